@@ -1,0 +1,1 @@
+//! The generator: TableGen records in, Rust out.

@@ -1,0 +1,1 @@
+//! The TableGen sources of the built-in dialects.

@@ -1,0 +1,1 @@
+//! MLIR's GPU path in pure Rust.
