@@ -1,1 +1,3 @@
 //! MLIR's GPU path in pure Rust.
+
+pub mod target;
