@@ -1,0 +1,186 @@
+//! `opwright run`: dispatches a kernel on buffers from files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
+
+use crate::output;
+use crate::run::npy::{self, Layout};
+use crate::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
+
+const EXAMPLES: &str = "\
+Examples:
+  opwright run add.mlir --groups 16 --buffer 0=a.npy --buffer 1=b.npy --output 1=sum.npy
+  opwright run blur.spv --device vulkan --groups 64,64 --buffer 1:0=image.npy --spec 0=2.5 --repeat 9";
+
+/// Run a compute kernel on buffers from .npy or raw files.
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct RunArgs {
+    /// The kernel, as MLIR text or a SPIR-V binary
+    #[arg(default_value = "-")]
+    pub input: PathBuf,
+    /// Where to run it
+    #[arg(long, value_enum, default_value = "cpu")]
+    device: DeviceName,
+    /// The entry point, if the module has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// The number of workgroups; a missing dimension is 1
+    #[arg(long, value_name = "X[,Y[,Z]]", default_value = "1", value_parser = parse_groups)]
+    groups: [u32; 3],
+    /// Bind the bytes of a file; INDEX is for an array of buffers
+    #[arg(long, value_name = "[SET:]BINDING[.INDEX]=FILE", value_parser = OsStringValueParser::new().try_map(parse_file))]
+    buffer: Vec<(Slot, PathBuf)>,
+    /// Save a buffer afterwards, with its input's dtype and shape
+    #[arg(long, value_name = "[SET:]BINDING[.INDEX]=FILE", value_parser = OsStringValueParser::new().try_map(parse_file))]
+    output: Vec<(Slot, PathBuf)>,
+    /// The bytes of the push constants
+    #[arg(long, value_name = "FILE")]
+    push: Option<PathBuf>,
+    /// Set a specialization constant
+    #[arg(long, value_name = "ID=VALUE", value_parser = parse_spec)]
+    spec: Vec<(u32, String)>,
+    /// Require this subgroup size, a power of two
+    #[arg(long, value_name = "N")]
+    subgroup_size: Option<u32>,
+    /// Dispatch N times from the same inputs, and print the median time
+    #[arg(long, value_name = "N", default_value = "1")]
+    repeat: NonZeroU32,
+    /// Trust a module with physical pointers, which can reach any memory of this process
+    #[arg(long)]
+    allow_physical_pointers: bool,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum DeviceName {
+    Cpu,
+    Vulkan,
+}
+
+fn number(text: &str) -> Result<u32, String> {
+    text.trim().parse().map_err(|_| format!("{text:?} is not a number from 0 to {}", u32::MAX))
+}
+
+fn parse_groups(text: &str) -> Result<[u32; 3], String> {
+    let mut groups = [1; 3];
+    for (axis, count) in text.split(',').enumerate() {
+        *groups.get_mut(axis).ok_or("a grid has at most three dimensions")? = number(count)?;
+    }
+    Ok(groups)
+}
+
+fn parse_spec(text: &str) -> Result<(u32, String), String> {
+    let (id, value) = text.split_once('=').ok_or("expected ID=VALUE, such as 0=2.5")?;
+    Ok((number(id)?, value.into()))
+}
+
+fn parse_file(text: OsString) -> Result<(Slot, PathBuf), String> {
+    let bytes = text.as_encoded_bytes();
+    let equals = bytes.iter().position(|&byte| byte == b'=').filter(|equals| equals + 1 < bytes.len());
+    let equals = equals.ok_or("expected a binding and a file, such as 0=in.npy")?;
+    let slot = String::from_utf8_lossy(&bytes[..equals]);
+    let (set, rest) = slot.split_once(':').unwrap_or(("0", &slot));
+    let (binding, index) = rest.split_once('.').unwrap_or((rest, "0"));
+    // SAFETY: the bytes come from an `OsStr`, and are split just after an ASCII character.
+    let path = unsafe { OsStr::from_encoded_bytes_unchecked(&bytes[equals + 1..]) };
+    Ok((Slot { set: number(set)?, binding: number(binding)?, index: number(index)? }, path.into()))
+}
+
+/// Runs `binary`, the SPIR-V of `args.input`. No output is written unless the dispatch succeeds.
+pub(super) fn run(args: &RunArgs, binary: &[u8]) -> Result<(), Box<dyn Error>> {
+    check_unique("--buffer", args.buffer.iter().map(|(slot, _)| slot))?;
+    check_unique("--spec", args.spec.iter().map(|(id, _)| id))?;
+    let kernel = Kernel::new(binary, &args.options())?;
+
+    let mut dispatch = Dispatch::new(args.groups);
+    dispatch.repeat = args.repeat;
+    let mut layouts = BTreeMap::new();
+    for (slot, path) in &args.buffer {
+        let (layout, buffer) = read_buffer(path)?;
+        layouts.insert(slot, layout);
+        dispatch.buffers.insert(*slot, buffer);
+    }
+    if let Some(path) = &args.push {
+        dispatch.push_constants = read_buffer(path)?.1.to_vec();
+    }
+    dispatch.check(&kernel)?;
+    if let Some((slot, _)) = args.output.iter().find(|(slot, _)| !layouts.contains_key(slot)) {
+        let message = format!("--output {slot} needs a --buffer {slot}, which gives its size and first content");
+        return Err(crate::run::Error::Mismatch { message, interface: Box::new(kernel.interface().clone()) }.into());
+    }
+
+    let device = match args.device {
+        DeviceName::Cpu => Device::Cpu,
+        DeviceName::Vulkan => Device::Vulkan,
+    };
+    let report = kernel.load(device)?.run(&mut dispatch)?;
+    for stray in &report.stray_accesses {
+        // A closed standard error is no reason to lose the results.
+        let _ = writeln!(io::stderr(), "warning: {stray}");
+    }
+    for (slot, path) in &args.output {
+        write_buffer(path, layouts[slot].as_ref(), &dispatch.buffers[slot])
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    if args.repeat.get() > 1 {
+        writeln!(io::stdout(), "median dispatch: {:.3} ms", report.median.as_secs_f64() * 1e3)?;
+    }
+    Ok(())
+}
+
+impl RunArgs {
+    fn options(&self) -> Options {
+        let mut options = self.spec.iter().fold(Options::new(), |options, (id, value)| options.spec(*id, value));
+        if let Some(name) = &self.entry {
+            options = options.entry(name);
+        }
+        if let Some(size) = self.subgroup_size {
+            options = options.subgroup_size(size);
+        }
+        if self.allow_physical_pointers {
+            // SAFETY: the user vouches for the kernel by passing the flag.
+            options = unsafe { options.allow_physical_pointers() };
+        }
+        options
+    }
+}
+
+fn check_unique<T: Ord + Display + Copy>(flag: &str, mut keys: impl Iterator<Item = T>) -> Result<(), String> {
+    let mut seen = BTreeSet::new();
+    keys.find(|&key| !seen.insert(key)).map_or(Ok(()), |key| Err(format!("{flag} {key} is given twice")))
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The layout is `None` for a raw file.
+fn read_buffer(path: &Path) -> Result<(Option<Layout>, Buffer), String> {
+    let failed = |cause: &dyn Display| format!("cannot read {}: {cause}", path.display());
+    let bytes = std::fs::read(path).map_err(|error| failed(&error))?;
+    let is_numpy = has_extension(path, "npy") || has_extension(path, "npz");
+    if is_numpy && bytes.starts_with(b"PK") {
+        Err(failed(&"it is a .npz archive: save one array with numpy.save"))
+    } else if is_numpy || npy::is_npy(&bytes) {
+        npy::read(&bytes).map(|(layout, buffer)| (Some(layout), buffer)).map_err(|cause| failed(&cause))
+    } else {
+        Ok((None, Buffer::from_slice(&bytes)))
+    }
+}
+
+/// Writes the format that the extension names, or else that of the input.
+fn write_buffer(path: &Path, layout: Option<&Layout>, bytes: &[u8]) -> io::Result<()> {
+    let (header, data) = match layout {
+        Some(layout) if !has_extension(path, "bin") && !has_extension(path, "raw") => layout.encode(bytes),
+        None if has_extension(path, "npy") => Layout::bytes(bytes.len()).encode(bytes),
+        _ => (Vec::new(), bytes.into()),
+    };
+    output::write(path, &[&header, &data])
+}

@@ -1,0 +1,5 @@
+//! The `opwright` command.
+
+fn main() -> std::process::ExitCode {
+    opwright::cli::main()
+}

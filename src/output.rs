@@ -1,0 +1,112 @@
+//! Writes output files so that a failure leaves the old file whole.
+//!
+//! A regular file is written beside its destination and renamed over it. Anything that renaming would destroy or miss
+//! (a device, a pipe, an open descriptor such as `/dev/stdout`) is written in place.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+/// As many symbolic links as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Makes `parts`, joined, the content of `path`. `-` is standard output. Symbolic links are followed, not replaced.
+pub(crate) fn write(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
+    let mut path = path.to_path_buf();
+    for _ in 0..MAX_LINKS {
+        // Reopening these would lose the position and the append mode that the shell set up.
+        match path.to_str() {
+            Some("-" | "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1") => {
+                return write_parts(io::stdout().lock(), parts);
+            }
+            Some("/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2") => return write_parts(io::stderr().lock(), parts),
+            _ if path.starts_with("/dev/fd") || path.starts_with("/proc") => {
+                return write_parts(File::options().append(true).open(&path)?, parts);
+            }
+            _ => {}
+        }
+        match fs::symlink_metadata(&path) {
+            Ok(old) if old.is_symlink() => path = path.with_file_name(fs::read_link(&path)?),
+            Ok(old) => {
+                // Opening also refuses a file that is write-protected, which renaming would not.
+                let file = File::options().write(true).open(&path)?;
+                if !old.is_file() {
+                    return write_parts(file, parts);
+                }
+                drop(file);
+                return replace(&path, Some(old.permissions()), parts);
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => return replace(&path, None, parts),
+            Err(error) => return Err(error),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+fn write_parts(mut sink: impl Write, parts: &[&[u8]]) -> io::Result<()> {
+    parts.iter().try_for_each(|part| sink.write_all(part))?;
+    sink.flush()
+}
+
+fn replace(path: &Path, permissions: Option<fs::Permissions>, parts: &[&[u8]]) -> io::Result<()> {
+    let (temporary, file) = create_beside(path)?;
+    permissions
+        .map_or(Ok(()), |permissions| file.set_permissions(permissions))
+        .and_then(|()| write_parts(file, parts))
+        .and_then(|()| fs::rename(&temporary, path))
+        // The first error is the one to report.
+        .inspect_err(|_| drop(fs::remove_file(&temporary)))
+}
+
+fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
+    let mut attempt = 0u32;
+    loop {
+        let temporary = path.with_file_name(format!(".opwright-{}-{attempt}.tmp", std::process::id()));
+        match File::create_new(&temporary) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && attempt < 10_000 => attempt += 1,
+            created => return Ok((temporary, created?)),
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn replaces_the_file_behind_a_link_and_keeps_its_mode() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+        symlink("file", &link).unwrap();
+        write(&link, &[b"old and long"]).unwrap();
+        fs::set_permissions(&file, PermissionsExt::from_mode(0o640)).unwrap();
+        let old = File::open(&file).unwrap();
+        write(&link, &[b"ne", b"w"]).unwrap();
+
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+        assert_eq!(io::read_to_string(old).unwrap(), "old and long");
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn writes_a_pipe_in_place() {
+        let (reader, writer) = io::pipe().unwrap();
+        write(Path::new(&format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&writer))), &[b"data"]).unwrap();
+        drop(writer);
+        assert_eq!(io::read_to_string(reader).unwrap(), "data");
+    }
+
+    #[test]
+    fn a_failure_leaves_nothing_behind() {
+        let folder = tempfile::tempdir().unwrap();
+        symlink("loop", folder.path().join("loop")).unwrap();
+        for name in ["loop", "missing/file", "new/", ""] {
+            assert!(write(&folder.path().join(name), &[b"data"]).is_err(), "{name}");
+        }
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,119 @@
+//! Finds the system's clang and compiles LLVM IR with it, for this very CPU.
+
+use std::env::{self, consts};
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::run::Error;
+
+/// The first release that reads opaque pointers by default.
+const OLDEST_VERSION: u32 = 15;
+
+const FLAGS: &[&str] = &[
+    "-O2",
+    if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { "-march=native" } else { "-mcpu=native" },
+    "-ffp-contract=off",
+    "-Wno-override-module",
+    "-shared",
+    #[cfg(unix)]
+    "-fPIC",
+    #[cfg(unix)]
+    "-lm",
+    // A missing symbol must fail the load, not kill the process at the first call.
+    #[cfg(target_os = "linux")]
+    "-Wl,-z,now",
+];
+
+pub(super) struct Clang(PathBuf);
+
+impl Clang {
+    /// `OPWRIGHT_CLANG` if it is set, or else the best clang on `PATH`.
+    pub(super) fn find() -> Result<Self, Error> {
+        let chosen = env::var_os("OPWRIGHT_CLANG").filter(|name| !name.is_empty());
+        Self::find_in(&env::var_os("PATH").unwrap_or_default(), chosen.as_deref().map(Path::new))
+    }
+
+    pub(super) fn find_in(search_path: &OsStr, chosen: Option<&Path>) -> Result<Self, Error> {
+        // A relative entry would run a program from whatever folder the user happens to be in.
+        let folders = || env::split_paths(search_path).filter(|folder| folder.is_absolute());
+        let on_path = |name: &Path| folders().map(|folder| folder.join(name)).find(|path| path.is_file());
+        if let Some(chosen) = chosen {
+            let is_name = chosen.parent() == Some(Path::new(""));
+            let found =
+                if is_name { on_path(chosen) } else { std::path::absolute(chosen).ok().filter(|p| p.is_file()) };
+            let missing = || Error::Device(format!("OPWRIGHT_CLANG names {}, which was not found", chosen.display()));
+            return found.map(Self).ok_or_else(missing);
+        }
+        let newest_versioned = || {
+            let files = folders().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+            let versioned = files.filter_map(|file| Some((version_in_name(&file.file_name())?, file.path())));
+            let usable = versioned.filter(|(version, path)| *version >= OLDEST_VERSION && path.is_file());
+            usable.min_by_key(|(version, _)| std::cmp::Reverse(*version)).map(|(_, path)| path)
+        };
+        let plain = on_path(Path::new(&format!("clang{}", consts::EXE_SUFFIX)));
+        let found = match plain {
+            Some(plain) if !links_to_old_version(&plain) => Some(plain),
+            _ => newest_versioned().or(plain),
+        };
+        found.map(Self).ok_or_else(|| {
+            Error::Device(format!(
+                "the CPU device needs clang {OLDEST_VERSION} or newer, and there is none on PATH: install it \
+                 (`apt install clang`, `dnf install clang` or `xcode-select --install`), or name one in OPWRIGHT_CLANG"
+            ))
+        })
+    }
+
+    /// Everything but the IR that decides what [`Clang::compile`] produces.
+    pub(super) fn identity(&self) -> Vec<u8> {
+        let file = fs::metadata(&self.0).ok().map(|file| (file.len(), file.modified().ok()));
+        format!("{:?} {file:?} {FLAGS:?} {} {}", fs::canonicalize(&self.0).ok(), consts::ARCH, cpu_model()).into_bytes()
+    }
+
+    /// Builds a shared object in `folder`, and returns its path. Only fixed names reach the command line.
+    pub(super) fn compile(&self, ir: &str, folder: &Path) -> Result<PathBuf, Error> {
+        let clang = self.0.display();
+        let output = fs::write(folder.join("kernel.ll"), ir)
+            .and_then(|()| {
+                let mut command = Command::new(&self.0);
+                command.current_dir(folder).args(["kernel.ll", "-o", "kernel.out"]).args(FLAGS);
+                command.stdin(Stdio::null()).output()
+            })
+            .map_err(|error| Error::Device(format!("cannot run {clang} in {}: {error}", folder.display())))?;
+        if !output.status.success() {
+            let log = String::from_utf8_lossy(&output.stderr);
+            let log = log.lines().take(20).collect::<Vec<_>>().join("\n");
+            return Err(Error::Device(format!(
+                "{clang} did not compile the kernel ({}); version {OLDEST_VERSION} or newer is needed\n{log}",
+                output.status
+            )));
+        }
+        Ok(folder.join("kernel.out"))
+    }
+
+    #[cfg(test)]
+    pub(super) fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+/// The version in a name such as `clang-22`.
+fn version_in_name(name: &OsStr) -> Option<u32> {
+    name.to_str()?.strip_prefix("clang")?.trim_start_matches('-').strip_suffix(consts::EXE_SUFFIX)?.parse().ok()
+}
+
+fn links_to_old_version(clang: &Path) -> bool {
+    let version = fs::canonicalize(clang).ok().and_then(|target| version_in_name(target.file_name()?));
+    version.is_some_and(|version| version < OLDEST_VERSION)
+}
+
+/// The model and features of the first core, since machines with different CPUs may share a home folder.
+fn cpu_model() -> String {
+    let lines =
+        File::open("/proc/cpuinfo").into_iter().flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    let is_stable =
+        |line: &String| ["model", "flags", "Features", "CPU ", "isa"].iter().any(|key| line.starts_with(key));
+    lines.take_while(|line| !line.is_empty()).filter(is_stable).collect()
+}

@@ -1,0 +1,66 @@
+//! The CPU device: turns a kernel's LLVM IR into a shared object with the system's clang, and runs it on all cores.
+
+mod abi;
+mod cache;
+mod clang;
+mod grid;
+#[cfg(test)]
+mod tests;
+
+use libloading::Library;
+
+use super::dispatch::Bound;
+use super::{Error, Kernel, Report};
+use crate::target::abi::{DEFAULT_PREFIX, symbol};
+use cache::Cache;
+use clang::Clang;
+
+pub(super) struct Program {
+    descriptor: abi::Kernel,
+    /// Keeps the code behind `descriptor.run` mapped.
+    _library: Library,
+}
+
+/// The LLVM IR of `kernel`'s entry point, which exports its `opwright_kernel` under the default prefix.
+fn lower(_kernel: &Kernel) -> Result<String, Error> {
+    Err(Error::Unsupported("this build cannot compile SPIR-V for the CPU: use the Vulkan device".into()))
+}
+
+impl Program {
+    pub(super) fn compile(kernel: &Kernel) -> Result<Self, Error> {
+        let ir = lower(kernel)?;
+        // SAFETY: the IR is our own lowering of `kernel`, which keeps to the ABI.
+        unsafe { Self::load(kernel, &ir, &Cache::for_user()?) }
+    }
+
+    /// Compiles `ir`, unless `cache` has the result, and loads it.
+    ///
+    /// # Safety
+    /// `ir` becomes native code in this process. It must implement `kernel` as the kernel ABI says.
+    unsafe fn load(kernel: &Kernel, ir: &str, cache: &Cache) -> Result<Self, Error> {
+        let clang = Clang::find()?;
+        let path = cache.get_or_build(&[&clang.identity(), ir.as_bytes()], |folder| clang.compile(ir, folder))?;
+        let failed = |error| Error::Device(format!("cannot load the compiled kernel: {error}"));
+        // SAFETY: the file was built from `ir`, and no other user can write to its folder.
+        let library = unsafe { Library::new(&path) }.map_err(failed)?;
+        let entry = kernel.entry_point();
+        // SAFETY: by the ABI, this symbol is the address of a constant `opwright_kernel`.
+        let descriptor = unsafe {
+            **library.get::<*const abi::Kernel>(symbol(DEFAULT_PREFIX, &entry.name).as_bytes()).map_err(failed)?
+        };
+        let fits = descriptor.abi_version == abi::VERSION
+            && descriptor.binding_count as usize == entry.bindings.len()
+            && u64::from(descriptor.push_constant_size) <= entry.push_constant_size.next_multiple_of(4)
+            && descriptor.workgroup_size == kernel.workgroup_size
+            && kernel.subgroup_size.is_none_or(|size| size == descriptor.subgroup_size);
+        if !fits {
+            return Err(Error::Device(format!("the compiled kernel does not fit its interface: {descriptor:?}")));
+        }
+        Ok(Self { descriptor, _library: library })
+    }
+
+    /// `kernel` is the one that was loaded, and `bound` was checked against it.
+    pub(super) fn run(&self, kernel: &Kernel, bound: Bound) -> Result<Report, Error> {
+        grid::run(&self.descriptor, &kernel.entry_point().bindings, bound)
+    }
+}

@@ -1,0 +1,33 @@
+//! Why a kernel did not run.
+
+use crate::target::spirv::BinaryError;
+use crate::target::spirv::interface::Interface;
+
+/// Why a kernel did not run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The binary is damaged.
+    #[error(transparent)]
+    Binary(#[from] BinaryError),
+    /// The options or the dispatch do not fit the kernel.
+    #[error("{message}\nthe module's interface:\n  {}", .interface.to_string().replace('\n', "\n  "))]
+    Mismatch {
+        /// What does not fit.
+        message: String,
+        /// What the module expects.
+        interface: Box<Interface>,
+    },
+    /// The kernel or the dispatch is valid, but this device cannot run it.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The device is missing or failed.
+    #[error("{0}")]
+    Device(String),
+}
+
+impl Error {
+    pub(super) fn mismatch(interface: &Interface, message: impl Into<String>) -> Self {
+        Self::Mismatch { message: message.into(), interface: Box::new(interface.clone()) }
+    }
+}

@@ -1,0 +1,144 @@
+//! One entry point of a binary, with its specialization fixed and checked.
+
+use std::collections::BTreeMap;
+
+use super::Error;
+use crate::target::spirv::interface::{EntryPoint, Interface};
+use crate::target::spirv::words::{Binary, check_ids};
+
+/// The choices that are made before a kernel is compiled for a device.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    entry: Option<String>,
+    spec: BTreeMap<u32, String>,
+    subgroup_size: Option<u32>,
+    allow_physical_pointers: bool,
+}
+
+impl Options {
+    /// The only compute entry point, the default specialization and the device's own subgroup size.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Selects the entry point.
+    pub fn entry(mut self, name: impl Into<String>) -> Self {
+        self.entry = Some(name.into());
+        self
+    }
+
+    /// Sets a specialization constant to a Boolean or a number, or to the text of one. It must fit the constant's type.
+    pub fn spec(mut self, id: u32, value: impl ToString) -> Self {
+        self.spec.insert(id, value.to_string());
+        self
+    }
+
+    /// Requires a subgroup size, which is a power of two. A device that cannot provide it refuses the kernel.
+    pub fn subgroup_size(mut self, size: u32) -> Self {
+        self.subgroup_size = Some(size);
+        self
+    }
+
+    /// Accepts a module with physical pointers, whose accesses cannot be checked.
+    ///
+    /// # Safety
+    /// The kernel can then read and write any address of this process. Every pointer that it follows must be valid.
+    pub unsafe fn allow_physical_pointers(mut self) -> Self {
+        self.allow_physical_pointers = true;
+        self
+    }
+}
+
+/// A compute entry point that binds only buffers, ready to be loaded on a device.
+#[derive(Debug, Clone)]
+pub struct Kernel {
+    /// The binary, in the host's byte order.
+    pub(super) words: Vec<u32>,
+    interface: Interface,
+    entry: usize,
+    pub(super) workgroup_size: [u32; 3],
+    /// The bits of each specialization constant that was set, by id.
+    pub(super) spec: BTreeMap<u32, u64>,
+    pub(super) subgroup_size: Option<u32>,
+}
+
+impl Kernel {
+    /// Checks `options` against a SPIR-V binary.
+    ///
+    /// The binary's structure is checked, but not all of SPIR-V's rules. A Vulkan driver trusts that they hold.
+    pub fn new(binary: &[u8], options: &Options) -> Result<Self, Error> {
+        let binary = Binary::parse(binary)?;
+        check_ids(&binary)?;
+        let mut interface = Interface::specialized(&binary, &BTreeMap::new())?;
+        let entry = select_entry(&interface, options.entry.as_deref()).map_err(|m| Error::mismatch(&interface, m))?;
+        let spec = parse_spec(&interface, &options.spec).map_err(|m| Error::mismatch(&interface, m))?;
+        if !spec.is_empty() {
+            interface = Interface::specialized(&binary, &spec)
+                .map_err(|error| Error::mismatch(&interface, format!("with these specialization values: {error}")))?;
+        }
+        let workgroup_size = check_runnable(&interface, &interface.entry_points[entry], options)
+            .map_err(|m| Error::mismatch(&interface, m))?;
+        let words = binary.words().to_vec();
+        Ok(Self { words, interface, entry, workgroup_size, spec, subgroup_size: options.subgroup_size })
+    }
+
+    /// The module's interface, with the sizes that the specialization gives it.
+    pub fn interface(&self) -> &Interface {
+        &self.interface
+    }
+
+    /// The selected entry point.
+    pub fn entry_point(&self) -> &EntryPoint {
+        &self.interface.entry_points[self.entry]
+    }
+
+    pub(super) fn has_capability(&self, name: &str) -> bool {
+        self.interface.capabilities.iter().any(|capability| capability == name)
+    }
+}
+
+fn select_entry(interface: &Interface, name: Option<&str>) -> Result<usize, String> {
+    let named = || interface.entry_points.iter().enumerate().filter(|(_, e)| name.is_none_or(|name| e.name == name));
+    let mut compute = named().filter(|(_, entry)| entry.model == "GLCompute");
+    match (compute.next(), compute.next(), named().next(), name) {
+        (Some((index, _)), None, ..) => Ok(index),
+        (Some(_), Some(_), ..) => {
+            Err("the module has several compute entry points: choose one by name (--entry)".into())
+        }
+        (None, _, Some((_, entry)), _) => {
+            Err(format!("{:?} is a {} entry point, and only GLCompute ones can be run", entry.name, entry.model))
+        }
+        (None, _, None, Some(name)) => Err(format!("there is no entry point named {name:?}")),
+        (None, _, None, None) => Err("the module has no entry point".into()),
+    }
+}
+
+fn parse_spec(interface: &Interface, values: &BTreeMap<u32, String>) -> Result<BTreeMap<u32, u64>, String> {
+    let parse = |(&id, text): (&u32, &String)| {
+        let constant = interface.spec_constants.iter().find(|constant| constant.id == id);
+        let ty = constant.ok_or_else(|| format!("there is no specialization constant {id}"))?.ty;
+        let bits = ty.parse(text);
+        Ok((id, bits.ok_or_else(|| format!("specialization constant {id} has type {ty}, which cannot hold {text:?}"))?))
+    };
+    values.iter().map(parse).collect()
+}
+
+/// Returns the workgroup size.
+fn check_runnable(interface: &Interface, entry: &EntryPoint, options: &Options) -> Result<[u32; 3], String> {
+    if let Some(size) = options.subgroup_size.filter(|size| !size.is_power_of_two()) {
+        return Err(format!("the subgroup size must be a power of two, not {size}"));
+    }
+    if interface.physical_pointers && !options.allow_physical_pointers {
+        return Err("the module uses physical pointers, whose accesses cannot be bounds-checked: \
+                    if you trust it, allow them (--allow-physical-pointers)"
+            .into());
+    }
+    if let Some(binding) = entry.bindings.iter().find(|binding| !binding.kind.is_buffer()) {
+        return Err(format!("only buffers can be bound, but the kernel uses {binding}"));
+    }
+    match entry.workgroup_size {
+        Some(size) if !size.contains(&0) => Ok(size),
+        Some([x, y, z]) => Err(format!("the workgroup size {x},{y},{z} is empty")),
+        None => Err(format!("entry point {:?} has no workgroup size", entry.name)),
+    }
+}

@@ -1,0 +1,34 @@
+//! Runs a compute kernel, given as a SPIR-V binary, on the CPU or on a Vulkan device.
+//!
+//! A [`Kernel`] is one entry point with its specialization fixed. Loading it on a [`Device`] gives a [`Program`], which
+//! runs any number of [`Dispatch`]es. Whatever does not depend on the device is checked before one is touched, so both
+//! give the same errors.
+//!
+//! ```no_run
+//! use opwright::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
+//!
+//! let kernel = Kernel::new(&std::fs::read("scale.spv")?, &Options::new().spec(0, 2.5))?;
+//! let mut dispatch = Dispatch::new([4, 1, 1]);
+//! dispatch.buffers.insert(Slot::new(0, 0), Buffer::from_slice(&[1.0f32; 256]));
+//! kernel.load(Device::Vulkan)?.run(&mut dispatch)?;
+//! assert_eq!(dispatch.buffers[&Slot::new(0, 0)].as_slice::<f32>()[0], 2.5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod buffer;
+#[cfg(feature = "cpu")]
+mod cpu;
+mod dispatch;
+mod error;
+mod kernel;
+#[cfg(feature = "cli")]
+pub(crate) mod npy;
+mod program;
+#[cfg(feature = "vulkan")]
+mod vulkan;
+
+pub use buffer::Buffer;
+pub use dispatch::{Dispatch, Report, Slot, StrayAccess};
+pub use error::Error;
+pub use kernel::{Kernel, Options};
+pub use program::{Device, Program};
