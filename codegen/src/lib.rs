@@ -1,1 +1,7 @@
 //! The generator: TableGen records in, Rust out.
+
+pub mod diagnostic;
+mod source;
+pub mod tablegen;
+
+pub use diagnostic::Error;

@@ -1,0 +1,145 @@
+//! Errors for the authors of definitions: a message, its place with an excerpt, notes and a likely fix.
+
+use std::fmt;
+
+/// The most characters of a line that an excerpt shows on each side of the caret.
+const EXCERPT_REACH: usize = 120;
+
+/// A position in a file, with the text around it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    file: String,
+    line: u32,
+    column: u32,
+    excerpt: String,
+    /// Characters of `excerpt` before the caret.
+    caret: usize,
+}
+
+impl Place {
+    /// The place between `before` and `after`, which together are line `line` of `file`.
+    pub(crate) fn new(file: &str, line: u32, before: &str, after: &str) -> Self {
+        let offset = before.chars().count();
+        let caret = offset.min(EXCERPT_REACH);
+        let shown = before.chars().skip(offset - caret).chain(after.chars().take(EXCERPT_REACH));
+        let excerpt = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
+        Self { file: file.to_owned(), line, column: offset as u32 + 1, excerpt, caret }
+    }
+
+    /// The file's name, as it was given or found.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line, counted from 1.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// The column in characters, counted from 1.
+    pub fn column(&self) -> u32 {
+        self.column
+    }
+
+    fn report(&self, f: &mut fmt::Formatter<'_>, severity: &str, message: &str) -> fmt::Result {
+        write!(f, "{self}: {severity}: {message}\n{}\n{:caret$}^", self.excerpt, "", caret = self.caret)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// A mistake in the definitions. It displays as `FILE:LINE:COL: error: message`, an excerpt, notes and help.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Report>);
+
+#[derive(Clone, Debug)]
+struct Report {
+    message: String,
+    place: Option<Place>,
+    notes: Vec<(Place, String)>,
+    help: Vec<String>,
+}
+
+impl Error {
+    /// An error that has no place.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Report { message: message.into(), place: None, notes: Vec::new(), help: Vec::new() }))
+    }
+
+    /// An error at `place`.
+    pub fn at(place: Place, message: impl Into<String>) -> Self {
+        let mut error = Self::new(message);
+        error.0.place = Some(place);
+        error
+    }
+
+    /// What is wrong, without the place, notes or help.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where it is wrong, if that is known.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+
+    /// Adds a likely fix.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help.push(help.into());
+        self
+    }
+
+    /// Adds a remark about another place.
+    #[must_use]
+    pub fn with_note(mut self, place: Place, note: impl Into<String>) -> Self {
+        self.0.notes.push((place, note.into()));
+        self
+    }
+
+    /// Adds "did you mean", if one of `candidates` is close to `word`.
+    #[must_use]
+    pub(crate) fn suggesting<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match closest(word, candidates) {
+            Some(candidate) => self.with_help(format!("did you mean `{candidate}`?")),
+            None => self,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0.place {
+            Some(place) => place.report(f, "error", &self.0.message)?,
+            None => write!(f, "error: {}", self.0.message)?,
+        }
+        for (place, note) in &self.0.notes {
+            writeln!(f)?;
+            place.report(f, "note", note)?;
+        }
+        self.0.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The candidate that `word` is most likely a misspelling of, whatever the order of the candidates.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Edit distance is quadratic, and nobody types a longer name.
+    if word.len() > 200 {
+        return None;
+    }
+    let reach = (word.len() / 3).max(1);
+    let folded = word.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != word && candidate.len().abs_diff(word.len()) <= reach)
+        .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= reach && distance < word.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,82 @@
+//! The entry point: options, and the stages run in order.
+
+use std::path::{Path, PathBuf};
+
+use bumpalo::Bump;
+
+use super::name::Names;
+use super::search::{self, SearchPath};
+use super::{Records, Result, eval, limits, parse, preprocess};
+use crate::diagnostic::Error;
+
+/// Reads and evaluates `.td` files.
+///
+/// An `include` is looked for in the working directory, the include directories, the embedded files and
+/// beside the including file, in that order.
+#[derive(Clone, Debug, Default)]
+pub struct Loader {
+    search: SearchPath,
+    defines: Vec<String>,
+}
+
+impl Loader {
+    /// A loader with no include directories, macros or embedded files.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a directory in which to look for included files.
+    #[must_use]
+    pub fn include_dir(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.search.directories.push(directory.into());
+        self
+    }
+
+    /// Defines a preprocessor macro, as `#define` does.
+    #[must_use]
+    pub fn define(mut self, name: &str) -> Self {
+        self.defines.push(name.to_owned());
+        self
+    }
+
+    /// Adds `(path, text)` pairs that can be included without being on disk.
+    #[must_use]
+    pub fn embedded(mut self, files: &'static [(&'static str, &'static str)]) -> Self {
+        self.search.embedded.extend(files);
+        self
+    }
+
+    /// Evaluates the file at `path`.
+    pub fn load_file(&self, path: &Path) -> Result<Records> {
+        let mut records = self.load_bytes(&path.to_string_lossy(), &search::read(path).map_err(Error::new)?)?;
+        records.files.retain(|file| file != path);
+        records.files.insert(0, path.to_owned());
+        Ok(records)
+    }
+
+    /// Evaluates `text`, which diagnostics call `name`.
+    pub fn load_text(&self, name: &str, text: &str) -> Result<Records> {
+        self.load_bytes(name, text.as_bytes())
+    }
+
+    /// Evaluates UTF-8 or UTF-16 text, which diagnostics call `name`.
+    pub fn load_bytes(&self, name: &str, bytes: &[u8]) -> Result<Records> {
+        std::thread::scope(|scope| {
+            std::thread::Builder::new()
+                .stack_size(limits::STACK)
+                .spawn_scoped(scope, || self.run_stages(name, bytes))
+                .map_err(|error| Error::new(format!("cannot start a thread to evaluate `{name}`: {error}")))?
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn run_stages(&self, name: &str, bytes: &[u8]) -> Result<Records> {
+        let input = preprocess::run(&self.search, &self.defines, name, bytes)?;
+        let arena = Bump::new();
+        let mut names = Names::new(&arena);
+        let statements = parse::run(&input.text, &input.sources, &mut names)?;
+        let tables = eval::run(&statements, &input.sources, names)?;
+        Ok(Records { tables, sources: input.sources, files: input.files })
+    }
+}
