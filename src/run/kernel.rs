@@ -51,6 +51,7 @@ impl Options {
 
 /// A compute entry point that binds only buffers, ready to be loaded on a device.
 #[derive(Debug, Clone)]
+#[cfg_attr(not(feature = "vulkan"), allow(dead_code, reason = "only Vulkan takes the words and the values"))]
 pub struct Kernel {
     /// The binary, in the host's byte order.
     pub(super) words: Vec<u32>,

@@ -1,0 +1,4 @@
+//! The formats that modules are read from and written to, other than MLIR text.
+
+pub mod abi;
+pub mod spirv;
