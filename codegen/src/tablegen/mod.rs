@@ -2,7 +2,7 @@
 //!
 //! The stages are `preprocess` (includes, conditionals, comments), `parse` (the `pest` grammar, giving the `ast`)
 //! and `eval`. They run on a thread of their own and within `limits`, so no input can overflow the caller's
-//! stack, hang, or allocate without bound.
+//! stack, hang, or allocate without bound. Where the language's reference is silent, `llvm-tblgen` 22 decides.
 //!
 //! ```
 //! use opwright_codegen::tablegen::{Loader, Value};

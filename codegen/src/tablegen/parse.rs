@@ -63,7 +63,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
     Some(match rule {
         Rule::statement | Rule::block | Rule::EOI => "a statement",
         Rule::value | Rule::range | Rule::dag_argument | Rule::string => "a value",
-        Rule::identifier | Rule::parent | Rule::binding => "a name",
+        Rule::identifier | Rule::parent | Rule::binding | Rule::own_binding => "a name",
         Rule::type_name | Rule::declaration => "a type",
         Rule::item => "a field, `let`",
         Rule::body => "`;` or `{`",
@@ -139,7 +139,7 @@ impl<'a> Builder<'a, '_> {
         let (rule, mut at) = (pair.as_rule(), position(&pair));
         match rule {
             Rule::declaration => return Ok(Statement { kind: StatementKind::Field(self.declaration(pair)?), at }),
-            Rule::binding => return Ok(Statement { kind: StatementKind::Let(self.binding(pair)?), at }),
+            Rule::own_binding => return Ok(Statement { kind: StatementKind::Let(self.binding(pair)?), at }),
             _ => {}
         }
         let mut parts = Children::of(pair);
@@ -380,7 +380,13 @@ impl<'a> Builder<'a, '_> {
 
     fn dag(&mut self, pair: Pair<'a>) -> Result<ExpressionKind<'a>> {
         let head = Children::of(pair.clone()).required();
-        if head.as_str().starts_with(['$', '"', '(', '[', '{']) {
+        let is_operator = match Children::of(head.clone()).optional(Rule::value).map(|it| Children::of(it).required()) {
+            Some(first) if first.as_rule() == Rule::operation => {
+                ["!cast", "!getdagop", "!getop"].iter().any(|spelling| first.as_str().starts_with(spelling))
+            }
+            first => first.is_some_and(|first| matches!(first.as_rule(), Rule::identifier | Rule::unset | Rule::list)),
+        };
+        if !is_operator {
             return Err(self.sources.error(position(&head), "expected a record as the operator of this dag"));
         }
         let parts = self.each(Some(pair), |this, argument| {

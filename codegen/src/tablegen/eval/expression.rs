@@ -211,7 +211,7 @@ impl<'a> Evaluator<'a> {
     fn bits_of(&mut self, base: Term<'a>, ranges: &[Range<'a>]) -> Result<Term<'a>> {
         let width = match base.ty {
             Type::Bits(width) => width,
-            Type::Int => 64,
+            Type::Int if base.is_concrete => 64,
             _ => return Err(self.error(format!("{} has no bits to select", described(base)))),
         };
         let bits = self.known_indices(ranges)?.into_iter().rev().map(|index| match usize::try_from(index) {

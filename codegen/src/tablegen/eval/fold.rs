@@ -31,6 +31,11 @@ fn compare(a: Term, b: Term) -> Option<Ordering> {
     }
 }
 
+/// An index out of range is no error yet: it may be in a branch that is never taken.
+fn item_at<'a>(items: &[Term<'a>], index: Term<'a>) -> Option<Term<'a>> {
+    items.get(usize::try_from(index.as_int()?).ok()?).copied()
+}
+
 impl<'a> Evaluator<'a> {
     /// The value of an operation of type `ty`, or else the operation. `tested` is the `T` of `!isa<T>` and the like.
     pub(super) fn apply(
@@ -218,11 +223,6 @@ impl<'a> Evaluator<'a> {
         Ok((0..length.cast_signed()).map(move |offset| if first <= last { first + offset } else { first - offset }))
     }
 
-    fn item(&self, items: &[Term<'a>], index: i64) -> Result<Term<'a>> {
-        let item = usize::try_from(index).ok().and_then(|index| items.get(index));
-        item.copied().ok_or_else(|| self.error(format!("index {index} is outside a list of length {}", items.len())))
-    }
-
     fn fold_list(&mut self, operator: Operator, operands: &[Term<'a>], ty: Type<'a>) -> Folded<'a> {
         let (list, int) = (|index: usize| operands[index].as_list(), |index: usize| operands[index].as_int());
         let items = match operator {
@@ -231,11 +231,11 @@ impl<'a> Evaluator<'a> {
                 [head, ..] if operator == Operator::Head => return Ok(Some(*head)),
                 [_, tail @ ..] => tail.to_vec(),
             },
-            Operator::Element => return self.item(known!(list(0)), known!(int(1))).map(Some),
+            Operator::Element => return Ok(item_at(known!(list(0)), operands[1])),
             Operator::Slice => {
                 let (items, mut chosen) = (known!(list(0)), Vec::new());
                 for index in known!(list(1)) {
-                    chosen.push(self.item(items, known!(index.as_int()))?);
+                    chosen.push(known!(item_at(items, *index)));
                 }
                 chosen
             }

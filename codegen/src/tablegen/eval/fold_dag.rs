@@ -43,7 +43,8 @@ impl<'a> Evaluator<'a> {
                 }));
             }
             SetDagOp if !matches!(last.kind, Kind::Def(_)) => return Ok(None),
-            SetDagOp | SetDagArg => value = last,
+            SetDagOp => (value, label) = (last, None),
+            SetDagArg => value = last,
             _ => label = known!(self.label(last)),
         }
         let mut parts = parts.to_vec();

@@ -63,6 +63,7 @@ pub fn run<'a>(statements: &[Statement<'a>], sources: &'a Sources, names: Names<
         notes: Vec::new(),
     };
     evaluator.statements(statements)?;
+    evaluator.spend(0)?;
     evaluator.freeze()
 }
 

@@ -177,12 +177,11 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn store(&mut self, field: &mut Field<'a>, value: Term<'a>, at: Position) -> Result<()> {
         let Field { name, ty, .. } = *field;
-        self.spend(if let Type::Bits(width) = ty { width } else { 1 })?;
         field.at = at;
         field.value = self
             .coerce_field(value, ty)
             .ok_or_else(|| self.error(format!("field `{name}` has type `{ty}`, but is given {}", described(value))))?;
-        Ok(())
+        self.spend(if let Type::Bits(width) = ty { width } else { 1 })
     }
 
     /// Tells whether the value changed.
@@ -252,7 +251,10 @@ impl<'a> Evaluator<'a> {
         }
         let at = self.terms.at;
         let mut record = self.anonymous_record(at);
+        // As in LLVM, an instance has no `NAME`: what depends on it stays unresolved.
+        let name = record.name.take();
         self.inherit(&mut record, class, arguments, at)?;
+        record.name = name;
         let def = self.within(&[at], class.name.text(), |this| this.finish(record, false))?;
         self.instances.insert(call, def);
         Ok(def)
@@ -333,6 +335,12 @@ impl<'a> Evaluator<'a> {
         let error = match value.kind {
             Kind::Operation(Operator::Cast, _, &[source]) if source.is_concrete => {
                 self.error(format!("field `{name}` of `{def}`: {} does not fit in `{}`", described(source), value.ty))
+            }
+            Kind::Operation(Operator::Element | Operator::Slice, _, &[list, index])
+                if list.as_list().is_some() && index.is_concrete =>
+            {
+                let (list, index) = (bounded(list, 100), bounded(index, 100));
+                self.error(format!("field `{name}` of `{def}`: index {index} is outside the list `{list}`"))
             }
             _ => self
                 .error(format!("field `{name}` of `{def}` cannot be resolved: `{}`", bounded(field.value, 200)))

@@ -124,9 +124,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Brings `NAME` and the parameters into the innermost scope.
-    fn template(&mut self, declarations: &[Declaration<'a>]) -> Result<Rc<Template<'a>>> {
-        let name = self.names.intern("NAME");
-        let mut template = Template { name_variable: self.introduce(name, Type::String), parameters: Vec::new() };
+    fn template(&mut self, owner: Name<'a>, declarations: &[Declaration<'a>]) -> Result<Rc<Template<'a>>> {
+        let name_variable = self.names.fresh(self.terms.arena.alloc_str(&format!("{owner}:NAME")));
+        let (name, term) = (self.names.intern("NAME"), self.terms.variable(name_variable, Type::String));
+        self.scopes.last_mut().map(|scope| scope.parameters.insert(name, term));
+        let mut template = Template { name_variable, parameters: Vec::new() };
         for declaration in declarations {
             let (name, ty) = (declaration.name, self.declared_type(declaration)?);
             if self.scopes.last().is_some_and(|scope| scope.parameters.contains_key(&name.name)) {
@@ -173,7 +175,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         self.scoped(Some(id.index), |this| {
-            let template = this.template(parameters)?;
+            let template = this.template(name.name, parameters)?;
             this.records[id.index].name = Some(this.terms.variable(template.name_variable, Type::String));
             this.records[id.index].template = Some(template);
             this.record_body(parents, body)
@@ -252,7 +254,7 @@ impl<'a> Evaluator<'a> {
             return Err(self.error_at(name.at, format!("multiclass `{}` already exists", name.name)));
         }
         self.scoped(None, |this| {
-            let template = this.template(parameters)?;
+            let template = this.template(name.name, parameters)?;
             this.multiclass_name = Some(template.name_variable);
             let entries = this.collect(|this| {
                 let own_name = this.terms.variable(template.name_variable, Type::String);

@@ -116,6 +116,8 @@ impl<'a> Evaluator<'a> {
 
     /// `term` as a value of `ty`, if that can be had now.
     pub(super) fn convert(&mut self, term: Term<'a>, ty: Type<'a>) -> Option<Term<'a>> {
+        // A spent budget stays spent, so the next step reports it.
+        self.spend(if let Type::Bits(width) = ty { width } else { 1 }).ok()?;
         match (term.kind, ty) {
             _ if term.ty == ty || term.is_unset() => Some(term),
             (Kind::Bit(_) | Kind::Bits(_), Type::Int) => term.as_int().map(|int| self.terms.int(int)),
