@@ -1,5 +1,5 @@
 //! The `opwright` command.
 
 fn main() -> std::process::ExitCode {
-    opwright::cli::main()
+    opwright::cli::Tool::default().main()
 }

@@ -1,7 +1,14 @@
-//! The generator: TableGen records in, Rust out.
+//! opwright's generator: TableGen records in, Rust out.
+//!
+//! The stages are separate: [`tablegen`] parses and evaluates, the model checks, and the emitter writes.
 
 pub mod diagnostic;
+mod emit;
+mod generator;
+mod model;
+mod reference;
 mod source;
 pub mod tablegen;
 
 pub use diagnostic::Error;
+pub use generator::Generator;

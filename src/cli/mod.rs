@@ -1,26 +1,159 @@
-//! The command line.
+//! The command line, for the `opwright` binary and for tools that add dialects and passes of their own.
+//!
+//! Exit status 0 is success, 1 bad input and 2 bad usage.
 
+mod expected;
+mod files;
+mod list;
+mod opt;
 mod run;
+mod tblgen;
+mod translate;
 
-use std::process::ExitCode;
-
+use crate::ir::{Context, Diagnostic, Dialect, OpDef};
+use crate::pass::{PassDef, Registry};
+use crate::rewrite::PatternSet;
 use clap::Parser;
+use std::ffi::OsString;
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
 
 /// MLIR's GPU path in pure Rust.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
     Run(run::RunArgs),
+    /// Run passes on MLIR text, with mlir-opt's flags.
+    Opt,
+    Translate(translate::TranslateArgs),
+    Tblgen(tblgen::TblgenArgs),
+    List(list::ListArgs),
 }
 
-/// Runs the command that the process's arguments name.
-pub fn main() -> ExitCode {
-    let Command::Run(args) = Command::parse();
-    match std::fs::read(&args.input).map_err(Into::into).and_then(|binary| run::run(&args, &binary)) {
+/// Why a command failed, in the words to show.
+enum Failure {
+    Input(String),
+    Usage(String),
+    Arguments(clap::Error),
+}
+
+impl Failure {
+    fn of(diagnostic: &Diagnostic, context: &Context) -> Failure {
+        Failure::Input(context.render(diagnostic))
+    }
+}
+
+type Done<T = ()> = Result<T, Failure>;
+
+/// The command line, with the dialects and passes that it knows.
+pub struct Tool {
+    context: Context,
+    registry: Registry,
+}
+
+impl Default for Tool {
+    /// With everything that is built in.
+    fn default() -> Tool {
+        Tool { context: crate::pipeline::context(), registry: crate::pipeline::registry() }
+    }
+}
+
+impl Tool {
+    /// Adds a dialect.
+    pub fn dialect(mut self, dialect: &'static Dialect) -> Tool {
+        self.context.register(dialect);
+        self
+    }
+
+    /// Adds an op that is defined outside its dialect, as a derived one is.
+    pub fn op(mut self, def: &'static OpDef) -> Tool {
+        self.context.register_op(def);
+        self
+    }
+
+    /// Adds a module's `PASSES`.
+    pub fn passes(mut self, passes: &[&'static PassDef]) -> Tool {
+        self.registry.add_passes(passes);
+        self
+    }
+
+    /// Adds a module's `PATTERN_SETS`, for `list patterns`.
+    pub fn pattern_sets(mut self, sets: &[&'static PatternSet]) -> Tool {
+        self.registry.add_pattern_sets(sets);
+        self
+    }
+
+    /// Runs the subcommand that the process's arguments name.
+    pub fn main(self) -> ExitCode {
+        exit(self.dispatch(std::env::args_os().collect()))
+    }
+
+    /// Runs as `opt`: the process's arguments are its flags.
+    pub fn opt_main(self) -> ExitCode {
+        exit(opt::run(self, std::env::args_os().skip(1)))
+    }
+
+    fn dispatch(mut self, mut arguments: Vec<OsString>) -> Done {
+        match arguments.get(1).and_then(|name| name.to_str()) {
+            Some("opt") => return opt::run(self, arguments.into_iter().skip(2)),
+            Some("help") if arguments.get(2).is_some_and(|name| name == "opt") => {
+                return opt::run(self, ["--help".into()].into_iter());
+            }
+            Some("translate" | "tblgen") => arguments.iter_mut().for_each(double_dash),
+            _ => {}
+        }
+        match Command::try_parse_from(arguments).map_err(Failure::Arguments)? {
+            Command::Run(args) => {
+                let input = files::read(&args.input)?;
+                run::run(&args, &input.bytes)
+                    .map_err(|error| Failure::Input(format!("{}: error: {error}\n", input.name)))
+            }
+            Command::Opt => Ok(()),
+            Command::Translate(args) => translate::run(&args, &mut self.context),
+            Command::Tblgen(args) => tblgen::run(&args),
+            Command::List(args) => list::run(&args, &self),
+        }
+    }
+}
+
+/// LLVM's tools take a long flag with one dash too.
+fn double_dash(argument: &mut OsString) {
+    let Some(name) = argument.to_str().and_then(|text| text.strip_prefix('-')) else { return };
+    let word = name.split('=').next().unwrap_or(name);
+    if word.len() > 2
+        && word.starts_with(|c: char| c.is_ascii_lowercase())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+    {
+        *argument = format!("--{name}").into();
+    }
+}
+
+/// Writes to standard error, in colour only on a terminal. There is nowhere to report a failure of that.
+fn report(text: &str) {
+    let mut stderr = std::io::stderr().lock();
+    let coloured = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let text = if coloured {
+        &text.replace("error:", "\x1b[1;31merror:\x1b[0m").replace(" note:", " \x1b[1;36mnote:\x1b[0m")
+    } else {
+        text
+    };
+    let _ = stderr.write_all(text.as_bytes());
+}
+
+fn exit(outcome: Done) -> ExitCode {
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("{}: error: {error}", args.input.display());
+        Err(Failure::Input(text)) => {
+            report(&text);
             ExitCode::FAILURE
+        }
+        Err(Failure::Usage(message)) => {
+            report(&format!("error: {message}\n"));
+            ExitCode::from(2)
+        }
+        Err(Failure::Arguments(error)) => {
+            let _ = error.print();
+            ExitCode::from(error.exit_code() as u8)
         }
     }
 }

@@ -1,0 +1,109 @@
+//! The checked model: what the records mean, with every mistake reported at its record.
+//!
+//! Nothing after this stage can fail. Rust paths and types are held as text that is known to parse.
+
+pub(crate) mod attr;
+pub(crate) mod enums;
+pub(crate) mod format;
+pub(crate) mod hook;
+pub(crate) mod interface;
+pub(crate) mod names;
+pub(crate) mod op;
+mod overlap;
+pub(crate) mod parametric;
+pub(crate) mod pass;
+mod read;
+pub(crate) mod rewrite;
+pub(crate) mod rule;
+pub(crate) mod source;
+mod spirv;
+
+use crate::Error;
+use crate::tablegen::{Record, Records};
+pub(crate) use read::Fields;
+use rustc_hash::FxHashMap;
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+pub(crate) struct Dialect<'r> {
+    pub record: Record<'r>,
+    pub name: &'r str,
+    pub module: &'r str,
+    pub materializer: Option<hook::Hook>,
+    pub attribute_verifier: Option<hook::Hook>,
+}
+
+/// Everything that a set of records defines.
+pub(crate) struct Model<'r> {
+    pub dialects: Vec<Dialect<'r>>,
+    pub enums: Vec<enums::Enum<'r>>,
+    pub parametrics: Vec<parametric::Parametric<'r>>,
+    pub interfaces: Vec<interface::Interface<'r>>,
+    pub ops: Vec<op::Op<'r>>,
+    pub sets: Vec<Record<'r>>,
+    pub rules: Vec<rule::Rule<'r>>,
+    pub passes: Vec<pass::Pass<'r>>,
+    op_index: FxHashMap<Record<'r>, usize>,
+}
+
+impl<'r> Model<'r> {
+    pub fn new(records: &'r Records) -> Result<Model<'r>> {
+        let dialect = |record: Record<'r>| {
+            let name = record.text("name")?;
+            if !names::is_identifier(name) {
+                return Err(record.field_error("name", format!("'{name}' cannot be a dialect's name")));
+            }
+            let (materializer, attribute_verifier) =
+                (record.hook("constantMaterializer")?, record.hook("attributeVerifier")?);
+            Ok(Dialect { record, name, module: record.module()?, materializer, attribute_verifier })
+        };
+        let mut model = Model {
+            dialects: records.derived_from("Dialect").map(dialect).collect::<Result<_>>()?,
+            enums: records.derived_from("EnumAttr").map(enums::Enum::new).collect::<Result<_>>()?,
+            parametrics: Vec::new(),
+            interfaces: records.derived_from("OpInterface").map(interface::Interface::new).collect::<Result<_>>()?,
+            ops: Vec::new(),
+            sets: records.derived_from("PatternSet").collect(),
+            rules: Vec::new(),
+            passes: Vec::new(),
+            op_index: FxHashMap::default(),
+        };
+        model.parametrics =
+            records.derived_from("Parametric").map(|record| model.parametric(record)).collect::<Result<_>>()?;
+        model.ops = records.derived_from("Op").map(|record| model.op(record)).collect::<Result<_>>()?;
+        model.op_index = model.ops.iter().enumerate().map(|(index, op)| (op.record, index)).collect();
+        model.rules = records.derived_from("Rule").map(|record| model.rule(record)).collect::<Result<_>>()?;
+        model.passes = records.derived_from("Pass").map(|record| model.pass(record)).collect::<Result<_>>()?;
+        model.check_names()?;
+        model.check_overlaps()?;
+        Ok(model)
+    }
+
+    /// No two things share a name, in text or in Rust.
+    fn check_names(&self) -> Result<()> {
+        let mut seen = FxHashMap::default();
+        let mut claim =
+            |kind: &'static str, name: String, record: Record<'r>| match seen.insert((kind, name.clone()), record) {
+                Some(first) => Err(record
+                    .error(format!("the {kind} '{name}' is defined twice"))
+                    .with_note(first.place(), "it is first defined here")),
+                None => Ok(()),
+            };
+        for dialect in &self.dialects {
+            claim("dialect", dialect.name.to_owned(), dialect.record)?;
+            claim("Rust name", names::qualified(dialect.module, "DIALECT"), dialect.record)
+                .map_err(|error| error.with_help("give each dialect its own `rustModule`"))?;
+        }
+        for op in &self.ops {
+            // An op of another module takes the place of its namesake when it is registered.
+            claim("op", names::qualified(op.module, &op.name), op.record)?;
+            claim("Rust name", op.path(), op.record)?;
+        }
+        for each in &self.parametrics {
+            claim(if each.is_type { "type" } else { "attribute" }, each.name.clone(), each.record)?;
+            claim("Rust name", names::path_of(each.record)?, each.record)?;
+        }
+        self.enums.iter().try_for_each(|each| claim("Rust name", each.path.clone(), each.record))?;
+        self.passes.iter().try_for_each(|pass| claim("pass", pass.name.to_owned(), pass.record))
+    }
+}

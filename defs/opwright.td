@@ -1,0 +1,18 @@
+// Everything that is built in.
+#ifndef OPWRIGHT_ALL
+#define OPWRIGHT_ALL
+
+include "builtin/builtin.td"
+include "transform.td"
+
+// The dialects that kernels are written in.
+
+// The SPIR-V dialect.
+
+// The LLVM dialect.
+
+// The conversions to SPIR-V.
+
+// The conversion to LLVM.
+
+#endif

@@ -1,0 +1,101 @@
+// Rewrite rules. One form serves the greedy driver and the conversion driver: under a type converter, the values
+// that a rule binds and the types that it builds are the converted ones, while constraints see the source.
+#ifndef OPWRIGHT_PRELUDE_PATTERNS
+#define OPWRIGHT_PRELUDE_PATTERNS
+
+include "prelude/traits.td"
+
+// `def ToyToSpirv : PatternSet` is the static `TOY_TO_SPIRV`. Rules join it with `let set = ToyToSpirv in`.
+class PatternSet<string text = ""> : Generated, Documented<text> {
+  // Whether a target may lack the ops that a rule builds, so that a rule of lower benefit gets its turn.
+  bit targetDependent = false;
+}
+
+class Rule {
+  // A rule with no set is a canonicalization. It is generated with `dialect`, by default that of its root op.
+  PatternSet set = ?;
+  Dialect dialect = ?;
+  // Rules of one root are tried by falling benefit: this, plus the number of ops, constants and constraints matched.
+  int benefit = 0;
+  // Whether a type converter, if there is one, applies to what the rule binds and builds.
+  bit converts = true;
+}
+
+// The source is `(Op:$name arguments...)`: the op's operands and attributes as declared, then its successors.
+// Attributes at the end may be left out. An argument is one of
+//   $x                       binds it; a name used twice asks for equality; `$_` and `?` ignore it
+//   Constraint:$x            a type constraint on an operand, or an attribute constraint on an attribute
+//   (Op:$name ...)           the op that defines the operand
+//   (constant $attr)         a constant operand, binding its attribute; also (constant AttrConstraint:$attr)
+//   0                        an integer constant or splat, or an integer attribute
+//   "case"                   an enum's case, or a string attribute
+//   (either a, b)            two operands in either order; a Commutative op needs no `either`
+//   (variadic a, b, ...)     exactly these values in a variadic or optional operand
+// An op's name stands for its only result. `(result $op, 1)` and `(result $op, "name")` pick one of several.
+//
+// Each of `where` is `(Constraint $x)`, or `(Where<"f"> arguments...)`.
+//
+// The results are built in order, and the last ones replace the root's results. A result or argument is one of
+//   (Op:$name arguments..., (returnType types...))
+//       Without `returnType`, the types are derived by the op's relations; failing that, they are the root's.
+//       A type is a constraint that only one type fits, a value (for its type), or a helper.
+//   $x, (replaceWithValue $x), `?` for an absent optional, (variadic ...), "case", a number for an attribute
+//   (constant attribute)     built by the root dialect's materializer, with the attribute's type;
+//                            also (constant attribute, type), and (constant 0) in the root's type
+//   (Helper<"f">:$name arguments...)
+//   (typeOf $x)              for helpers: a value's type, converted
+//   (source $x)              for helpers: a value as the source has it, not converted
+// An empty list erases the root.
+class Pattern<dag from, list<dag> to, list<dag> where = [], int extra = 0> : Rule {
+  dag source = from;
+  list<dag> results = to;
+  list<dag> constraints = where;
+  let benefit = extra;
+}
+
+class Pat<dag from, dag to, list<dag> where = [], int extra = 0> : Pattern<from, [to], where, extra>;
+
+// A rule within the source's own dialects and types, even under a type converter. What it builds is then converted.
+class Expand<dag from, dag to, list<dag> where = [], int extra = 0> : Pat<from, to, where, extra> {
+  let converts = false;
+}
+
+// A canonicalization that gives an existing value or a constant. Conversions and `Rewriter::fold` apply these too.
+class Fold<dag from, dag to, list<dag> where = [], int extra = 0> : Pat<from, to, where, extra>;
+
+// A rule that a record cannot say: fn(op, extra..., &mut Rewriter) -> Outcome.
+class NativePattern<Op op, string name, dag extra = (args)> : Rule, Call<name, extra> { Op root = op; }
+class NativeFold<Op op, string name, dag extra = (args)> : NativePattern<op, name, extra>;
+
+def constant;
+def either;
+def variadic;
+def result;
+def returnType;
+def replaceWithValue;
+def typeOf;
+def source;
+
+// fn(arguments..., extra..., &mut Rewriter) -> T, Option<T> or Outcome<T>. Where it gives nothing, the rule does
+// not apply, and what it has built is removed. A bound attribute is passed as its accessor's value, a constant as
+// an `Attr`, and an op as its handle.
+class Helper<string name, dag extra = (args)> : Call<name, extra>;
+// fn(arguments..., extra..., &Rewriter) -> bool, on the source's values.
+class Where<string name, dag extra = (args)> : Call<name, extra>;
+
+class BuiltinHelper<string name, dag extra = (args)> : Helper<"opwright::rewrite::constant::" # name, extra>;
+// (IntOf<0> type), (FloatOf<"0.5"> type): an attribute of a scalar or vector type.
+class IntOf<int value> : BuiltinHelper<"int_of", (args value)>;
+class FloatOf<string value> : BuiltinHelper<"float_of", (args value)>;
+// (Lanewise<"f"> type, [attributes]): applies `f` to each element. See `opwright::rewrite::constant`.
+class Lanewise1<string name> : BuiltinHelper<"lanewise1", (args RustPath<name>)>;
+class Lanewise2<string name> : BuiltinHelper<"lanewise2", (args RustPath<name>)>;
+def SameType : Where<"opwright::rewrite::constant::same_type">;
+
+// Folds an op whose operands are constants, element by element: fn(Lane...) -> Option<Number>.
+class FoldUnary<Op op, string name>
+    : Fold<(op:$root (constant $a)), (constant (Lanewise1<name> (typeOf $root), $a)), [], 10>;
+class FoldBinary<Op op, string name>
+    : Fold<(op:$root (constant $a), (constant $b)), (constant (Lanewise2<name> (typeOf $root), $a, $b)), [], 10>;
+
+#endif

@@ -1,0 +1,59 @@
+//! Reads a command's input and writes its output. `-` is the standard stream.
+
+use super::{Done, Failure};
+use crate::ir::{Context, Module};
+use crate::text::{self, ParseOptions};
+use std::io::Read;
+use std::path::Path;
+
+/// What `--split-input-file` splits at.
+pub(super) const SPLIT_MARKER: &str = "// -----";
+
+pub(super) struct Input {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+pub(super) fn read(path: &Path) -> Done<Input> {
+    let (mut bytes, is_stdin) = (Vec::new(), path == Path::new("-"));
+    let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+    let read = if is_stdin { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
+    match read {
+        Ok(bytes) => Ok(Input { name, bytes }),
+        Err(error) => Err(Failure::Input(format!("{name}: error: cannot read it: {error}\n"))),
+    }
+}
+
+impl Input {
+    /// The name and the text.
+    pub fn text(self) -> Done<(String, String)> {
+        match text::decode(self.bytes) {
+            Ok(text) => Ok((self.name, text)),
+            Err(message) => Err(Failure::Input(format!("{}:1:1: error: {message}\n", self.name))),
+        }
+    }
+
+    pub fn parse(self, context: &Context, no_implicit_module: bool) -> Done<Module> {
+        let (name, text) = self.text()?;
+        text::parse(context, &name, text, ParseOptions { no_implicit_module })
+            .map_err(|error| Failure::of(&error, context))
+    }
+}
+
+/// The parts of `text` between marker lines. Each keeps its line numbers.
+pub(super) fn split(text: &str) -> Vec<String> {
+    let mut parts = vec![String::new()];
+    for (number, line) in text.split_inclusive('\n').enumerate() {
+        match parts.last_mut() {
+            Some(part) if line.trim() != SPLIT_MARKER => part.push_str(line),
+            _ => parts.push("\n".repeat(number + 1)),
+        }
+    }
+    parts
+}
+
+pub(super) fn write(path: &Path, parts: &[impl AsRef<[u8]>]) -> Done {
+    let parts: Vec<&[u8]> = parts.iter().map(AsRef::as_ref).collect();
+    crate::output::write(path, &parts)
+        .map_err(|error| Failure::Input(format!("{}: error: cannot write it: {error}\n", path.display())))
+}

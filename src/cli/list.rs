@@ -1,0 +1,57 @@
+//! `opwright list`: what is registered, and where each is defined.
+
+use super::{Done, Tool, files, report};
+use crate::rewrite::{DialectRules, Rule};
+use std::path::Path;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// Name, and the file and line of the def
+    Ops,
+    /// Set, root op, rule, `record` or `native`, and the file and line of the def
+    Patterns,
+    /// Name, the file and line of the def, and summary
+    Passes,
+}
+
+/// List the ops, patterns or passes, each with the file and line that defines it.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  opwright list ops | grep GroupNonUniform\n  opwright list patterns | grep arith.addi"
+)]
+pub(super) struct ListArgs {
+    kind: Kind,
+}
+
+pub(super) fn run(args: &ListArgs, tool: &Tool) -> Done {
+    let dialects = tool.context.dialects();
+    let mut lines: Vec<String> = match args.kind {
+        Kind::Ops => {
+            let ops = dialects.iter().flat_map(|dialect| dialect.ops).copied().chain(tool.context.added_ops());
+            ops.map(|def| format!("{:48} {}\n", def.name, def.origin)).collect()
+        }
+        Kind::Passes => {
+            let passes = tool.registry.passes().iter();
+            passes.map(|pass| format!("{:40} {:44} {}\n", pass.name, pass.origin.to_string(), pass.summary)).collect()
+        }
+        Kind::Patterns => {
+            let own = dialects.iter().filter_map(|dialect| DialectRules::of(dialect));
+            let own = own.flat_map(|rules| [("fold", rules.folds), ("canonicalize", rules.canonicalizations)]);
+            let sets = own.chain(tool.registry.pattern_sets().iter().map(|set| (set.name, set.rules)));
+            let rules: Vec<(&str, &Rule)> =
+                sets.flat_map(|(set, rules)| rules.iter().map(move |rule| (set, rule))).collect();
+            report(&format!(
+                "{} of {} rules are records\n",
+                rules.iter().filter(|rule| rule.1.declarative).count(),
+                rules.len()
+            ));
+            let line = |(set, rule): (&str, &Rule)| {
+                let kind = if rule.declarative { "record" } else { "native" };
+                format!("{set:20} {:36} {:32} {kind} {}\n", rule.root.name, rule.name, rule.origin)
+            };
+            rules.into_iter().map(line).collect()
+        }
+    };
+    lines.sort();
+    files::write(Path::new("-"), &[lines.concat()])
+}

@@ -1,0 +1,48 @@
+//! `opwright translate`: between MLIR text and other formats.
+
+use super::{Done, Failure, files};
+use crate::ir::Context;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  opwright translate --deserialize-spirv shader.spv -o shader.mlir
+  opwright translate --no-implicit-module --serialize-spirv shader.mlir -o shader.spv
+  opwright opt --convert-spirv-to-llvm shader.mlir | opwright translate --mlir-to-llvmir";
+
+/// Translate between MLIR text, SPIR-V binaries and LLVM IR, with mlir-translate's flags.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("translation").required(true))]
+pub(super) struct TranslateArgs {
+    /// The input file
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// The output file
+    #[arg(short, long, default_value = "-")]
+    output: PathBuf,
+    /// From a spirv.module to a SPIR-V binary
+    #[arg(long, group = "translation")]
+    serialize_spirv: bool,
+    /// From a SPIR-V binary to a spirv.module
+    #[arg(long, group = "translation")]
+    deserialize_spirv: bool,
+    /// From the llvm dialect to LLVM IR
+    #[arg(long, group = "translation")]
+    mlir_to_llvmir: bool,
+    /// Put no module around the text, which must be one op
+    #[arg(long)]
+    no_implicit_module: bool,
+    /// Accept unknown dialects in their generic form
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
+    /// Use this many threads, and not one for each core
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = clap::value_parser!(u16).range(..=1024))]
+    threads: u16,
+}
+
+pub(super) fn run(args: &TranslateArgs, context: &mut Context) -> Done {
+    context.allow_unregistered(args.allow_unregistered_dialect).set_threads(args.threads.into());
+    let input = files::read(&args.input)?;
+    input.parse(context, args.no_implicit_module)?;
+    Err(Failure::Usage("this translation is not built in".to_owned()))
+}

@@ -1,0 +1,1 @@
+//! The built-in dialects: each is generated from its folder of defs, beside the hooks that those name.

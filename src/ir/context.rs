@@ -1,0 +1,167 @@
+//! What a compilation shares: the registered dialects, the sources that locations point into, and the threads.
+
+use super::{AttrKind, Diagnostic, Dialect, Location, OpDef, Place};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::fmt::Write;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+/// Below this many ops, starting threads costs more than it saves.
+const PARALLEL_WORK: usize = 2000;
+const WORKER_STACK: usize = 64 << 20;
+/// A longer source line is shown only around the column.
+const EXCERPT: usize = 240;
+
+struct Source {
+    name: String,
+    /// `None` for a binary.
+    text: Option<Arc<String>>,
+}
+
+/// The dialects that text and binaries may use, and the options of reading and working on them.
+#[derive(Default)]
+pub struct Context {
+    dialects: Vec<&'static Dialect>,
+    added_ops: FxHashMap<&'static str, &'static OpDef>,
+    allow_unregistered: bool,
+    sources: RwLock<Vec<Source>>,
+    threads: usize,
+    pool: OnceLock<Option<rayon::ThreadPool>>,
+}
+
+impl Context {
+    /// Makes a dialect known. One of the same name is replaced.
+    pub fn register(&mut self, dialect: &'static Dialect) -> &mut Context {
+        self.dialects.retain(|known| known.name != dialect.name);
+        self.dialects.push(dialect);
+        self
+    }
+
+    /// Makes one op known that is defined outside its dialect. It takes the place of one with the same name.
+    pub fn register_op(&mut self, def: &'static OpDef) -> &mut Context {
+        self.added_ops.insert(def.name, def);
+        self
+    }
+
+    /// Whether ops, types and attributes of unknown dialects are accepted, in their generic form.
+    pub fn allow_unregistered(&mut self, allow: bool) -> &mut Context {
+        self.allow_unregistered = allow;
+        self
+    }
+
+    pub(crate) fn allows_unregistered(&self) -> bool {
+        self.allow_unregistered
+    }
+
+    /// Sets the number of threads; 0, the default, is one for each core. Results never depend on it.
+    pub fn set_threads(&mut self, threads: usize) -> &mut Context {
+        self.threads = threads;
+        self.pool = OnceLock::new();
+        self
+    }
+
+    /// The registered dialects.
+    pub fn dialects(&self) -> &[&'static Dialect] {
+        &self.dialects
+    }
+
+    /// The registered dialect with this name.
+    #[inline]
+    pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
+        self.dialects.iter().copied().find(|dialect| dialect.name == name)
+    }
+
+    /// The ops that were registered one by one, by name.
+    pub fn added_ops(&self) -> Vec<&'static OpDef> {
+        let mut ops: Vec<_> = self.added_ops.values().copied().collect();
+        ops.sort_by_key(|def| def.name);
+        ops
+    }
+
+    /// The registered op with this full name.
+    pub fn op(&self, name: &str) -> Option<&'static OpDef> {
+        if let Some(def) = self.added_ops.get(name) {
+            return Some(def);
+        }
+        let dot = name.bytes().position(|byte| byte == b'.')?;
+        self.dialect(&name[..dot])?.op(&name[dot + 1..])
+    }
+
+    /// Keeps a source for diagnostics to show, and returns its start. A binary has no text.
+    pub(crate) fn add_source(&self, name: &str, text: Option<Arc<String>>) -> Location {
+        let mut sources = self.sources.write().unwrap_or_else(PoisonError::into_inner);
+        sources.push(Source { name: name.to_owned(), text });
+        Location::start_of(sources.len() as u32 - 1)
+    }
+
+    /// The name and text of a source.
+    pub(crate) fn source(&self, index: u32) -> Option<(String, Option<Arc<String>>)> {
+        let sources = self.sources.read().unwrap_or_else(PoisonError::into_inner);
+        sources.get(index as usize).map(|source| (source.name.clone(), source.text.clone()))
+    }
+
+    /// `diagnostic` as `FILE:LINE:COL: error: ...` with its source line, and its notes likewise.
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+        let mut out = String::new();
+        self.render_at(diagnostic.location(), "error", diagnostic.message(), &mut out);
+        for (location, note) in diagnostic.notes() {
+            self.render_at(*location, "note", note, &mut out);
+        }
+        out
+    }
+
+    pub(crate) fn render_at(&self, location: Location, severity: &str, message: &str, out: &mut String) {
+        let _ = match location.place() {
+            Place::Source { source, offset } => match self.source(source) {
+                Some((name, Some(text))) => {
+                    let (before, after) = text.split_at_checked(offset as usize).unwrap_or((&text, ""));
+                    let line = before.bytes().filter(|&byte| byte == b'\n').count() + 1;
+                    let before = &before[before.rfind('\n').map_or(0, |newline| newline + 1)..];
+                    let column = before.len() + 1;
+                    let before: String = before.chars().skip(before.chars().count().saturating_sub(EXCERPT)).collect();
+                    let after: String = after.chars().take_while(|c| !matches!(c, '\n' | '\r')).take(EXCERPT).collect();
+                    let indent: String = before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
+                    let shown = (before + &after).replace(|c: char| c.is_control() && c != '\t', " ");
+                    writeln!(out, "{name}:{line}:{column}: {severity}: {message}\n{shown}\n{indent}^")
+                }
+                Some((name, None)) => writeln!(out, "{name}:0:0: {severity}: at word {offset}: {message}"),
+                None => writeln!(out, "{severity}: {message}"),
+            },
+            Place::Stated(attr) => match attr.kind() {
+                AttrKind::FileLocation { file, line, column } => {
+                    writeln!(out, "{file}:{line}:{column}: {severity}: {message}")
+                }
+                _ => writeln!(out, "<unknown>:0:0: {severity}: {attr}: {message}"),
+            },
+            Place::Unknown => writeln!(out, "<unknown>:0:0: {severity}: {message}"),
+        };
+    }
+
+    /// Maps `items` in order, on several threads if `work`, roughly a number of ops, is worth it.
+    pub(crate) fn map<T: Send, R: Send>(&self, items: Vec<T>, work: usize, f: impl Fn(T) -> R + Sync) -> Vec<R> {
+        let start = || {
+            let builder = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(WORKER_STACK);
+            builder.build().ok().filter(|pool| pool.current_num_threads() > 1)
+        };
+        let worth_it = items.len() > 1 && work >= PARALLEL_WORK && self.threads != 1;
+        match worth_it.then(|| self.pool.get_or_init(start).as_ref()).flatten() {
+            Some(pool) => {
+                // The pool is driven through one non-generic closure, which keeps rayon out of every caller's code.
+                let cells: Vec<_> = items.into_iter().map(|item| std::sync::Mutex::new((Some(item), None))).collect();
+                for_each_index(pool, cells.len(), &|index| {
+                    let mut cell = cells[index].lock().unwrap_or_else(PoisonError::into_inner);
+                    cell.1 = cell.0.take().map(&f);
+                });
+                cells
+                    .into_iter()
+                    .filter_map(|cell| cell.into_inner().unwrap_or_else(PoisonError::into_inner).1)
+                    .collect()
+            }
+            None => items.into_iter().map(f).collect(),
+        }
+    }
+}
+
+fn for_each_index(pool: &rayon::ThreadPool, count: usize, f: &(dyn Fn(usize) + Sync)) {
+    pool.install(|| (0..count).into_par_iter().with_max_len(count.div_ceil(256)).for_each(f));
+}

@@ -1,0 +1,55 @@
+//! The SSA IR: types, attributes, ops, and their verification. It knows no dialect.
+//!
+//! [`Type`], [`Attr`] and [`Name`] are interned for the life of the process, so they are read without a context.
+//! [`Op`], [`Value`], [`Block`] and [`Region`] are indices into one [`Body`]. Each op that is isolated from above
+//! owns a body of its own, which is what lets functions be worked on in parallel.
+
+mod affine;
+mod attr;
+mod body;
+mod builder;
+pub mod check;
+mod clone;
+pub mod codec;
+mod context;
+mod def;
+mod diagnostic;
+mod dominance;
+mod edit;
+mod float;
+mod handle;
+mod intern;
+mod location;
+mod op;
+mod parametric;
+pub mod predicate;
+mod scope;
+mod state;
+mod types;
+mod verify;
+
+pub use affine::{AffineExpr, AffineMap, AffineOp};
+pub use attr::{Attr, AttrKind};
+pub use body::{Block, Body, Module, Op, Region, Types, Value, Values};
+pub use builder::{Builder, Point};
+pub use clone::Mapping;
+pub use context::Context;
+pub use def::{
+    Arity, AttrSpec, BranchOperands, Dialect, ImplicitTerminator, OpClass, OpDef, Origin, Presence, RegionSpec,
+    Relation, Slot, Traits, TypeConstraint, ValueSpec,
+};
+pub(crate) use diagnostic::did_you_mean;
+pub use diagnostic::{Diagnostic, Verdict};
+pub use dominance::Dominance;
+pub use float::FloatKind;
+pub use handle::{Use, ValueOwner};
+pub(crate) use intern::Extent;
+pub use intern::Name;
+pub use location::Location;
+pub(crate) use location::Place;
+pub(crate) use op::group_range;
+pub use parametric::{Enum, EnumDef, EnumStorage, ParametricDef};
+pub use scope::Scope;
+pub use state::OpState;
+pub(crate) use state::SlotTypes;
+pub use types::{DYNAMIC, Signedness, Type, TypeKind};

@@ -1,0 +1,100 @@
+//! A body together with the ops around it, and the parallel walk over nested bodies.
+
+use super::{Attr, Body, Context, Module, Name, Op, Traits};
+use std::ops::Deref;
+
+/// A body, seen with everything that encloses it. It dereferences to the body.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    /// The context.
+    pub context: &'a Context,
+    /// The body.
+    pub body: &'a Body,
+    /// The op that owns the body, and the scope that holds that op. A module's holder has none.
+    pub owner: Option<(Op, &'a Scope<'a>)>,
+}
+
+impl Deref for Scope<'_> {
+    type Target = Body;
+
+    #[inline]
+    fn deref(&self) -> &Body {
+        self.body
+    }
+}
+
+impl<'a> Scope<'a> {
+    /// The scope that holds the root op of `module`.
+    pub fn of(module: &'a Module, context: &'a Context) -> Scope<'a> {
+        Scope { context, body: &module.holder, owner: None }
+    }
+
+    /// The scope inside `op`, if it is isolated from above.
+    pub fn enter(&self, op: Op) -> Option<Scope<'_>> {
+        Some(Scope { context: self.context, body: op.nested(self.body)?, owner: Some((op, self)) })
+    }
+
+    /// The op that holds `op`, with the scope that it is in.
+    #[inline]
+    pub fn parent_of(&self, op: Op) -> Option<(Op, &Scope<'a>)> {
+        op.parent(self.body).map(|parent| (parent, self)).or(self.owner)
+    }
+
+    /// The ops around `op`, from the inside out.
+    pub fn ancestors(&self, op: Op) -> impl Iterator<Item = (Op, &Scope<'a>)> {
+        std::iter::successors(self.parent_of(op), |&(op, scope)| scope.parent_of(op))
+    }
+
+    /// The attribute `name` of `op`, or of the nearest op around it that has one.
+    pub fn inherited_attr(&self, op: Op, name: &str) -> Option<Attr> {
+        op.attr(name, self).or_else(|| self.ancestors(op).find_map(|(op, scope)| op.attr(name, scope)))
+    }
+
+    /// The nearest scope, this one included, that is the inside of a symbol table.
+    pub fn symbol_table(&self) -> Option<&Scope<'a>> {
+        let (owner, outer) = self.owner?;
+        if owner.has(Traits::SYMBOL_TABLE, outer) { Some(self) } else { outer.symbol_table() }
+    }
+
+    /// The symbol `name` in the nearest symbol table, with the scope that it is in.
+    pub fn lookup(&self, name: Name) -> Option<(Op, &Scope<'a>)> {
+        let table = self.symbol_table()?;
+        Some((table.body.symbol(name)?, table))
+    }
+
+    /// The symbol `@outer::@inner` from the nearest symbol table, with the body that it is in.
+    pub fn lookup_path(&self, path: &[Name]) -> Option<(Op, &'a Body)> {
+        let (first, rest) = path.split_first()?;
+        let (op, table) = self.lookup(*first)?;
+        rest.iter().try_fold((op, table.body), |(op, body), &name| {
+            let nested = op.nested(body)?;
+            Some((nested.symbol(name)?, nested))
+        })
+    }
+
+    /// Calls `f` on the scope inside each of `ops`, in parallel, and returns the results in order.
+    pub fn map_nested<R: Send>(&self, ops: &[Op], f: impl Fn(&Scope<'_>) -> R + Sync) -> Vec<R> {
+        let scopes: Vec<_> = ops.iter().filter_map(|&op| self.enter(op)).collect();
+        let work = if scopes.len() > 1 { scopes.iter().map(|scope| scope.weight()).sum() } else { 0 };
+        self.context.map(scopes, work, |scope| f(&scope))
+    }
+}
+
+impl Body {
+    /// Calls `f` on the body of each of `ops`, in parallel, and returns the results in order. `f` also gets the op
+    /// and the scope that holds it, in which the bodies of `ops` are absent. `owner` is this body's own.
+    pub(crate) fn update_nested<R: Send>(
+        &mut self,
+        context: &Context,
+        owner: Option<(Op, &Scope<'_>)>,
+        ops: &[Op],
+        f: impl Fn(&mut Body, Op, &Scope<'_>) -> R + Sync,
+    ) -> Vec<R> {
+        let mut taken: Vec<_> = ops.iter().filter_map(|&op| Some((op, self.take_nested(op)?))).collect();
+        let work = if taken.len() > 1 { taken.iter().map(|(_, body)| body.weight()).sum() } else { 0 };
+        let scope = Scope { context, body: self, owner };
+        let results = context.map(taken.iter_mut().collect(), work, |(op, body)| f(body, *op, &scope));
+        taken.into_iter().for_each(|(op, body)| self.set_nested(op, body));
+        results
+    }
+}

@@ -1,0 +1,30 @@
+//! Everything that is built in, put together.
+
+use crate::ir::Context;
+use crate::pass::Registry;
+
+/// A context that knows every built-in dialect.
+pub fn context() -> Context {
+    let mut context = Context::default();
+    context.register(&crate::builtin::DIALECT);
+    // The dialects that kernels are written in.
+
+    // The SPIR-V dialect.
+
+    // The LLVM dialect.
+
+    context
+}
+
+/// A registry of every built-in pass and pattern set.
+pub fn registry() -> Registry {
+    let mut registry = Registry::default();
+    registry.add_passes(crate::transform::PASSES);
+    // To SPIR-V.
+
+    // Within SPIR-V.
+
+    // To LLVM.
+
+    registry
+}

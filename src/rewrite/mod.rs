@@ -1,0 +1,19 @@
+//! Rewrite rules, and the two drivers that apply them: the greedy one and dialect conversion.
+//!
+//! A rule matches first and then builds. If it gives up, or builds an op that the target lacks, what it has built is
+//! removed; nothing else is ever rolled back. Both drivers work on nested bodies in parallel.
+
+mod anchor;
+pub mod constant;
+mod convert;
+mod greedy;
+mod merge;
+mod rewriter;
+mod rule;
+mod simplify;
+
+pub use anchor::Anchor;
+pub use convert::{Conversion, Legality, convert};
+pub use greedy::{GreedyOptions, RegionSimplify, apply_greedily};
+pub use rewriter::Rewriter;
+pub use rule::{Adapted, DialectRules, Folded, IntoOutcome, NoMatch, Outcome, PatternSet, Patterns, Rule};

@@ -1,0 +1,368 @@
+//! What a rule works with, under either driver.
+
+use super::anchor::Requests;
+use super::convert::Converted;
+use super::{Anchor, Conversion, Folded, Legality, NoMatch, Outcome, Patterns, Rule};
+use crate::ir::{Attr, Block, Builder, Diagnostic, Location, Name, Op, OpState, Point, Scope, Traits, Type, Types};
+use crate::ir::{Value, Values};
+use std::any::Any;
+use std::ops::{Deref, DerefMut};
+
+/// A builder at the op that a rule has matched, and the means to replace it. It dereferences to the builder.
+pub struct Rewriter<'a> {
+    builder: Builder<'a>,
+    owner: (Op, &'a Scope<'a>),
+    pub(super) patterns: &'a Patterns,
+    requests: &'a mut Requests,
+    pub(super) converted: Option<Converted<'a>>,
+    /// Whether the current rule sees converted values and types.
+    converting: bool,
+    root: Option<Op>,
+    /// What the current rule replaces its root with. The driver does so once it has accepted the rule's ops.
+    replacement: Option<Values>,
+    /// Ops that are worth another look after a change. Only the greedy driver wants them.
+    pub(super) disturbed: Vec<Op>,
+    /// A rule gave up after it had moved things, which leaves the IR unfit for any other rule.
+    pub(super) damage: Option<Diagnostic>,
+}
+
+impl<'a> Rewriter<'a> {
+    /// `None` if the body has no block.
+    pub(super) fn new(
+        anchor: &'a mut Anchor<'_>,
+        patterns: &'a Patterns,
+        conversion: Option<&'a dyn Conversion>,
+    ) -> Option<Self> {
+        let point = Point::End(anchor.body.entry()?);
+        Some(Rewriter {
+            builder: Builder::new(anchor.body, point, anchor.op.location(anchor.outer)),
+            owner: (anchor.op, anchor.outer),
+            patterns,
+            requests: &mut anchor.requests,
+            converted: conversion.map(Converted::new),
+            converting: false,
+            root: None,
+            replacement: None,
+            disturbed: Vec::new(),
+            damage: None,
+        })
+    }
+
+    /// The body, with its surroundings.
+    pub fn scope(&self) -> Scope<'_> {
+        Scope { context: self.owner.1.context, body: self, owner: Some(self.owner) }
+    }
+
+    /// The conversion that is running, if it is a `T`.
+    pub fn conversion<T: Conversion>(&self) -> Option<&'a T> {
+        (self.converted.as_ref()?.conversion as &dyn Any).downcast_ref()
+    }
+
+    /// What `ty` becomes. Outside a conversion, itself.
+    #[inline]
+    pub fn convert_type(&self, ty: Type) -> Outcome<Type> {
+        match &self.converted {
+            Some(converted) if self.converting => converted.ty(ty),
+            _ => Ok(ty),
+        }
+    }
+
+    /// What the type of `value` becomes.
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Outcome<Type> {
+        self.convert_type(value.ty(self))
+    }
+
+    /// What each of `types` becomes.
+    pub fn convert_types(&self, types: &[Type]) -> Outcome<Types> {
+        types.iter().map(|&ty| self.convert_type(ty)).collect()
+    }
+
+    /// What stands for `value` in the converted code, cast if need be. Outside a conversion, itself.
+    #[inline]
+    pub fn converted(&mut self, value: Value) -> Outcome<Value> {
+        match &mut self.converted {
+            Some(converted) if self.converting => converted.value(value, &mut self.builder),
+            _ => Ok(value),
+        }
+    }
+
+    /// Likewise for each of `values`.
+    pub fn converted_all(&mut self, values: Values) -> Outcome<Values> {
+        values.into_iter().map(|value| self.converted(value)).collect()
+    }
+
+    /// The next declared operand of `op`, converted.
+    #[doc(hidden)]
+    pub fn adapt<T: super::Adapted>(&mut self, op: Op, group: &mut usize) -> Outcome<T> {
+        *group += 1;
+        self.converted_all(op.operand_group(*group - 1, self).into()).map(T::adapted)
+    }
+
+    /// What `value` has been replaced with so far, of whatever type.
+    pub fn replacement_of(&self, value: Value) -> Value {
+        self.converted.as_ref().map_or(value, |converted| converted.latest(value))
+    }
+
+    /// Converts the types of the arguments of `block`, and returns it.
+    pub fn converted_block(&mut self, block: Block) -> Outcome<Block> {
+        let types = self.convert_types(&self.types_of(block.arguments(self)))?;
+        self.retype_arguments(block, &types);
+        Ok(block)
+    }
+
+    /// Likewise for each of `blocks`.
+    pub fn converted_blocks(&mut self, blocks: &[Block]) -> Outcome<Vec<Block>> {
+        blocks.iter().map(|&block| self.converted_block(block)).collect()
+    }
+
+    /// Gives the first arguments of `block` these types. Their uses are converted like those of a replaced result.
+    pub fn retype_arguments(&mut self, block: Block, types: &[Type]) {
+        for (index, &ty) in types.iter().enumerate().take(block.arguments(self).len()) {
+            if block.arguments(self)[index].ty(self) != ty {
+                let old = self.remove_argument(block, index);
+                let new = self.insert_argument(block, index, ty);
+                self.replace_value(old, new);
+            }
+        }
+    }
+
+    /// Moves the body of `from` into `to`; both are isolated from above. Under a conversion, a function's blocks
+    /// then get their converted arguments: the entry's from its new type.
+    pub fn move_body(&mut self, from: impl Into<Op>, to: impl Into<Op>) {
+        let to = to.into();
+        if let Some(body) = self.take_nested(from.into()) {
+            self.set_nested(to, body);
+            self.converted.iter_mut().for_each(|converted| converted.moved.push(to));
+        }
+    }
+
+    /// Makes `new` stand for `old` from now on.
+    pub fn replace_value(&mut self, old: Value, new: Value) {
+        match &mut self.converted {
+            Some(converted) => converted.record(old, new),
+            None => {
+                self.disturbed.extend(old.uses(&self.builder).map(|each| each.op));
+                self.builder.replace_uses(old, new);
+            }
+        }
+    }
+
+    /// Replaces `op` with one value for each result, or with none if no result is used. The op that the rule has
+    /// matched stays until the rule returns.
+    pub fn replace(&mut self, op: impl Into<Op>, values: &[Value]) -> Outcome {
+        let op = op.into();
+        let count = op.results(self).len();
+        crate::ensure!(
+            values.is_empty() || values.len() == count,
+            "a rule gave {} values for {count} results",
+            values.len()
+        );
+        if self.root == Some(op) {
+            self.replacement = Some(Values::from_slice(values));
+        } else {
+            self.retire(op, values);
+        }
+        Ok(())
+    }
+
+    /// Like [`Rewriter::replace`], but outside a conversion the rule does not apply if a type would change.
+    #[doc(hidden)]
+    pub fn replace_alike(&mut self, op: Op, values: &[Value]) -> Outcome {
+        let is_converted = self.converting && self.converted.is_some();
+        let changes = |(old, &new): (Value, &Value)| old == new || !is_converted && old.ty(self) != new.ty(self);
+        let loses_uses = values.is_empty() && !is_converted && op.results(self).any(|result| result.is_used(self));
+        if loses_uses || op.results(self).zip(values).any(changes) {
+            Err(NoMatch::SILENT)
+        } else {
+            self.replace(op, values)
+        }
+    }
+
+    /// Replaces `op` with the results of `new`.
+    pub fn replace_with(&mut self, op: impl Into<Op>, new: impl Into<Op>) -> Outcome {
+        let values: Values = new.into().results(self).collect();
+        self.replace(op, &values)
+    }
+
+    /// Replaces `op` with what its folder gave.
+    #[doc(hidden)]
+    pub fn replace_folded(&mut self, op: Op, folded: Option<Folded>) -> Outcome {
+        let each = match folded.ok_or(NoMatch::SILENT)? {
+            Folded::Each(each) => each,
+            one => vec![one],
+        };
+        let values = each.into_iter().zip(op.result_types(self)).map(|(folded, ty)| match folded {
+            Folded::Value(value) => Ok(value),
+            Folded::Constant(attr) => self.materialize(op, attr, Some(ty)),
+            Folded::Each(_) => Err(NoMatch::SILENT),
+        });
+        let values = values.collect::<Outcome<Values>>()?;
+        self.replace(op, &values)
+    }
+
+    /// The constant that the dialect of `op` makes of `attr`: of the type `ty`, or else of the attribute's own.
+    pub fn materialize(&mut self, op: impl Into<Op>, attr: Attr, ty: Option<Type>) -> Outcome<Value> {
+        let dialect = op.into().def(self).dialect;
+        ty.or(attr.ty()).and_then(|ty| self.constant(dialect, attr, ty)).ok_or(NoMatch::SILENT)
+    }
+
+    pub(super) fn retire(&mut self, op: Op, values: &[Value]) {
+        op.results(self).zip(values).for_each(|(old, &new)| self.replace_value(old, new));
+        if self.builder.point == Point::Before(op) {
+            self.builder.point = Point::after(op, self);
+        }
+        if let Some(converted) = &mut self.converted {
+            return converted.retire(op, &mut self.builder);
+        }
+        let mut inner = Vec::new();
+        op.regions(&self.builder).iter().for_each(|region| region.walk_into(&mut inner, &self.builder));
+        for user in inner.into_iter().chain([op]) {
+            for operand in user.operands(&self.builder) {
+                self.disturbed.extend(operand.defining_op(&self.builder));
+                // A value that is down to one use may now match a rule that asks for that.
+                let mut uses = operand.uses(&self.builder);
+                if let (Some(first), Some(second), None) = (uses.next(), uses.next(), uses.next()) {
+                    self.disturbed.extend([first.op, second.op]);
+                }
+            }
+        }
+        self.builder.erase(op);
+    }
+
+    /// The result of `op`, which the rule has just built, or what that folds to.
+    pub fn fold(&mut self, op: impl Into<Op>) -> Value {
+        let op = op.into();
+        self.order_operands(op);
+        for rule in self.patterns.folds.of(op.def(self)) {
+            let (point, moves) = (self.point, self.moves);
+            let outcome = self.attempt(rule, op);
+            self.point = point;
+            if let Ok(Some(&[value])) = outcome.as_ref().map(Option::as_deref) {
+                self.builder.erase(op);
+                self.builder.moves = moves;
+                return value;
+            }
+        }
+        op.result(0, self)
+    }
+
+    /// Puts the constant operand of a commutative op on the right. Returns whether that changed anything.
+    #[inline]
+    pub(super) fn order_operands(&mut self, op: Op) -> bool {
+        let (true, &[left, right]) = (op.has(Traits::COMMUTATIVE, self), op.operands(self)) else { return false };
+        let swap = left.constant(self).is_some() && right.constant(self).is_none();
+        if swap {
+            self.set_operand(op, 0, right);
+            self.set_operand(op, 1, left);
+        }
+        swap
+    }
+
+    /// Asks for a symbol at the start of the nearest symbol table, unless one of this name is there by then.
+    pub fn add_global(&mut self, name: Name, state: OpState) {
+        self.requests.add_global(name, state, self.builder.location);
+    }
+
+    /// Asks for a new symbol, to be named `prefix` and a number. Until then, the declared attributes of ops can refer
+    /// to it by the name that is returned.
+    pub fn add_fresh_global(&mut self, prefix: &str, state: OpState) -> Name {
+        let name = Requests::provisional_name(prefix);
+        self.add_global(name, state);
+        name
+    }
+
+    /// Runs one rule, and returns what it replaces `op` with; nothing if it has changed `op` in place.
+    #[inline]
+    pub(super) fn attempt(&mut self, rule: &Rule, op: Op) -> Outcome<Option<Values>> {
+        let (first_new, moves, globals) = (self.op_bound(), self.moves, self.requests.globals.len());
+        let outer = (self.root.replace(op), self.replacement.take(), self.converting, self.location);
+        (self.builder.point, self.builder.location, self.converting) =
+            (Point::Before(op), op.location(self), rule.converts);
+        let outcome = (rule.apply)(op, self).and_then(|()| self.check_available(first_new));
+        let replacement = self.replacement.take();
+        (self.root, self.replacement, self.converting, self.builder.location) = outer;
+        match outcome {
+            Ok(()) => {
+                if let Some(trace) = &mut self.requests.trace {
+                    let text = format!("'{}' rewritten by {} ({})", rule.root.name, rule.name, rule.origin);
+                    trace.push((op.location(&self.builder), text));
+                }
+                Ok(replacement)
+            }
+            Err(refusal) => {
+                if self.moves != moves {
+                    self.give_up(op.location(self), rule, &refusal);
+                } else if self.op_bound() != first_new {
+                    self.remove_built(first_new);
+                }
+                self.requests.globals.truncate(globals);
+                Err(refusal)
+            }
+        }
+    }
+
+    #[cold]
+    fn give_up(&mut self, location: Location, rule: &Rule, refusal: &NoMatch) {
+        let reason = refusal.0.as_deref().unwrap_or("a rule gave up halfway");
+        self.damage
+            .get_or_insert(Diagnostic::new(location, format!("'{}' op cannot be converted: {reason}", rule.root.name)));
+    }
+
+    fn check_available(&self, first_new: usize) -> Outcome {
+        let Some(converted) = &self.converted else { return Ok(()) };
+        for op in (first_new..self.op_bound()).map(Op::at).filter(|op| op.block(self).is_some()) {
+            if converted.conversion.legality(op, self) == Legality::Legal {
+                converted.conversion.check_available(op, self)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_built(&mut self, first_new: usize) {
+        let moves = self.moves;
+        for op in (first_new..self.op_bound()).rev().map(Op::at) {
+            self.builder.erase(op);
+        }
+        self.builder.moves = moves;
+    }
+
+    /// Applies the first of `rules` that matches `op`. Failing that, it gives the first reason that any had.
+    #[inline]
+    pub(super) fn apply_first(&mut self, rules: &[&'static Rule], op: Op) -> Outcome {
+        let mut reason = NoMatch::SILENT;
+        for rule in rules {
+            match self.attempt(rule, op) {
+                Ok(Some(values)) => {
+                    self.retire(op, &values);
+                    return Ok(());
+                }
+                Ok(None) => return Ok(()),
+                Err(_) if self.damage.is_some() => break,
+                Err(refusal) => reason.0 = reason.0.or(refusal.0),
+            }
+        }
+        Err(reason)
+    }
+
+    /// The builder, and the state of the conversion.
+    pub(super) fn parts(&mut self) -> (&mut Builder<'a>, Option<&mut Converted<'a>>) {
+        (&mut self.builder, self.converted.as_mut())
+    }
+}
+
+impl<'a> Deref for Rewriter<'a> {
+    type Target = Builder<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Builder<'a> {
+        &self.builder
+    }
+}
+
+impl<'a> DerefMut for Rewriter<'a> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Builder<'a> {
+        &mut self.builder
+    }
+}

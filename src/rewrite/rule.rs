@@ -1,0 +1,214 @@
+//! What a rule is, and the index that finds the rules of an op.
+
+use super::Rewriter;
+use crate::ir::{Attr, Context, Dialect, Op, OpDef, Origin, Type, Value, Values};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// A rule does not apply. The reason, if it gives one, is shown when a conversion finds no rule at all.
+#[derive(Clone, Debug, Default)]
+pub struct NoMatch(pub(super) Option<Box<str>>);
+
+impl NoMatch {
+    /// With no reason worth telling.
+    pub const SILENT: NoMatch = NoMatch(None);
+
+    /// With a reason, which completes "cannot be converted: ...".
+    #[cold]
+    pub fn because(reason: impl Into<String>) -> NoMatch {
+        NoMatch(Some(reason.into().into()))
+    }
+}
+
+impl From<String> for NoMatch {
+    fn from(reason: String) -> NoMatch {
+        NoMatch::because(reason)
+    }
+}
+
+impl From<&str> for NoMatch {
+    fn from(reason: &str) -> NoMatch {
+        NoMatch::because(reason)
+    }
+}
+
+/// What a rule or a helper gives. [`ensure!`](crate::ensure) and `?` on a `&str` or `String` error work in it.
+pub type Outcome<T = ()> = Result<T, NoMatch>;
+
+/// What a helper may return: `T`, `Option<T>` or `Outcome<T>`.
+#[diagnostic::on_unimplemented(message = "a pattern's helper cannot return `{Self}`; wrap it in `Some` or `Ok`")]
+pub trait IntoOutcome {
+    /// The `T`.
+    type Value;
+    /// The value, or that the rule does not apply.
+    fn outcome(self) -> Outcome<Self::Value>;
+}
+
+impl<T> IntoOutcome for Option<T> {
+    type Value = T;
+
+    #[inline]
+    fn outcome(self) -> Outcome<T> {
+        self.ok_or(NoMatch::SILENT)
+    }
+}
+
+impl<T> IntoOutcome for Outcome<T> {
+    type Value = T;
+
+    #[inline]
+    fn outcome(self) -> Outcome<T> {
+        self
+    }
+}
+
+macro_rules! infallible {
+    ($($plain:ty),*) => {$(
+        impl IntoOutcome for $plain {
+            type Value = $plain;
+
+            #[inline]
+            fn outcome(self) -> Outcome<$plain> {
+                Ok(self)
+            }
+        }
+    )*};
+}
+
+infallible!(Value, Values, Type, Attr, crate::ir::Name, bool, i32, u32, i64, ());
+
+/// The type of an adaptor's field.
+#[doc(hidden)]
+pub trait Adapted {
+    fn adapted(values: Values) -> Self;
+}
+
+impl Adapted for Value {
+    fn adapted(values: Values) -> Value {
+        values[0]
+    }
+}
+
+impl Adapted for Option<Value> {
+    fn adapted(values: Values) -> Option<Value> {
+        values.first().copied()
+    }
+}
+
+impl Adapted for Values {
+    fn adapted(values: Values) -> Values {
+        values
+    }
+}
+
+/// What an op's `folder` gives.
+pub enum Folded {
+    /// An existing value.
+    Value(Value),
+    /// A constant, of the result's type.
+    Constant(Attr),
+    /// One of the above for each result.
+    Each(Vec<Folded>),
+}
+
+/// One rule. Generated code builds these.
+pub struct Rule {
+    /// The def's name, or for an anonymous one its class.
+    pub name: &'static str,
+    /// The op that it matches.
+    pub root: &'static OpDef,
+    /// Rules of one root are tried by falling benefit.
+    pub benefit: i32,
+    /// Whether it is wholly a record, and not a `NativePattern`.
+    pub declarative: bool,
+    /// Where the record stands.
+    pub origin: Origin,
+    pub(super) converts: bool,
+    pub(super) apply: fn(Op, &mut Rewriter<'_>) -> Outcome,
+}
+
+impl Rule {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        root: &'static OpDef,
+        benefit: i32,
+        (declarative, converts): (bool, bool),
+        origin: Origin,
+        apply: fn(Op, &mut Rewriter<'_>) -> Outcome,
+    ) -> Rule {
+        Rule { name, root, benefit, declarative, origin, converts, apply }
+    }
+}
+
+/// The rules of one `PatternSet` record.
+pub struct PatternSet {
+    /// The def's name.
+    pub name: &'static str,
+    /// The rules, in the order of their records.
+    pub rules: &'static [Rule],
+}
+
+/// The rules that a dialect brings with it.
+pub struct DialectRules {
+    /// Those that give an existing value or a constant.
+    pub folds: &'static [Rule],
+    /// The other canonicalizations.
+    pub canonicalizations: &'static [Rule],
+}
+
+impl DialectRules {
+    /// Those of `dialect`, if it has any.
+    pub fn of(dialect: &Dialect) -> Option<&'static DialectRules> {
+        dialect.data()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Index {
+    rules: Vec<&'static Rule>,
+    by_root: FxHashMap<&'static OpDef, Range<u32>>,
+}
+
+impl Index {
+    fn new(rules: impl Iterator<Item = &'static Rule>) -> Index {
+        let mut index = Index { rules: rules.collect(), by_root: FxHashMap::default() };
+        index.rules.sort_by_key(|rule| (std::ptr::from_ref(rule.root), -rule.benefit));
+        index.by_root.reserve(index.rules.len());
+        for (rule, position) in index.rules.iter().zip(0..) {
+            index.by_root.entry(rule.root).or_insert(position..position).end += 1;
+        }
+        index
+    }
+
+    #[inline]
+    pub(super) fn of(&self, def: &'static OpDef) -> &[&'static Rule] {
+        self.by_root.get(def).map_or(&[], |range| &self.rules[range.start as usize..range.end as usize])
+    }
+}
+
+/// Rules, indexed by the op that they match, together with the folds of every registered dialect.
+pub struct Patterns {
+    pub(super) folds: Index,
+    pub(super) rules: Index,
+}
+
+fn dialect_rules(context: &Context) -> impl Iterator<Item = &'static DialectRules> {
+    context.dialects().iter().filter_map(|dialect| DialectRules::of(dialect))
+}
+
+impl Patterns {
+    /// The rules of `sets`. At equal benefit, those of an earlier set are tried first.
+    pub fn new(context: &Context, sets: &[&'static PatternSet]) -> Patterns {
+        Patterns::with(context, sets.iter().flat_map(|set| set.rules))
+    }
+
+    /// The canonicalizations of every registered dialect.
+    pub fn canonicalizations(context: &Context) -> Patterns {
+        Patterns::with(context, dialect_rules(context).flat_map(|rules| rules.canonicalizations))
+    }
+
+    fn with(context: &Context, rules: impl Iterator<Item = &'static Rule>) -> Patterns {
+        Patterns { folds: Index::new(dialect_rules(context).flat_map(|rules| rules.folds)), rules: Index::new(rules) }
+    }
+}

@@ -1,0 +1,18 @@
+//! MLIR's text format, custom and generic, in both directions. It knows no dialect but `builtin`.
+//!
+//! Custom forms are tables that the generator writes and [`format`] describes; one interpreter reads them all and
+//! another prints them. Function bodies are parsed and printed in parallel.
+
+mod encoding;
+#[doc(hidden)]
+pub mod format;
+pub mod function;
+mod parse;
+mod print;
+mod spelling;
+
+pub use encoding::decode;
+pub use parse::{ArgumentName, ParseOptions, Parsed, Parser, parse, parse_attr, parse_type};
+pub(crate) use print::print_pieces;
+pub use print::{Locations, PrintOptions, Printer, print};
+pub use spelling::{Angled, Keyword, Quoted, Spelling};

@@ -1,0 +1,203 @@
+//! Writes the custom form of an op, a type or an attribute, as its table describes it, with MLIR's spacing.
+
+use super::Printer;
+use crate::ir::{Arity, Attr, AttrKind, AttrSpec, Name, Op, Region, RegionSpec, TypeKind, Values};
+use crate::text::format::{Element, Field, Subject, Syntax};
+
+/// What the last element was, which decides whether a space comes next.
+#[derive(Clone, Copy, PartialEq)]
+enum After {
+    Word,
+    Punctuation,
+    /// An opening bracket, or an element that forbids a space.
+    Opening,
+}
+
+struct Walk {
+    subject: Subject,
+    syntax: &'static Syntax,
+    specs: &'static [AttrSpec],
+    after: After,
+}
+
+/// The regions or successors that the declared one at `group` stands for.
+fn group_of<'t, T>(all: &'t [T], specs: &[RegionSpec], group: u8) -> &'t [T] {
+    let rest = all.get(group.into()..).unwrap_or(&[]);
+    if specs[usize::from(group)].arity == Arity::One { &rest[..rest.len().min(1)] } else { rest }
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn custom_form(&mut self, op: Op, syntax: &'static Syntax) {
+        let specs = op.def(self.body).attrs;
+        self.elements(syntax.elements, &mut Walk { subject: Subject::Op(op), syntax, specs, after: After::Word });
+    }
+
+    /// Writes what follows the mnemonic of a dialect's attribute, or of the type that `instance` holds.
+    pub fn parameters(&mut self, instance: Attr) -> &mut Self {
+        let ((&AttrKind::Dialect { def, params }, _) | (_, Some(&TypeKind::Dialect { def, params }))) =
+            (instance.kind(), instance.as_type().map(|ty| ty.kind()))
+        else {
+            return self.attr(instance);
+        };
+        if let Some(syntax) = Syntax::of(def.syntax) {
+            let subject = Subject::Parametric(params);
+            self.elements(syntax.elements, &mut Walk { subject, syntax, specs: def.params, after: After::Opening });
+        }
+        self
+    }
+
+    /// The attributes of the current op that its format does not spell, by name.
+    pub fn unspelled_attrs(&self) -> Vec<(Name, Attr)> {
+        let Some(op) = self.current else { return Vec::new() };
+        let (def, mut entries) = (op.def(self.body), op.extra_attrs(self.body).to_vec());
+        let spelled = Syntax::of(def.syntax).map_or(0, |syntax| syntax.spelled);
+        for (index, spec) in def.attrs.iter().enumerate().filter(|(index, _)| spelled >> index & 1 == 0) {
+            entries.extend(op.attr_at(index, self.body).map(|attr| (Name::new(spec.name), attr)));
+        }
+        entries.extend(self.size_attrs(op, spelled >> 62 & 1 == 0, spelled >> 63 == 0));
+        entries.sort_by_key(|entry| entry.0.as_str());
+        entries
+    }
+
+    #[inline]
+    fn stored(&self, index: u8, walk: &Walk) -> Option<Attr> {
+        match walk.subject {
+            Subject::Op(op) => op.attr_at(index.into(), self.body),
+            Subject::Parametric(params) => params[usize::from(index)],
+        }
+    }
+
+    #[inline]
+    fn values_in(&self, field: Field, walk: &Walk) -> Values {
+        let Subject::Op(op) = walk.subject else { return Values::new() };
+        match field {
+            Field::Operand(group) => Values::from_slice(op.operand_group(group.into(), self.body)),
+            Field::Result(group) => op.result_group(group.into(), self.body),
+            Field::AllOperands => Values::from_slice(op.operands(self.body)),
+            Field::AllResults => op.results(self.body).collect(),
+            _ => Values::new(),
+        }
+    }
+
+    fn regions_in(&self, op: Op, group: u8) -> &'a [Region] {
+        let all = if op.nested(self.body).is_some() { &[Region::ROOT] } else { op.regions(self.body) };
+        group_of(all, op.def(self.body).regions, group)
+    }
+
+    fn is_present(&self, field: Field, walk: &Walk) -> bool {
+        match (field, walk.subject) {
+            (Field::Attr(index), _) => self.stored(index, walk).is_some(),
+            (Field::Region(group), Subject::Op(op)) => {
+                let variable = op.def(self.body).regions[usize::from(group)].arity != Arity::One;
+                self.regions_in(op, group).iter().any(|region| variable || region.entry(self.region_body()).is_some())
+            }
+            (Field::Successor(group), Subject::Op(op)) => op.successors(self.body).len() > group.into(),
+            _ => !self.values_in(field, walk).is_empty(),
+        }
+    }
+
+    /// Runs `print` after a space, unless a bracket has just opened or `print` writes nothing.
+    #[inline]
+    fn spaced(&mut self, walk: &mut Walk, print: impl FnOnce(&mut Self, &Walk)) {
+        let (pieces, before) = (self.done.len(), self.out.len());
+        if walk.after != After::Opening {
+            self.out.push(' ');
+        }
+        let start = self.out.len();
+        print(self, walk);
+        if self.done.len() == pieces {
+            match self.out.as_bytes().get(start) {
+                None => return self.out.truncate(before),
+                Some(b' ' | b',') if start > before => drop(self.out.remove(before)),
+                _ => {}
+            }
+        }
+        walk.after = After::Word;
+    }
+
+    #[inline]
+    fn literal(&mut self, token: &str, walk: &mut Walk) {
+        let (tight, after) = match *token.as_bytes() {
+            [b'<' | b'(' | b'[' | b'{'] => (walk.after == After::Word, After::Opening),
+            [b'>' | b')' | b']' | b'}' | b','] => (true, After::Punctuation),
+            [first, ..] if first.is_ascii_alphabetic() || first == b'_' => (false, After::Word),
+            _ => (false, After::Punctuation),
+        };
+        if !tight && walk.after != After::Opening {
+            self.out.push(' ');
+        }
+        self.out.push_str(token);
+        walk.after = after;
+    }
+
+    fn elements(&mut self, elements: &'static [Element], walk: &mut Walk) {
+        let body = self.body;
+        for element in elements {
+            match (element, walk.subject) {
+                (Element::Literal(token), _) => self.literal(token, walk),
+                (Element::NoSpace, _) => walk.after = After::Opening,
+                (Element::Space | Element::Newline, _) => {
+                    if matches!(element, Element::Space) {
+                        self.text(" ")
+                    } else {
+                        self.newline()
+                    };
+                    walk.after = After::Opening;
+                }
+                (&Element::Names(Field::Region(group)), Subject::Op(op)) => self.spaced(walk, |p, _| {
+                    p.list(p.regions_in(op, group), |&region, p| p.region(region));
+                }),
+                (&Element::Names(Field::Successor(group)), Subject::Op(op)) => self.spaced(walk, |p, _| {
+                    p.list(group_of(op.successors(body), op.def(body).successors, group), |&block, p| {
+                        p.successor(block)
+                    });
+                }),
+                (&Element::Names(field), _) => self.spaced(walk, |p, walk| {
+                    p.values(&p.values_in(field, walk));
+                }),
+                (&Element::Attr(index, syntax), _) => {
+                    if let Some(attr) = walk.specs[usize::from(index)].or_default(self.stored(index, walk)) {
+                        self.spaced(walk, |p, _| (syntax.print)(attr, p));
+                    }
+                }
+                (Element::Unit(_), _) => {}
+                (&Element::Types(field, _), _) => self.spaced(walk, |p, walk| {
+                    p.types_of(&p.values_in(field, walk));
+                }),
+                (&Element::FunctionalType(inputs, results), _) => self.spaced(walk, |p, walk| {
+                    p.functional_type(
+                        &body.types_of(&p.values_in(inputs, walk)),
+                        &body.types_of(&p.values_in(results, walk)),
+                    );
+                }),
+                (&Element::AttrDict(keyword), Subject::Op(op)) => {
+                    let def = op.def(body);
+                    let mut declared = op.raw_attrs(body).iter().enumerate();
+                    let unspelled = declared.any(|(index, &raw)| raw != 0 && walk.syntax.spelled >> index & 1 == 0);
+                    if unspelled || !op.extra_attrs(body).is_empty() || def.sized_operands || def.sized_results {
+                        let entries = self.unspelled_attrs();
+                        if !entries.is_empty() {
+                            self.text(if keyword { " attributes" } else { "" }).attr_dict(&entries);
+                            walk.after = After::Word;
+                        }
+                    }
+                }
+                (Element::AttrDict(_), Subject::Parametric(_)) => {}
+                (Element::Optional(anchors, present, absent), _) => {
+                    let any = anchors.iter().any(|&anchor| self.is_present(anchor, walk));
+                    self.elements(if any { present } else { absent }, walk);
+                }
+                (Element::AnyOrder(groups), _) => self.elements(groups, walk),
+                (Element::Struct(members), _) => self.spaced(walk, |p, walk| {
+                    let stored =
+                        members.iter().filter_map(|&(index, syntax)| Some((index, syntax, p.stored(index, walk)?)));
+                    p.list(stored.collect::<Vec<_>>(), |(index, syntax, attr), p| {
+                        (syntax.print)(attr, p.text(walk.specs[usize::from(index)].name).text(" = "));
+                        p
+                    });
+                }),
+                (Element::Custom(_, print), subject) => self.spaced(walk, |p, _| print(subject, p)),
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Writes MLIR text. Custom forms assume verified IR; the generic form takes any.
+
+mod attr;
+mod format;
+mod op;
+mod types;
+
+use crate::ir::{Attr, Body, Context, Enum, EnumDef, Module, Name, Op, Type};
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+/// The name under which an unregistered op keeps its `<{...}>`. No attribute can be called so.
+pub(super) const PROPERTIES: &str = "";
+
+/// Which locations are printed.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Locations {
+    /// None.
+    #[default]
+    None,
+    /// Those that the input stated, with `loc(...)` or as debug information.
+    Stated,
+    /// One on every op.
+    All,
+}
+
+/// How [`print`] writes a module.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct PrintOptions {
+    /// Every op in its generic form.
+    pub generic: bool,
+    /// Which locations follow their ops.
+    pub locations: Locations,
+}
+
+/// The writer of one text. Custom directives are handed one; its methods chain.
+pub struct Printer<'a> {
+    /// Finished pieces, which `out` follows.
+    done: Vec<String>,
+    out: String,
+    context: Option<&'a Context>,
+    options: PrintOptions,
+    body: &'a Body,
+    names: Option<Arc<op::Names>>,
+    /// The names inside the current op, if it is isolated from above.
+    inner_names: Option<Arc<op::Names>>,
+    current: Option<Op>,
+    /// Whether the current op has printed the arguments of its next region.
+    arguments_shown: bool,
+    indent: usize,
+    default_dialect: &'static str,
+    sources: Arc<op::SourceLines>,
+}
+
+impl<'a> Printer<'a> {
+    fn plain() -> Printer<'a> {
+        static NOTHING: LazyLock<(Body, Arc<op::SourceLines>)> = LazyLock::new(Default::default);
+        Printer {
+            done: Vec::new(),
+            out: String::new(),
+            context: None,
+            options: PrintOptions::default(),
+            body: &NOTHING.0,
+            names: None,
+            inner_names: None,
+            current: None,
+            arguments_shown: false,
+            indent: 0,
+            default_dialect: "builtin",
+            sources: NOTHING.1.clone(),
+        }
+    }
+
+    /// The body that holds the op being printed.
+    pub fn body(&self) -> &'a Body {
+        self.body
+    }
+
+    /// Writes `text` as it is.
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.out.push_str(text);
+        self
+    }
+
+    /// Writes an integer.
+    #[inline]
+    pub fn integer(&mut self, value: impl Into<i128>) -> &mut Self {
+        let (value, mut buffer) = (value.into(), itoa::Buffer::new());
+        self.text(match u32::try_from(value) {
+            Ok(small) => buffer.format(small),
+            Err(_) => buffer.format(value),
+        })
+    }
+
+    /// Writes `items` with commas between them.
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut item: impl for<'p> FnMut(T, &'p mut Self) -> &'p mut Self,
+    ) -> &mut Self {
+        for (index, each) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.text(", ");
+            }
+            item(each, self);
+        }
+        self
+    }
+
+    /// Starts a new line at the current indentation.
+    pub fn newline(&mut self) -> &mut Self {
+        const SPACES: &str = "\n                                ";
+        let first = self.indent.min(SPACES.len() - 1);
+        self.out.push_str(&SPACES[..=first]);
+        self.out.extend(std::iter::repeat_n(' ', self.indent - first));
+        self
+    }
+
+    /// Writes a quoted string.
+    pub fn string(&mut self, text: &str) -> &mut Self {
+        self.bytes(text.as_bytes())
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.out.push('"');
+        for &byte in bytes {
+            match byte {
+                b'\\' => self.out.push_str("\\\\"),
+                b' ' | b'!' | b'#'..=b'~' => self.out.push(byte.into()),
+                _ => self.out.push_str(&format!("\\{byte:02X}")),
+            }
+        }
+        self.text("\"")
+    }
+
+    /// Writes `text` bare if it is a word, and else quoted.
+    pub fn keyword_or_string(&mut self, text: &str) -> &mut Self {
+        let starts = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        let bare =
+            starts && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.'));
+        if bare { self.text(text) } else { self.string(text) }
+    }
+
+    /// Writes `@name`.
+    pub fn symbol(&mut self, name: Name) -> &mut Self {
+        self.text("@").keyword_or_string(name.as_str())
+    }
+
+    /// Writes a case of an enum, or flags, bare.
+    pub fn enumerant<E: Enum>(&mut self, value: E) -> &mut Self {
+        self.enum_value(E::def(), value.value())
+    }
+
+    pub(crate) fn enum_value(&mut self, def: &EnumDef, value: u32) -> &mut Self {
+        def.write(value, &mut self.out);
+        self
+    }
+}
+
+/// The text of a module, in pieces that are to be joined.
+pub(crate) fn print_pieces(context: &Context, module: &Module, options: PrintOptions) -> Vec<String> {
+    let mut printer = Printer { context: Some(context), options, body: &module.holder, ..Printer::plain() };
+    printer.names = Some(Arc::new(op::Names::new(&module.holder, None)));
+    printer.sources = Arc::default();
+    printer.op(module.root);
+    printer.text("\n");
+    printer.done.push(printer.out);
+    printer.done
+}
+
+/// The text of a module.
+pub fn print(context: &Context, module: &Module, options: PrintOptions) -> String {
+    print_pieces(context, module, options).concat()
+}
+
+impl Type {
+    /// The text, which is made once.
+    pub(crate) fn text(self) -> &'static str {
+        let cache = self.text_cache();
+        cache.get().unwrap_or_else(|| {
+            let mut printer = Printer::plain();
+            printer.new_type(self);
+            cache.get_or_init(|| printer.out.into())
+        })
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text())
+    }
+}
+
+impl fmt::Display for Attr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Printer::plain().attr(*self).out)
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Debug for Attr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
