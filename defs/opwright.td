@@ -8,6 +8,7 @@ include "transform.td"
 // The dialects that kernels are written in.
 
 // The SPIR-V dialect.
+include "spirv/spirv.td"
 
 // The LLVM dialect.
 

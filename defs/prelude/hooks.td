@@ -37,6 +37,8 @@ class Dialect<string dialectName = "", string text = ""> : Generated, Documented
   string constantMaterializer = "";
   // fn(Op, Name, Attr, &Scope) -> Verdict: checks this dialect's attributes on any op.
   string attributeVerifier = "";
+  // fn(&str) -> Option<&'static OpDef>: the op for a mnemonic that no record has.
+  string opFallback = "";
 }
 
 // A yes-or-no question about a type or an attribute.

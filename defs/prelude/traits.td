@@ -26,6 +26,7 @@ def SymbolTable : TraitList<[Flag<"SYMBOL_TABLE">, IsolatedFromAbove]>;
 // Needs the attributes `sym_name` and `function_type`.
 def FunctionLike : TraitList<[Flag<"FUNCTION">, Symbol, IsolatedFromAbove]>;
 def ExtraArguments : Flag<"EXTRA_ARGUMENTS">;
+def MixedSignedness : Flag<"MIXED_SIGNEDNESS">;
 
 // Relations are checked by the verifier, and fill in the types that formats, builders and patterns leave out.
 // They name operands, results, and attributes that have a type.

@@ -107,6 +107,7 @@ class Parametric<Dialect owner, string keyword> {
 }
 
 // `def Toy_PairType : TypeDef<Toy, "pair">` is `!toy.pair<...>` in text and `PairType` in Rust.
+// One whose parameters start with `DenseI64ArrayAttr:$shape` and a type is shaped, like a vector or a tensor.
 class TypeDef<Dialect owner, string keyword, string text = "">
     : TypeConstraint<Always, "a !" # owner.name # "." # keyword>, Parametric<owner, keyword> {
   let description = text;

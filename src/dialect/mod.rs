@@ -1,1 +1,3 @@
 //! The built-in dialects: each is generated from its folder of defs, beside the hooks that those name.
+
+pub mod spirv;

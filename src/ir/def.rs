@@ -81,6 +81,8 @@ impl Traits {
     pub const UNREGISTERED: Traits = Traits(1 << 15);
     /// Is a function whose entry block may have further arguments after its parameters.
     pub const EXTRA_ARGUMENTS: Traits = Traits(1 << 16);
+    /// Its type relations hold but for the signedness of integers. It is printed in generic form where that differs.
+    pub const MIXED_SIGNEDNESS: Traits = Traits(1 << 24);
     /// The last two blocks of its regions have roles, so they stay even when nothing reaches them.
     pub const FIXED_BLOCKS: Traits = Traits(1 << 17);
 
@@ -350,6 +352,7 @@ pub trait OpClass: Copy + Into<Op> + 'static {
 }
 
 type Materializer = fn(Attr, Type, &mut Builder<'_>) -> Option<Value>;
+type OpFallback = fn(&str) -> Option<&'static OpDef>;
 type AttributeVerifier = fn(Op, Name, Attr, &Scope<'_>) -> Verdict;
 
 /// A namespace of ops, types and attributes. Register it with [`Context::register`](super::Context::register).
@@ -368,6 +371,7 @@ pub struct Dialect {
     pub materialize: Option<Materializer>,
     #[doc(hidden)]
     pub verify_attribute: Option<AttributeVerifier>,
+    op_fallback: Option<OpFallback>,
     #[doc(hidden)]
     pub data: &'static [&'static (dyn Any + Sync)],
     #[doc(hidden)]
@@ -390,20 +394,37 @@ impl Dialect {
         data: &'static [&'static (dyn Any + Sync)],
     ) -> Dialect {
         let by_mnemonic = OnceLock::new();
-        Dialect { name, ops, types, attrs, enums, materialize: None, verify_attribute: None, data, by_mnemonic }
+        Dialect {
+            name,
+            ops,
+            types,
+            attrs,
+            enums,
+            materialize: None,
+            verify_attribute: None,
+            op_fallback: None,
+            data,
+            by_mnemonic,
+        }
     }
 
     #[doc(hidden)]
-    pub const fn with_hooks(mut self, materialize: Option<Materializer>, verify: Option<AttributeVerifier>) -> Dialect {
+    pub const fn with_hooks(
+        mut self,
+        materialize: Option<Materializer>,
+        verify: Option<AttributeVerifier>,
+        op_fallback: Option<OpFallback>,
+    ) -> Dialect {
         self.materialize = materialize;
         self.verify_attribute = verify;
+        self.op_fallback = op_fallback;
         self
     }
 
     /// The op with this name after the dialect's prefix.
     pub fn op(&self, mnemonic: &str) -> Option<&'static OpDef> {
         let index = || self.ops.iter().map(|&def| (&def.name[self.name.len() + 1..], def)).collect();
-        self.by_mnemonic.get_or_init(index).get(mnemonic).copied()
+        self.by_mnemonic.get_or_init(index).get(mnemonic).copied().or_else(|| self.op_fallback?(mnemonic))
     }
 
     pub(crate) fn data<T: Any>(&self) -> Option<&'static T> {

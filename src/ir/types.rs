@@ -88,6 +88,13 @@ fixed_types! {
     11 NONE "none" TypeKind::None;
 }
 
+/// The shape and the element of a dialect's type whose parameters start with those.
+fn shaped(def: &ParametricDef, params: &[Option<Attr>]) -> Option<(&'static [i64], Type)> {
+    let &[Some(shape), Some(element), ..] = params else { return None };
+    let super::AttrKind::DenseArray { values, .. } = *shape.kind() else { return None };
+    Some((values, element.as_type().filter(|_| def.params[0].name == "shape")?))
+}
+
 static TYPES: Interner<Entry> = Interner::new(FIXED_COUNT as u32 + 1);
 thread_local!(static RECENT: Recent = const { no_recent() });
 
@@ -277,6 +284,7 @@ impl Type {
             TypeKind::Vector { element, .. } | TypeKind::Tensor { element, .. } | TypeKind::MemRef { element, .. } => {
                 element
             }
+            TypeKind::Dialect { def, params } => shaped(def, params).map_or(self, |(_, element)| element),
             _ => self,
         }
     }
@@ -287,6 +295,9 @@ impl Type {
             TypeKind::Vector { shape, scalable, .. } => TypeKind::Vector { shape, scalable, element },
             TypeKind::Tensor { shape, encoding, .. } => TypeKind::Tensor { shape, element, encoding },
             TypeKind::MemRef { shape, layout, space, .. } => TypeKind::MemRef { shape, element, layout, space },
+            TypeKind::Dialect { def, params } if shaped(def, params).is_some() => {
+                return def.make_type(&[&[params[0], Some(element.into())], &params[2..]].concat());
+            }
             _ => return element,
         })
     }
@@ -297,6 +308,7 @@ impl Type {
         match *self.kind() {
             TypeKind::Vector { shape, .. } => Some(shape),
             TypeKind::Tensor { shape, .. } | TypeKind::MemRef { shape, .. } => shape,
+            TypeKind::Dialect { def, params } => shaped(def, params).map(|(shape, _)| shape),
             _ => None,
         }
     }

@@ -10,6 +10,7 @@ pub fn context() -> Context {
     // The dialects that kernels are written in.
 
     // The SPIR-V dialect.
+    context.register(&crate::dialect::spirv::DIALECT);
 
     // The LLVM dialect.
 

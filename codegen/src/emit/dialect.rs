@@ -37,11 +37,12 @@ impl Emitter<'_, '_> {
         };
         let materializer = hook(&dialect.materializer, &["attr", "ty", "builder"]);
         let verifier = hook(&dialect.attribute_verifier, &["op", "name", "attr", "scope"]);
+        let fallback = hook(&dialect.op_fallback, &["mnemonic"]);
         quote! {
             #docs
             pub static DIALECT: ir::Dialect =
                 ir::Dialect::new(#name, &[#(#ops),*], &[#(#types),*], &[#(#attrs),*], &[#(#enums),*], &[&DIALECT_RULES])
-                    .with_hooks(#materializer, #verifier);
+                    .with_hooks(#materializer, #verifier, #fallback);
             static DIALECT_RULES: rewrite::DialectRules =
                 rewrite::DialectRules { folds: &[#(#folds),*], canonicalizations: &[#(#canonicalizations),*] };
         }

@@ -98,7 +98,7 @@ fn enumeration(each: &Enum<'_>) -> TokenStream {
     quote! {
         #docs
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct #name(u32);
+        pub struct #name(pub(crate) u32);
         opwright::enum_handle!(#name, #def, #(#symbols #values #starts #ends)*);
         #[doc(hidden)]
         pub static #def: ir::EnumDef = ir::EnumDef {

@@ -31,6 +31,7 @@ pub(crate) struct Dialect<'r> {
     pub module: &'r str,
     pub materializer: Option<hook::Hook>,
     pub attribute_verifier: Option<hook::Hook>,
+    pub op_fallback: Option<hook::Hook>,
 }
 
 /// Everything that a set of records defines.
@@ -55,7 +56,8 @@ impl<'r> Model<'r> {
             }
             let (materializer, attribute_verifier) =
                 (record.hook("constantMaterializer")?, record.hook("attributeVerifier")?);
-            Ok(Dialect { record, name, module: record.module()?, materializer, attribute_verifier })
+            let op_fallback = record.hook("opFallback")?;
+            Ok(Dialect { record, name, module: record.module()?, materializer, attribute_verifier, op_fallback })
         };
         let mut model = Model {
             dialects: records.derived_from("Dialect").map(dialect).collect::<Result<_>>()?,

@@ -99,7 +99,9 @@ impl<'r> Checker<'_, 'r> {
                 Field::Attr(at) => self.attribute(argument, Some(&op.attrs[at].ty))?,
                 _ if argument.0 == Value::Unset => self.node(argument.1, Bound::Blocks(op.arity(field)))?,
                 _ => {
-                    return Err(self.error(format!("the successor '{}' can only be bound to a name", op.name_of(field))));
+                    return Err(
+                        self.error(format!("the successor '{}' can only be bound to a name", op.name_of(field)))
+                    );
                 }
             };
             parts.push((field, node));

@@ -45,6 +45,23 @@ impl Op {
             check_count("successor", def.successors, self.successors(body).len())?;
             check_regions(self, def, body)?;
         }
+        self.check_relations(body, def.has(Traits::MIXED_SIGNEDNESS))
+    }
+
+    /// Whether its types differ in signedness where its custom form spells them only once.
+    #[inline]
+    pub(crate) fn mixes_signedness(self, body: &Body) -> bool {
+        let mut values = self.operands(body).iter().copied().chain(self.results(body));
+        let is_plain = |value: Value| matches!(value.ty(body), Type::I32 | Type::F32 | Type::I1);
+        self.has(Traits::MIXED_SIGNEDNESS, body) && !values.all(is_plain) && self.check_relations(body, false).is_err()
+    }
+
+    #[inline]
+    fn check_relations(self, body: &Body, ignores_sign: bool) -> Verdict {
+        let (def, operands, results) = (self.def(body), self.operands(body), self.results(body));
+        let first_result = body.ops[self.index()].first_result as usize;
+        let operand = |index: usize| operands[index].ty(body);
+        let result = |index: usize| Value::at(first_result + index).ty(body);
         // Every single group is known by now to hold one value, which makes the common case a direct index.
         let (plain_operands, plain_results) = (
             !def.sized_operands && operands.len() == def.operands.len(),
@@ -66,12 +83,21 @@ impl Op {
                 Slot::Attr(_) => self.attr_at(index, body).and_then(type_in),
             })
         };
-        def.relations.iter().try_for_each(|relation| check_relation(relation, def, &types))
+        def.relations.iter().try_for_each(|relation| check_relation(relation, def, &types, ignores_sign))
     }
 }
 
 #[inline]
-fn check_relation<I: Iterator<Item = Type>>(relation: &Relation, def: &OpDef, types: &impl Fn(Slot) -> I) -> Verdict {
+fn check_relation<I: Iterator<Item = Type>>(
+    relation: &Relation,
+    def: &OpDef,
+    types: &impl Fn(Slot) -> I,
+    ignores_sign: bool,
+) -> Verdict {
+    let signless = |ty: Type| {
+        ty.element().width().filter(|_| ty.element().is_integer()).map(|width| ty.with_element(Type::int(width)))
+    };
+    let agree = |a: Type, b: Type| a == b || ignores_sign && signless(a).is_some() && signless(a) == signless(b);
     match *relation {
         Relation::Same(slots) => {
             let mut first = None;
@@ -79,7 +105,7 @@ fn check_relation<I: Iterator<Item = Type>>(relation: &Relation, def: &OpDef, ty
                 for ty in types(slot) {
                     let (other, expected) = *first.get_or_insert((slot, ty));
                     ensure!(
-                        ty == expected,
+                        agree(ty, expected),
                         "requires one type for '{}' and '{}', but has '{expected}' and '{ty}'",
                         def.slot_name(other),
                         def.slot_name(slot)
@@ -92,7 +118,10 @@ fn check_relation<I: Iterator<Item = Type>>(relation: &Relation, def: &OpDef, ty
             let Some(expected) = sources.map(|sources| derive(&sources)) else { return Ok(()) };
             for ty in types(target) {
                 let Some(expected) = expected else { return Err(format!("failed to verify that {summary}").into()) };
-                ensure!(ty == expected, "failed to verify that {summary}: expected '{expected}', but found '{ty}'");
+                ensure!(
+                    agree(ty, expected),
+                    "failed to verify that {summary}: expected '{expected}', but found '{ty}'"
+                );
             }
         }
     }

@@ -87,10 +87,7 @@ impl Walk<'_> {
             check_function(op, scope)?;
         }
         for &(name, attr) in op.extra_attrs(body) {
-            let dialect = name.as_str().split_once('.').and_then(|(prefix, _)| scope.context.dialect(prefix));
-            if let Some(verify) = dialect.and_then(|dialect| dialect.verify_attribute) {
-                verify(op, name, attr, scope)?;
-            }
+            check_dialect_attribute(op, name, attr, scope)?;
         }
         def.verify.map_or(Ok(()), |verify| verify(op, scope))
     }
@@ -108,6 +105,11 @@ impl Walk<'_> {
             || !dominance.is_reachable(around)
             || around != home && dominance.dominates(home, around)
     }
+}
+
+fn check_dialect_attribute(op: Op, name: crate::ir::Name, attr: Attr, scope: &Scope<'_>) -> Verdict {
+    let dialect = name.as_str().split_once('.').and_then(|(prefix, _)| scope.context.dialect(prefix));
+    dialect.and_then(|dialect| dialect.verify_attribute).map_or(Ok(()), |verify| verify(op, name, attr, scope))
 }
 
 fn check_successors(op: Op, block: Block, scope: &Scope<'_>) -> Verdict {
@@ -155,8 +157,9 @@ fn check_function(op: Op, scope: &Scope<'_>) -> Verdict {
     for (name, count) in [("arg_attrs", inputs.len()), ("res_attrs", results.len())] {
         let Some(lists) = op.attr(name, scope).and_then(Attr::as_array) else { continue };
         ensure!(lists.len() == count, "'{name}' must have {count} entries, but has {}", lists.len());
-        for (key, _) in lists.iter().filter_map(|list| list.as_dictionary()).flatten() {
+        for &(key, attr) in lists.iter().filter_map(|list| list.as_dictionary()).flatten() {
             ensure!(key.as_str().contains('.'), "may only have dialect attributes in '{name}', but has '{key}'");
+            check_dialect_attribute(op, key, attr, scope)?;
         }
     }
     let Some((inner, entry)) = op.nested(scope).and_then(|inner| Some((inner, inner.entry()?))) else { return Ok(()) };

@@ -126,7 +126,7 @@ impl<'a> Parser<'a> {
         i64::try_from(self.digits(false)?).map_err(|_| self.error_at(at, "this dimension does not fit 64 bits"))
     }
 
-    fn times(&mut self) -> Parsed<()> {
+    pub(crate) fn times(&mut self) -> Parsed<()> {
         if self.peek() != b'x' {
             return Err(self.expected("'x' after a dimension"));
         }

@@ -212,7 +212,7 @@ impl<'a> Printer<'a> {
                 self.text("%").integer(number & !GROUPED).text(":").integer(count as u32).text(" = ")
             }
         };
-        match Syntax::of(def.syntax).filter(|_| !self.options.generic) {
+        match Syntax::of(def.syntax).filter(|_| !self.options.generic && !op.mixes_signedness(body)) {
             Some(syntax) => {
                 let short = (def.dialect.name == self.default_dialect).then(|| &def.name[def.dialect.name.len() + 1..]);
                 self.text(short.filter(|short| !short.contains('.')).unwrap_or(def.name)).custom_form(op, syntax);

@@ -1,0 +1,62 @@
+// Conversions between types.
+#ifndef OPWRIGHT_SPIRV_CAST
+#define OPWRIGHT_SPIRV_CAST
+
+include "spirv/types.td"
+
+class SPIRV_CastOp<string name, string text, dag from, TypeConstraint to, list<Trait> traits, string mnemonic = name>
+    : SPIRV_CoreOp<name, text, !listconcat(traits, [SPIRV_Narrow]), mnemonic> {
+  let arguments = from;
+  let results = (outs to:$result);
+  let assemblyFormat = "operands attr-dict `:` type(operands) `to` type($result)";
+}
+
+class SPIRV_NumberCastOp<string name, string text, TypeConstraint from, TypeConstraint to, bit resizes = 0>
+    : SPIRV_CastOp<name, text, (ins from:$operand), to,
+                   [Pure, Verify<"cast::numbers", (args $operand, $result, resizes)>]>;
+
+defvar SPIRV_AnyFloatValues = SPIRV_OrCooperative<SPIRV_AnyFloat>;
+def SPIRV_ConvertFToSOp : SPIRV_NumberCastOp<"ConvertFToS", "A float to a signed integer, toward zero.",
+  SPIRV_AnyFloatValues, SPIRV_IntegerValues>;
+def SPIRV_ConvertFToUOp : SPIRV_NumberCastOp<"ConvertFToU", "A float to an unsigned integer, toward zero.",
+  SPIRV_AnyFloatValues, SPIRV_IntegerValues>;
+def SPIRV_ConvertSToFOp : SPIRV_NumberCastOp<"ConvertSToF", "A signed integer to a float.",
+  SPIRV_IntegerValues, SPIRV_AnyFloatValues>;
+def SPIRV_ConvertUToFOp : SPIRV_NumberCastOp<"ConvertUToF", "An unsigned integer to a float.",
+  SPIRV_IntegerValues, SPIRV_AnyFloatValues>;
+def SPIRV_FConvertOp : SPIRV_NumberCastOp<"FConvert", "A float to another width.",
+  SPIRV_AnyFloatValues, SPIRV_AnyFloatValues, 1>;
+def SPIRV_SConvertOp : SPIRV_NumberCastOp<"SConvert", "Sign-extends or truncates.",
+  SPIRV_IntegerValues, SPIRV_IntegerValues, 1>;
+def SPIRV_UConvertOp : SPIRV_NumberCastOp<"UConvert", "Zero-extends or truncates.",
+  SPIRV_IntegerValues, SPIRV_IntegerValues, 1>;
+
+defvar SPIRV_Bits = AnyTypeOf<[SPIRV_ScalarOrVector, SPIRV_PointerType]>;
+def SPIRV_BitcastOp : SPIRV_CastOp<"Bitcast", "The same bits as another type.", (ins SPIRV_Bits:$operand), SPIRV_Bits,
+    [Pure]> {
+  let description = "A cast to the operand's own type, which binaries may hold, needs the unit attribute `same_type`.";
+  let verifier = "cast::verify_bitcast";
+}
+
+def SPIRV_ConvertPtrToUOp : SPIRV_CastOp<"ConvertPtrToU", "A physical pointer's address.",
+  (ins SPIRV_PointerType:$pointer), SPIRV_Unsigned, [Verify<"cast::physical", (args $op, $pointer)>]>;
+def SPIRV_ConvertUToPtrOp : SPIRV_CastOp<"ConvertUToPtr", "The physical pointer with an address.",
+  (ins SPIRV_Integer:$operand), SPIRV_PointerType, [Verify<"cast::physical", (args $op, $result)>]>;
+
+class SPIRV_GenericCastOp<string name, string text, dag specificAndGeneric> : SPIRV_CastOp<name, text,
+  (ins SPIRV_PointerType:$pointer), SPIRV_PointerType, [Pure, Verify<"cast::generic", specificAndGeneric>]>;
+def SPIRV_PtrCastToGenericOp
+    : SPIRV_GenericCastOp<"PtrCastToGeneric", "Forgets a pointer's storage class.", (args $pointer, $result)>;
+def SPIRV_GenericCastToPtrOp
+    : SPIRV_GenericCastOp<"GenericCastToPtr", "Asserts a generic pointer's storage class.", (args $result, $pointer)>;
+def SPIRV_GenericCastToPtrExplicitOp : SPIRV_GenericCastOp<"GenericCastToPtrExplicit",
+  "Tests a generic pointer's storage class, giving null for another.", (args $result, $pointer)>;
+
+class SPIRV_IntelCastOp<string name, string text, TypeConstraint from, TypeConstraint to>
+    : SPIRV_CastOp<name # "INTEL", text, (ins SPIRV_ScalarOrVectorOf<from>:$operand), SPIRV_ScalarOrVectorOf<to>,
+                   [SameOperandsAndResultShape], "INTEL." # name>;
+def SPIRV_INTELConvertBF16ToFOp : SPIRV_IntelCastOp<"ConvertBF16ToF", "The bits of a bf16 to an f32.", SPIRV_Int16, F32>;
+def SPIRV_INTELConvertFToBF16Op : SPIRV_IntelCastOp<"ConvertFToBF16", "An f32 to the bits of a bf16.", F32, SPIRV_Int16>;
+def SPIRV_INTELRoundFToTF32Op : SPIRV_IntelCastOp<"RoundFToTF32", "Rounds to what a tf32 can hold.", F32, F32>;
+
+#endif

@@ -1,0 +1,235 @@
+//! What each op, enumerant and type needs of its target. The answers are remembered, since lowerings ask all the time.
+
+use super::grammar as spec;
+use super::*;
+use crate::ir::{Attr, AttrKind, Body, Enum, Op, OpClass, OpDef, Type, TypeKind};
+use rspirv::dr::Operand;
+use rspirv::grammar as tables;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+
+/// One requirement. Any one member of a list meets it.
+#[derive(Clone, PartialEq)]
+pub(super) enum Need {
+    Version(Version),
+    Capability(Vec<Capability>),
+    Extension(Vec<&'static str>),
+}
+
+/// What has needs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Subject {
+    Kind(&'static OpDef),
+    Instruction(Opcode),
+    Attr(Attr),
+    Type(Type, Option<StorageClass>),
+    /// An `OpSelect` of whole composites, or of vectors by one condition.
+    WideSelect,
+}
+
+/// Calls `f` on each subject of `op`, until it fails.
+#[inline]
+pub(super) fn subjects<E>(op: Op, body: &Body, mut f: impl FnMut(Subject) -> Result<(), E>) -> Result<(), E> {
+    let def = op.def(body);
+    f(match InstructionOp::cast(op, body).and_then(|_| derived::untyped(op, body)) {
+        Some((opcode, _)) => Subject::Instruction(opcode),
+        None => Subject::Kind(def),
+    })?;
+    for attr in (0..def.attrs.len()).filter_map(|index| op.attr_at(index, body)) {
+        if matches!(attr.kind(), AttrKind::Enum { .. }) {
+            f(Subject::Attr(attr))?;
+        }
+    }
+    if SelectOp::cast(op, body)
+        .is_some_and(|op| op.condition(body).ty(body) == Type::I1 && is_composite(op.result(body).ty(body)))
+    {
+        f(Subject::WideSelect)?;
+    }
+    let values = op.operands(body).iter().copied().chain(op.results(body)).map(|value| value.ty(body));
+    let own = GlobalVariableOp::cast(op, body).map(|variable| variable.r#type(body));
+    values
+        .chain(own)
+        .filter(|ty| !matches!(*ty, Type::I32 | Type::F32 | Type::I1))
+        .try_for_each(|ty| f(Subject::Type(ty, None)))
+}
+
+impl Subject {
+    pub(super) fn needs(self) -> &'static [Need] {
+        thread_local!(static KNOWN: RefCell<FxHashMap<Subject, &'static [Need]>> = RefCell::default());
+        KNOWN.with_borrow_mut(|known| {
+            *known.entry(self).or_insert_with(|| {
+                let mut list = List::default();
+                match self {
+                    Subject::Kind(def) => list.instruction(Opcode::of(def), def.data::<Availability>()),
+                    Subject::Instruction(opcode) => list.instruction(Some(opcode), None),
+                    Subject::Attr(attr) => list.enumerant(attr),
+                    Subject::Type(ty, class) => list.ty(ty, class),
+                    Subject::WideSelect => list.version(4),
+                }
+                list.needs.leak()
+            })
+        })
+    }
+}
+
+/// The capabilities that declaring this one declares too.
+pub(super) fn implied_by(capability: Capability) -> Vec<Capability> {
+    spec::Capability::from_u32(capability.0)
+        .map_or(Vec::new(), |known| ours(&Operand::Capability(known).required_capabilities()))
+}
+
+/// The extensions of which one brings this capability.
+pub(super) fn extensions_for(capability: Capability) -> Vec<&'static str> {
+    spec::Capability::from_u32(capability.0)
+        .map_or(Vec::new(), |known| Operand::Capability(known).required_extensions())
+}
+
+fn ours(capabilities: &[spec::Capability]) -> Vec<Capability> {
+    capabilities.iter().map(|&capability| Capability(capability as u32)).collect()
+}
+
+/// The minor version that brought a core instruction. The grammar tables lack it, but opcodes were given in order.
+fn first_version(opcode: u32) -> u32 {
+    use spec::Op::*;
+    let eras = [
+        (SizeOf, ModuleProcessed, 1),
+        (ExecutionModeId, DecorateId, 2),
+        (GroupNonUniformElect, GroupNonUniformQuadSwap, 3),
+    ];
+    let mut eras = eras.into_iter().chain([(CopyLogical, PtrDiff, 4)]);
+    eras.find(|&(first, last, _)| (first as u32..=last as u32).contains(&opcode)).map_or(0, |era| era.2)
+}
+
+#[derive(Default)]
+struct List {
+    needs: Vec<Need>,
+    seen: FxHashSet<(Type, Option<StorageClass>)>,
+}
+
+impl List {
+    fn add(&mut self, need: Need) {
+        let trivial =
+            need == Need::Version(Version::V1_0) || need == Need::Capability(vec![]) || need == Need::Extension(vec![]);
+        if !trivial && !self.needs.contains(&need) {
+            self.needs.push(need);
+        }
+    }
+
+    fn version(&mut self, minor: u32) {
+        self.add(Need::Version(Version(minor)));
+    }
+
+    fn capability(&mut self, capability: Capability) {
+        self.add(Need::Capability(vec![capability]));
+    }
+
+    /// A capability, and the extension that brings it.
+    fn feature(&mut self, capability: Capability) {
+        self.add(Need::Extension(extensions_for(capability)));
+        self.capability(capability);
+    }
+
+    fn instruction(&mut self, opcode: Option<Opcode>, own: Option<&Availability>) {
+        let (mut capabilities, mut extensions) = match opcode {
+            Some(Opcode { set: "", number }) => {
+                self.version(first_version(number));
+                let entry = tables::INSTRUCTION_TABLE.lookup_opcode(number);
+                entry.map(|entry| (ours(entry.capabilities), entry.extensions.to_vec())).unwrap_or_default()
+            }
+            Some(opcode) if opcode.set.starts_with("NonSemantic.") => (Vec::new(), vec!["SPV_KHR_non_semantic_info"]),
+            Some(Opcode { set, number }) => {
+                let entry = tables::ext_inst_table(set).and_then(|table| table.lookup_opcode(number));
+                entry.map(|entry| (ours(entry.capabilities), entry.extensions.to_vec())).unwrap_or_default()
+            }
+            None => Default::default(),
+        };
+        if let Some(own) = own {
+            self.version(own.minor_version);
+            let named = |name: &&str| Capability::from_spelling(name).or_else(|| name.parse().ok().map(Capability));
+            if !own.capabilities.is_empty() {
+                capabilities = own.capabilities.iter().filter_map(named).collect();
+            }
+            if !own.extensions.is_empty() {
+                extensions = own.extensions.to_vec();
+            }
+        }
+        if extensions.is_empty() && capabilities.iter().all(|&capability| !extensions_for(capability).is_empty()) {
+            extensions = capabilities.iter().flat_map(|&capability| extensions_for(capability)).collect();
+            extensions.dedup();
+        }
+        self.add(Need::Extension(extensions));
+        self.add(Need::Capability(capabilities));
+    }
+
+    fn enumerant(&mut self, attr: Attr) {
+        let mut operands = Vec::new();
+        macro_rules! kinds {
+            ($($value:ident)*; $($mask:ident)*) => {
+                $(operands.extend($value::from_attr(attr).and_then(|case| spec::$value::from_u32(case.0)).map(Operand::$value));)*
+                $(let bits = (0..32).filter_map(|bit| Some($mask::from_attr(attr)?.0 & 1 << bit)).filter(|&bit| bit != 0);
+                  operands.extend(bits.filter_map(spec::$mask::from_bits).map(Operand::$mask));)*
+            };
+        }
+        kinds! {
+            AddressingModel MemoryModel ExecutionModel ExecutionMode StorageClass Scope GroupOperation Dim ImageFormat
+            BuiltIn LinkageType PackedVectorFormat;
+            MemorySemantics MemoryAccess ImageOperands FunctionControl LoopControl
+        }
+        for operand in operands {
+            self.add(Need::Extension(operand.required_extensions()));
+            self.add(Need::Capability(ours(&operand.required_capabilities())));
+        }
+    }
+
+    fn scalar(&mut self, ty: Type, class: Option<StorageClass>) {
+        use {Capability as C, StorageClass as S};
+        if ty == Type::BF16 {
+            self.feature(C::BFloat16TypeKHR);
+        }
+        let stored = match (class, ty.width()) {
+            (Some(S::PushConstant), Some(8)) => C::StoragePushConstant8,
+            (Some(S::PushConstant), Some(16)) => C::StoragePushConstant16,
+            (Some(S::StorageBuffer), Some(8)) => C::StorageBuffer8BitAccess,
+            (Some(S::StorageBuffer), Some(16)) => C::StorageBuffer16BitAccess,
+            (Some(S::Uniform), Some(8)) => C::UniformAndStorageBuffer8BitAccess,
+            (Some(S::Uniform), Some(16)) => C::StorageUniform16,
+            (Some(S::Input | S::Output), Some(16)) => C::StorageInputOutput16,
+            (_, Some(8)) => return self.capability(C::Int8),
+            (_, Some(16)) if ty == Type::F16 => return self.capability(C::Float16),
+            (_, Some(16)) if ty.is_integer() => return self.capability(C::Int16),
+            (_, Some(64)) => return self.capability(if ty.is_float() { C::Float64 } else { C::Int64 }),
+            _ => return,
+        };
+        self.feature(stored);
+    }
+
+    fn ty(&mut self, ty: Type, class: Option<StorageClass>) {
+        if !self.seen.insert((ty, class)) {
+            return;
+        }
+        if let Some(pointer) = PointerType::cast(ty) {
+            self.ty(pointer.pointee(), Some(pointer.storage_class()));
+            self.enumerant(pointer.storage_class().attr());
+        } else if let Some(ty) = StructType::cast(ty) {
+            ty.members().iter().for_each(|&member| self.ty(member, class));
+        } else if let Some(image) = ImageType::cast(image::unsampled(ty).unwrap_or(ty)) {
+            self.enumerant(image.dim().attr());
+            self.enumerant(image.format().attr());
+            self.ty(image.element(), class);
+        } else if let Some(part) = part_type(ty, 0) {
+            match *ty.kind() {
+                TypeKind::Vector { shape: &[8 | 16], .. } => self.capability(Capability::Vector16),
+                _ if RuntimeArrayType::cast(ty).is_some() => self.capability(Capability::Shader),
+                _ if MatrixType::cast(ty).is_some() => self.capability(Capability::Matrix),
+                _ if CooperativeMatrixType::cast(ty).is_some() => self.feature(Capability::CooperativeMatrixKHR),
+                _ if TensorArmType::cast(ty).is_some() => self.feature(Capability::TensorsARM),
+                _ => {}
+            }
+            self.ty(part, class);
+        } else if let Some(opaque) = OpaqueType::cast(ty) {
+            self.instruction(Some(Opcode::vendor(opaque.opcode())), None);
+        } else {
+            self.scalar(ty, class);
+        }
+    }
+}
