@@ -11,9 +11,12 @@ include "transform.td"
 include "spirv/spirv.td"
 
 // The LLVM dialect.
+include "llvm/llvm.td"
+include "llvm/dlti.td"
 
 // The conversions to SPIR-V.
 
 // The conversion to LLVM.
+include "conversion/spirv_to_llvm/spirv_to_llvm.td"
 
 #endif

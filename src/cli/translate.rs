@@ -43,6 +43,10 @@ pub(super) struct TranslateArgs {
 pub(super) fn run(args: &TranslateArgs, context: &mut Context) -> Done {
     context.allow_unregistered(args.allow_unregistered_dialect).set_threads(args.threads.into());
     let input = files::read(&args.input)?;
-    input.parse(context, args.no_implicit_module)?;
+    let module = input.parse(context, args.no_implicit_module)?;
+    if args.mlir_to_llvmir {
+        let ir = crate::target::llvm::write(context, &module).map_err(|error| Failure::of(&error, context))?;
+        return files::write(&args.output, &[ir]);
+    }
     Err(Failure::Usage("this translation is not built in".to_owned()))
 }

@@ -1,1 +1,3 @@
 //! Conversions between dialects.
+
+pub mod spirv_to_llvm;

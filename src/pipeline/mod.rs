@@ -13,6 +13,7 @@ pub fn context() -> Context {
     context.register(&crate::dialect::spirv::DIALECT);
 
     // The LLVM dialect.
+    context.register(&crate::dialect::llvm::DIALECT).register(&crate::dialect::llvm::dlti::DIALECT);
 
     context
 }
@@ -26,6 +27,8 @@ pub fn registry() -> Registry {
     // Within SPIR-V.
 
     // To LLVM.
+    registry.add_passes(crate::conversion::spirv_to_llvm::PASSES);
+    registry.add_pattern_sets(crate::conversion::spirv_to_llvm::PATTERN_SETS);
 
     registry
 }

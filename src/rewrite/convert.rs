@@ -170,8 +170,8 @@ fn convert_body(anchor: &mut Anchor<'_>, conversion: &dyn Conversion, patterns: 
     let signature =
         is_function.then(|| anchor.op.attr("function_type", anchor.outer).and_then(Attr::as_type)?.signature());
     let Some(mut rewriter) = Rewriter::new(anchor, patterns, Some(conversion)) else { return Ok(()) };
-    if let Some((inputs, _)) = signature.flatten() {
-        convert_blocks(inputs, conversion, &mut rewriter)?;
+    if let Some(signature) = signature {
+        convert_blocks(signature.map(|(inputs, _)| inputs), conversion, &mut rewriter)?;
     }
     let ops = rewriter.walk();
     rewriter.reserve(ops.len());
@@ -186,7 +186,8 @@ fn convert_body(anchor: &mut Anchor<'_>, conversion: &dyn Conversion, patterns: 
     anchor.for_each(&nested, |inner| convert_body(inner, conversion, patterns, moved.contains(&inner.op)))
 }
 
-fn convert_blocks(inputs: &[Type], conversion: &dyn Conversion, rewriter: &mut Rewriter<'_>) -> Verdict {
+/// `inputs` are those of the new function, if its type is a builtin one.
+fn convert_blocks(inputs: Option<&[Type]>, conversion: &dyn Conversion, rewriter: &mut Rewriter<'_>) -> Verdict {
     for (position, block) in Region::ROOT.blocks(rewriter).enumerate().collect::<Vec<_>>() {
         let convert = |value: &Value| {
             let ty = value.ty(rewriter);
@@ -194,8 +195,8 @@ fn convert_blocks(inputs: &[Type], conversion: &dyn Conversion, rewriter: &mut R
                 .convert_type(ty)
                 .map_err(|_| format!("cannot be converted: a block has an argument of type '{ty}'"))
         };
-        let types = match position {
-            0 => inputs.to_vec(),
+        let types = match (position, inputs) {
+            (0, Some(inputs)) => inputs.to_vec(),
             _ => block.arguments(rewriter).iter().map(convert).collect::<Result<_, _>>()?,
         };
         rewriter.retype_arguments(block, &types);

@@ -160,7 +160,8 @@ impl Emitter<'_, '_> {
         match ty.presence {
             Presence::Unit => quote!(#input.then(ir::Attr::unit)),
             _ if optional => quote!(#input.map(|it| <#codec>::encode(#borrow it))),
-            _ => quote!(Some(<#codec>::encode(#borrow #input))),
+            _ if borrow.is_some() => quote!(Some(<#codec>::encode(&(#input)[..]))),
+            _ => quote!(Some(<#codec>::encode(#input))),
         }
     }
 

@@ -343,7 +343,7 @@ impl<'r> Writer<'_, '_, 'r> {
             }
             _ => {
                 let blocks = as_slice(op.arity(*field), self.argument(term));
-                quote!(.successors(&rw.converted_blocks(&#blocks)?))
+                quote!(.successors(&rw.converted_blocks(&(#blocks)[..])?))
             }
         });
         let types = match types {

@@ -1,0 +1,56 @@
+//! Replaces the ops that hold regions with their blocks.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::dialect::spirv::{BranchOp, LoopOp, MergeOp, SelectionOp, SpecConstantOperationOp};
+use crate::ir::{Block, Body, Builder, Op, OpClass, Point, Region, Values};
+
+/// By the terminator of a construct's header: its merge block, and then a loop's continue block.
+pub(in crate::conversion) type Merges = FxHashMap<Op, SmallVec<[Block; 2]>>;
+
+pub(in crate::conversion) fn flatten(body: &mut Body) -> Merges {
+    let mut constructs = body.walk();
+    constructs
+        .retain(|op| op.is::<SelectionOp>(body) || op.is::<LoopOp>(body) || op.is::<SpecConstantOperationOp>(body));
+    let merges = constructs.iter().filter_map(|&op| merges_of(op, body)).collect();
+    // Backwards, a split moves only the ops up to the last one.
+    constructs.into_iter().rev().for_each(|op| inline(op, body));
+    merges
+}
+
+fn merges_of(op: Op, body: &Body) -> Option<(Op, SmallVec<[Block; 2]>)> {
+    let region = op.regions(body)[0];
+    let (entry, merge) = (region.entry(body)?, region.last_block(body)?);
+    match op.is::<LoopOp>(body) {
+        true => Some((entry.next(body)?.last_op(body)?, smallvec![merge, merge.prev(body)?])),
+        false => Some((entry.last_op(body)?, smallvec![merge])),
+    }
+}
+
+/// Whether the region only goes from its header to its merge block.
+fn is_idle(region: Region, body: &Body) -> bool {
+    let mut ops = region.ops(body);
+    match (ops.next(), ops.next(), ops.next()) {
+        (Some(_), Some(merge), None) => MergeOp::cast(merge, body).is_some_and(|merge| merge.values(body).is_empty()),
+        (first, ..) => first.is_none(),
+    }
+}
+
+fn inline(op: Op, body: &mut Body) {
+    let region = op.regions(body)[0];
+    let parts = region.entry(body).zip(region.terminator(body)).filter(|_| !is_idle(region, body));
+    if let Some(((entry, end), outer)) = parts.zip(op.block(body).and_then(|block| block.region(body))) {
+        let results = Values::from_slice(end.operands(body));
+        op.results(body).zip(results).for_each(|(old, new)| body.replace_uses(old, new));
+        let rest = entry.next(body).and(op.next(body)).map(|next| body.split_block(next));
+        if let Some(rest) = rest {
+            BranchOp::build(&[], rest, &mut Builder::before(end, body));
+        }
+        body.erase(end);
+        body.move_ops(entry, Point::Before(op));
+        body.erase_block(entry);
+        body.move_blocks(region, outer, rest);
+    }
+    body.erase(op);
+}

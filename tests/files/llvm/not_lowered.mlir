@@ -1,0 +1,2 @@
+// RUN: translate --mlir-to-llvmir
+spirv.module Logical GLSL450 {}
