@@ -61,6 +61,13 @@ pub(super) fn print_variable_type(ty: Type, _: StorageClass, p: &mut Printer<'_>
     p.ty(ty);
 }
 
+impl VariableOp {
+    /// Whether one with this pointer type needs `aliased_pointer` or `restrict_pointer`.
+    pub(crate) fn must_state_aliasing(pointer: Type) -> bool {
+        pointee(pointer).is_some_and(holds_buffer_pointer)
+    }
+}
+
 pub(super) fn verify_variable(op: VariableOp, s: &ir::Scope<'_>) -> Verdict {
     let local = op.storage_class(s) == StorageClass::Function
         && storage_class(op.pointer(s), s) == Some(StorageClass::Function);

@@ -26,18 +26,20 @@ impl BinaryError {
     pub fn word_offset(&self) -> usize {
         self.0.offset
     }
+
+    /// The name of the instruction, if there is one, and the message.
+    pub(crate) fn without_offset(&self) -> String {
+        match self.0.opcode.map(|opcode| (opcode, grammar::core(opcode))) {
+            Some((_, Some(entry))) => format!("Op{}: {}", entry.opname, self.0.message),
+            Some((opcode, None)) => format!("opcode {opcode}: {}", self.0.message),
+            None => self.0.message.clone(),
+        }
+    }
 }
 
 impl fmt::Display for BinaryError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "word {}", self.0.offset)?;
-        if let Some(opcode) = self.0.opcode {
-            match grammar::core(opcode) {
-                Some(entry) => write!(f, ", Op{}", entry.opname)?,
-                None => write!(f, ", opcode {opcode}")?,
-            }
-        }
-        write!(f, ": {}", self.0.message)
+        write!(f, "word {}{} {}", self.0.offset, if self.0.opcode.is_some() { ',' } else { ':' }, self.without_offset())
     }
 }
 

@@ -1,0 +1,235 @@
+//! Reads the body of one function or graph. It shares nothing that changes, so functions are read in parallel.
+
+use super::cfg::Cfg;
+use super::regions::Layout;
+use super::*;
+use crate::ir::{AttrKind, Block, Builder, Point, Region, Value, Values};
+use crate::target::spirv::PHI_DECORATIONS;
+use rustc_hash::FxHashMap;
+
+pub(super) struct FunctionReader<'a> {
+    pub declarations: &'a Declarations<'a>,
+    /// The function's op, and the module that holds it.
+    pub owner: (Op, &'a ir::Scope<'a>),
+    /// Counted from one.
+    number: u32,
+    pub body: Body,
+    /// By slot.
+    locals: Vec<Option<Value>>,
+    /// The constants and addresses made so far, by id. They stand at the start of the function, in order of use.
+    hoisted: FxHashMap<u32, Value>,
+    last_hoisted: Option<Op>,
+    pub block: Block,
+    pub location: Location,
+    /// What the last `OpLine` said, while it holds.
+    line: Option<Location>,
+}
+
+pub(super) fn read<'a>(declarations: &'a Declarations<'a>, position: usize, op: Op, table: &'a ir::Scope<'a>) -> Read<Body> {
+    let function = &declarations.index.functions[position];
+    let mut body = Body::default();
+    body.reserve(function.instructions);
+    let block = body.new_block(&[]);
+    let mut reader = FunctionReader {
+        declarations,
+        owner: (op, table),
+        number: position as u32 + 1,
+        body,
+        locals: vec![None; function.slots],
+        hoisted: FxHashMap::default(),
+        last_hoisted: None,
+        block,
+        location: declarations.source,
+        line: None,
+    };
+    let signature = op.attr("function_type", table).and_then(|ty| ty.as_type()?.signature()).unwrap_or_default();
+    if op.is::<FuncOp>(table) { reader.function(function.head, signature.0) } else { reader.graph(function.head, signature) }?;
+    Ok(reader.body)
+}
+
+impl Declarations<'_> {
+    /// What `id` stands for, once every declaration is read; `Unread` if it is local to a function.
+    #[inline]
+    pub(super) fn finished(&self, id: u32, user: Instruction<'_>) -> Read<Entity> {
+        let definition = self.index.definition(id, user)?;
+        Ok(if definition.function == 0 { self.entities[definition.slot as usize] } else { Entity::Unread })
+    }
+
+    #[inline]
+    pub(super) fn finished_type(&self, id: u32, user: Instruction<'_>) -> Read<Type> {
+        if let Entity::Type(ty) = self.finished(id, user)? { Ok(ty) } else { Err(user.error(format_args!("%{id} is no type"))) }
+    }
+}
+
+impl<'a> FunctionReader<'a> {
+    #[inline]
+    pub fn builder(&mut self) -> Builder<'_> {
+        Builder::new(&mut self.body, Point::End(self.block), self.location)
+    }
+
+    #[inline]
+    pub fn define(&mut self, id: u32, value: Value, at: Instruction<'_>) -> Read<()> {
+        let slot = self.declarations.index.definition(id, at)?.slot;
+        self.locals[slot as usize] = Some(value);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn value(&mut self, id: u32, user: Instruction<'_>) -> Read<Value> {
+        let definition = self.declarations.index.definition(id, user)?;
+        if definition.function == 0 {
+            return self.global_value(id, self.declarations.entities[definition.slot as usize], user);
+        }
+        let local = if definition.function == self.number { self.locals[definition.slot as usize] } else { None };
+        local.ok_or_else(|| user.error(format_args!("%{id} is no value that is defined before this, in this function")))
+    }
+
+    pub fn hoist(&mut self, build: impl FnOnce(&mut Builder<'_>) -> Op) -> Value {
+        let entry = self.body.entry().unwrap_or(self.block);
+        let point = self.last_hoisted.map_or(Point::start(entry, &self.body), |last| Point::after(last, &self.body));
+        let op = build(&mut Builder::new(&mut self.body, point, self.location));
+        self.last_hoisted = Some(op);
+        op.result(0, &self.body)
+    }
+
+    fn global_value(&mut self, id: u32, entity: Entity, user: Instruction<'_>) -> Read<Value> {
+        if let Some(&value) = self.hoisted.get(&id) {
+            return Ok(value);
+        }
+        let value = match entity {
+            Entity::Constant(value, ty) if UndefAttr::cast(value).is_some() => self.hoist(|b| UndefOp::build(ty, b).op()),
+            Entity::Constant(value, ty) => self.hoist(|b| ConstantOp::build(ty, value, b).op()),
+            Entity::Variable(name, ty) => self.hoist(|b| AddressOfOp::build(ty, name, b).op()),
+            Entity::Symbol(name, ty) if ty != Type::NONE => self.hoist(|b| ReferenceOfOp::build(ty, name, b).op()),
+            Entity::Replicate(value, ty) => {
+                return Ok(EXTConstantCompositeReplicateOp::build(ty, value, &mut self.builder()).replicated_constant(&self.body));
+            }
+            Entity::GraphConstant(number, ty) => return Ok(GraphConstantARMOp::build(ty, number, &mut self.builder()).output(&self.body)),
+            Entity::Operation(_, ty) => return self.spec_operation(self.declarations.index.instruction(id, user)?, ty),
+            _ => return Err(user.error(format_args!("%{id} is no value"))),
+        };
+        self.hoisted.insert(id, value);
+        Ok(value)
+    }
+
+    fn locate(&mut self, instruction: Instruction<'_>) {
+        self.location = self.line.unwrap_or(self.declarations.source.at_offset(instruction.offset));
+    }
+
+    fn function(&mut self, head: Instruction<'a>, inputs: &[Type]) -> Read<()> {
+        let (declarations, binary) = (self.declarations, self.declarations.index.binary);
+        let cfg = Cfg::new(declarations, head)?;
+        if cfg.nodes.is_empty() {
+            return Ok(());
+        }
+        let types = |node: &cfg::Node<'_>| node.phis.iter().map(|&phi| declarations.finished_type(phi.word(0)?, phi)).collect();
+        let mut phis = cfg.nodes.iter().map(types).collect::<Read<Vec<ir::Types>>>()?;
+        phis[0] = inputs.into();
+        let is_bare = |number: usize| {
+            let (node, is_local) = (&cfg.nodes[number], |&id: &u32| matches!(declarations.finished(id, head), Ok(Entity::Unread)));
+            let mut passed = node.successors.iter().filter_map(|&to| cfg.passed.get(&(number, to))).flatten();
+            !node.has_code && node.phis.is_empty() && node.terminator.words.first().is_some_and(is_local) && passed.all(is_local)
+        };
+        let layout = Layout::new(&cfg, &phis, is_bare, &mut self.body);
+        let before = binary.instructions_from(head.offset).take_while(|next| next.op() != Some(Core::Label));
+        let parameters: Vec<_> = before.filter(|next| next.op() == Some(Core::FunctionParameter)).collect();
+        for (number, (node, placement)) in cfg.nodes.iter().zip(&layout.placements).enumerate() {
+            for (index, &phi) in if number == 0 { &parameters } else { &node.phis }.iter().enumerate() {
+                self.define(phi.word(1)?, placement.phis.arguments(&self.body)[index], phi)?;
+            }
+        }
+        for (number, node) in cfg.nodes.iter().enumerate() {
+            (self.block, self.line) = (layout.placements[number].code, None);
+            for instruction in binary.instructions_from(node.label.offset).skip(1).take_while(|next| next.offset < node.terminator.offset) {
+                self.locate(instruction);
+                match instruction.op() {
+                    Some(Core::Phi | Core::SelectionMerge | Core::LoopMerge | Core::Nop) => {}
+                    Some(Core::NoLine) => self.line = None,
+                    Some(Core::Line) => {
+                        let ([file, line, column], _) = instruction.split()?;
+                        let Entity::Text(file) = declarations.finished(file, instruction)? else { continue };
+                        self.line = Some(Location::stated(Attr::get(AttrKind::FileLocation { file: Name::new(file), line, column })));
+                    }
+                    _ => self.instruction(instruction)?,
+                }
+            }
+            self.locate(node.terminator);
+            self.terminator(&cfg, &layout, number)?;
+        }
+        layout.finish(&cfg, self);
+        for (node, placement) in cfg.nodes.iter().zip(&layout.placements) {
+            if node.phis.iter().any(|phi| !declarations.index.decorations_of(phi.words[1]).is_empty()) {
+                let lists = node.phis.iter().map(|phi| Ok(Attr::dictionary(&self.decorations(phi.words[1], None)?)));
+                let lists = Attr::array(&lists.collect::<Read<Vec<_>>>()?);
+                placement.phis.last_op(&self.body).into_iter().for_each(|op| self.body.set_attr(op, PHI_DECORATIONS, lists));
+            }
+        }
+        Ok(())
+    }
+
+    fn terminator(&mut self, cfg: &Cfg<'a>, layout: &Layout, number: usize) -> Read<()> {
+        let (node, end) = (&cfg.nodes[number], cfg.nodes[number].terminator);
+        if node.successors.is_empty() {
+            // The first block of a region counts as reached, so it cannot end in `spirv.Unreachable`.
+            if end.op() == Some(Core::Unreachable) && number == 0 {
+                let next = self.body.append_block(Region::ROOT, &[]);
+                BranchOp::build(&[], next, &mut self.builder());
+                self.block = next;
+            }
+return if node.merge.is_some() { Err(end.error("a header must branch")) } else { self.instruction(end) };
+        }
+        let def = self.declarations.index.plan(end).and_then(|plan| plan.def).ok_or_else(|| end.error("this is no branch"))?;
+        let mut state = OpState::new(def);
+        if end.op() != Some(Core::Branch) {
+            state.operands(&[self.value(end.word(0)?, end)?]);
+        }
+        let mut passed = Vec::new();
+        for &to in &node.successors {
+            let (ids, phis) = (cfg.passed.get(&(number, to)).map_or(&[][..], |ids| ids), &cfg.nodes[to].phis);
+            if ids.len() != phis.len() {
+                return Err(phis[0].error(format_args!("the phis need one value each from %{}", node.label.words[0])));
+            }
+            passed.push(ids.iter().zip(phis).map(|(&id, &phi)| self.value(id, phi)).collect::<Read<Values>>()?);
+            state.successors(&[layout.target(cfg, number, to)]);
+        }
+        state.operands(&passed[0]);
+        if end.op() == Some(Core::BranchConditional) {
+            let weights: Vec<_> = end.words[3..].iter().map(|&weight| Attr::i32(weight as i32)).collect();
+            state.operands(&passed[1]).attr("branch_weights", (!weights.is_empty()).then(|| Attr::array(&weights)));
+        } else if end.op() == Some(Core::Switch) {
+            let (width, ty) = cfg::selector(self.declarations, end)?;
+            let literal = |case: &[u32]| case[..width].iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
+            let bits: Vec<_> = end.words[2..].chunks(width + 1).map(literal).collect();
+            let sizes: Vec<_> = passed[1..].iter().map(|values| values.len() as u32).collect();
+            state.operands(&passed[1..].concat()).attr("case_operand_segments", decoration::words(&sizes));
+            state.attr("literals", (!bits.is_empty()).then(|| Attr::from_bits(Type::vector(bits.len(), ty), &bits)));
+        }
+        self.block = layout.placements[number].terminator;
+        self.builder().insert(&mut state);
+        Ok(())
+    }
+
+    fn graph(&mut self, head: Instruction<'a>, (inputs, results): (&[Type], &[Type])) -> Read<()> {
+        let declarations = self.declarations;
+        self.block = self.body.append_block(Region::ROOT, inputs);
+        let mut outputs = vec![None; results.len()];
+        for instruction in declarations.index.binary.instructions_from(head.offset).skip(1) {
+            self.locate(instruction);
+            let position = |at, count| match declarations.finished(instruction.word(at)?, instruction)? {
+                Entity::Constant(value, _) if value.as_uint().is_some_and(|value| value < count as u64) => Ok(value.as_uint().unwrap_or(0) as usize),
+                _ => Err(instruction.error(format_args!("the index must be a constant below {count}"))),
+            };
+            match instruction.op() {
+                Some(Core::GraphEndARM | Core::FunctionEnd) => break,
+                Some(Core::GraphInputARM) => {
+                    self.define(instruction.word(1)?, self.block.arguments(&self.body)[position(2, inputs.len())?], instruction)?;
+                }
+                Some(Core::GraphSetOutputARM) => outputs[position(1, results.len())?] = Some(self.value(instruction.word(0)?, instruction)?),
+                _ => self.instruction(instruction)?,
+            }
+        }
+        let outputs: Values = outputs.into_iter().collect::<Option<_>>().ok_or_else(|| head.error("an output is never set"))?;
+        GraphOutputsARMOp::build(&outputs, &mut self.builder());
+        Ok(())
+    }
+}

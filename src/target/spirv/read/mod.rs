@@ -1,0 +1,55 @@
+//! Reads a binary as a `spirv.module`.
+//!
+//! One pass indexes the ids. The declarations are then read in order, and the functions in parallel. An instruction
+//! that its own op cannot hold is kept as a `spirv.mlir.instruction` or a `spirv.mlir.global`, so nothing is lost.
+
+mod cfg;
+mod declarations;
+mod function;
+mod index;
+mod instruction;
+mod plan;
+mod regions;
+mod types;
+
+pub(super) use plan::is_passed_by_id;
+
+use super::words::{self, Binary, BinaryError, Instruction};
+use super::{DEBUG_NAME, decoration};
+use crate::dialect::spirv::grammar::Op as Core;
+use crate::dialect::spirv::*;
+use crate::ir::{self, Attr, Body, Context, Diagnostic, Enum, Location, Module, Name, Op, OpClass, OpState, Type};
+use declarations::{Declarations, Entity};
+use index::Index;
+
+type Read<T> = Result<T, BinaryError>;
+
+/// Reads and verifies a binary in either byte order. The root of the result is a `spirv.module`. `name` is the
+/// file's, for diagnostics.
+pub fn deserialize(context: &Context, name: &str, bytes: &[u8]) -> Result<Module, Diagnostic> {
+    let source = context.add_source(name, None);
+    let module = read(context, source, bytes).map_err(|error| {
+        Diagnostic::new(source.at_offset(error.word_offset()), error.without_offset())
+    })?;
+    module.verify(context).map(|()| module)
+}
+
+fn read(context: &Context, source: Location, bytes: &[u8]) -> Read<Module> {
+    let binary = Binary::parse(bytes)?;
+    let index = Index::new(&binary, context)?;
+    let mut declarations = Declarations::new(&index, source);
+    let (mut state, functions) = declarations.read()?;
+    let table = std::mem::take(&mut declarations.table);
+    let mut module = Module::build(source, |builder| builder.insert(state.nested(table)));
+
+    let outer = ir::Scope::of(&module, context);
+    let Some(table) = outer.enter(module.root) else { return Ok(module) };
+    let jobs: Vec<_> = functions.iter().copied().enumerate().collect();
+    let bodies = context.map(jobs, binary.words().len() / 4, |(number, op)| function::read(&declarations, number, op, &table));
+    if let Some(table) = module.body_mut() {
+        for (op, body) in functions.into_iter().zip(bodies) {
+            table.set_nested(op, Box::new(body?));
+        }
+    }
+    Ok(module)
+}
