@@ -12,6 +12,7 @@ include "spirv/group.td"
 include "spirv/image.td"
 include "spirv/logical.td"
 include "spirv/memory.td"
+include "spirv/passes.td"
 include "spirv/structure.td"
 
 #endif

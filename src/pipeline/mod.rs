@@ -25,6 +25,7 @@ pub fn registry() -> Registry {
     // To SPIR-V.
 
     // Within SPIR-V.
+    registry.add_passes(crate::dialect::spirv::PASSES).add_pattern_sets(crate::dialect::spirv::PATTERN_SETS);
 
     // To LLVM.
     registry.add_passes(crate::conversion::spirv_to_llvm::PASSES);

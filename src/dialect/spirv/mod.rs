@@ -4,7 +4,10 @@
 
 mod arithmetic;
 mod attributes;
+mod canonicalize;
 mod cast;
+mod evaluate;
+mod passes;
 mod composite;
 mod constant;
 mod control_flow;
@@ -29,6 +32,7 @@ pub use control_flow::{Construct, flat_constructs};
 pub use instruction::{Availability, Instruction, Narrow, Opcode};
 #[doc(hidden)]
 pub use rspirv::spirv as grammar;
+pub use passes::specialize::fix as specialize;
 pub use structs::{StructDecoration, StructParts};
 pub use target_env::TargetEnv;
 pub use types::{is_composite, is_spirv_type, pointee};

@@ -334,7 +334,7 @@ impl<'a> Declarations<'a> {
             _ if OpaqueType::cast(ty).is_some() => return Ok(None),
             (Constant | ConstantTrue | ConstantFalse, _) => Entity::Constant(scalar()?, ty),
             (SpecConstant | SpecConstantTrue | SpecConstantFalse, _) => {
-                Entity::Symbol(self.add_symbol(SpecConstantOp::def(), id, instruction, &[("default_value", scalar()?)])?, ty)
+                Entity::Symbol(self.add_symbol(crate::dialect::spirv::SpecConstantOp::def(), id, instruction, &[("default_value", scalar()?)])?, ty)
             }
             (ConstantComposite, _) => {
                 let parts = operands.iter().map(|&part| self.constant(part, instruction)).collect::<Read<Option<Vec<_>>>>()?;

@@ -3,7 +3,6 @@
 use super::plan::Plan;
 use super::*;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 /// Where an id is defined.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +40,7 @@ pub(super) struct Index<'a> {
     pub globals: Vec<Instruction<'a>>,
     pub functions: Vec<Function<'a>>,
     pub names: FxHashMap<u32, &'static str>,
-    decorations: FxHashMap<u32, SmallVec<[Decorated<'a>; 2]>>,
+    decorations: FxHashMap<u32, Vec<Decorated<'a>>>,
     pub sets: FxHashMap<u32, &'static str>,
     /// By opcode, for those that occur in functions.
     core_plans: Vec<Option<Box<Plan>>>,
@@ -125,7 +124,7 @@ impl<'a> Index<'a> {
             }
             GroupDecorate | GroupMemberDecorate => {
                 let ([group], targets) = instruction.split()?;
-                let uses = SmallVec::<[_; 2]>::from_slice(self.decorations_of(group));
+                let uses = self.decorations_of(group).to_vec();
                 for target in targets.chunks(if op == GroupDecorate { 1 } else { 2 }) {
                     *expansions = expansions.checked_sub(uses.len()).ok_or_else(|| instruction.error("the groups hand out too many decorations"))?;
                     let applied = uses.iter().map(|&each| Decorated { member: target.get(1).copied(), ..each });

@@ -83,7 +83,7 @@ impl<'a> Declarations<'a> {
         let (mut stride, takes_stride) = (0, matches!(op, TypeArray | TypeRuntimeArray | TypePointer));
         for each in self.index.decorations_of(id) {
             match each.instruction.words[each.first..] {
-                [decoration, value @ 1..] if decoration == Decoration::ArrayStride.0 && takes_stride => stride = value,
+                [decoration, value] if value != 0 && decoration == Decoration::ArrayStride.0 && takes_stride => stride = value,
                 _ => return Ok(None),
             }
         }

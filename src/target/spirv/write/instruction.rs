@@ -93,6 +93,10 @@ impl FunctionWriter<'_, '_> {
         }
         ensure!(words.len() < 0xffff, "has {} words, but an instruction holds at most 65535", words.len() + 1);
         if number == Core::Variable as u16 { &mut self.variables } else { &mut self.code }.instruction(number, &words);
+        // A variable moves to the start of its function, so one that stood elsewhere is set again where it stood.
+        if let (true, &[_, variable, _, value]) = (op.is::<VariableOp>(body) && op.block(body) != body.entry(), &words[..]) {
+            self.code.instruction(Core::Store as u16, &[variable, value]);
+        }
         Ok(())
     }
 
