@@ -16,6 +16,10 @@ def Canonicalize : Pass<"canonicalize", "Fold, apply each dialect's canonicaliza
 
 def Cse : Pass<"cse", "Merge equal ops.", "cse::run">;
 
+def Inline : Pass<"inline", "Replace calls with the functions that they call.", "inline::run"> {
+  let options = [Option<"default-pipeline", "String", "canonicalize", "Empty, to leave the functions uncanonicalized.">];
+}
+
 def ReconcileUnrealizedCasts
     : Pass<"reconcile-unrealized-casts", "Remove the conversion casts that cancel out.", "reconcile_casts">;
 

@@ -68,6 +68,10 @@ class StaticData<string name, dag values> : Trait {
 class SingleBlockImplicitTerminator<Op terminator>
     : TraitList<[SingleBlock, StaticData<"opwright::ir::ImplicitTerminator", (args terminator:$op)>]>;
 
+// Lets `--inline` replace the op, which calls its `callee`. See `opwright::transform::inline::Call`.
+class InlinableCall<list<Op> returns, list<Op> branch = [], string allows = "opwright::transform::inline::always">
+    : StaticData<"opwright::transform::inline::Call", (args returns:$returns, branch:$branch, RustPath<allows>:$allows)>;
+
 // For each successor, the operand that holds its block arguments ("" for none); a VariadicOfVariadic one for a
 // variadic successor.
 class BranchOperands<list<string> names> : Trait { list<string> operands = names; }

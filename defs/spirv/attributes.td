@@ -7,7 +7,9 @@ include "spirv/types.td"
 class SPIRV_AttrDef<string keyword, string text> : AttrDef<SPIRV, keyword, text>;
 class SPIRV_StructAttr<string keyword, string text, dag members> : SPIRV_AttrDef<keyword, text> {
   let parameters = members;
-  let assemblyFormat = "`<` struct(params) `>`";
+  let assemblyFormat = "`<` struct(" # !interleave(!foreach(i, !range(!size(members)),
+    !if(!isa<EnumAttr>(!getdagarg<Attr>(members, i)), "angled($" # !getdagname(members, i) # ")",
+        "$" # !getdagname(members, i))), ", ") # ") `>`";
 }
 
 def SPIRV_VerCapExtAttr : SPIRV_AttrDef<"vce", "A version, capabilities and extensions."> {

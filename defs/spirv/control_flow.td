@@ -49,7 +49,8 @@ def SPIRV_UnreachableOp : SPIRV_TerminatorOp<"Unreachable", "Is never reached.">
   let verifier = "control_flow::verify_unreachable";
 }
 
-def SPIRV_FunctionCallOp : SPIRV_CoreOp<"FunctionCall", "Calls a function.", [SPIRV_InFunction]> {
+def SPIRV_FunctionCallOp : SPIRV_CoreOp<"FunctionCall", "Calls a function.",
+    [SPIRV_InFunction, InlinableCall<[SPIRV_ReturnOp, SPIRV_ReturnValueOp], [SPIRV_BranchOp], "control_flow::may_inline">]> {
   let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<SPIRV_Type>:$arguments,
                        OptionalAttr<DictArrayAttr>:$arg_attrs, OptionalAttr<DictArrayAttr>:$res_attrs);
   let results = (outs Optional<SPIRV_Type>:$return_value);

@@ -2,6 +2,8 @@
 
 use super::{Done, Failure, files};
 use crate::ir::Context;
+use crate::target::spirv;
+use crate::text;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -43,10 +45,15 @@ pub(super) struct TranslateArgs {
 pub(super) fn run(args: &TranslateArgs, context: &mut Context) -> Done {
     context.allow_unregistered(args.allow_unregistered_dialect).set_threads(args.threads.into());
     let input = files::read(&args.input)?;
-    let module = input.parse(context, args.no_implicit_module)?;
-    if args.mlir_to_llvmir {
-        let ir = crate::target::llvm::write(context, &module).map_err(|error| Failure::of(&error, context))?;
-        return files::write(&args.output, &[ir]);
+    if args.deserialize_spirv {
+        let module =
+            spirv::deserialize(context, &input.name, &input.bytes).map_err(|error| Failure::of(&error, context))?;
+        return files::write(&args.output, &text::print_pieces(context, &module, text::PrintOptions::default()));
     }
-    Err(Failure::Usage("this translation is not built in".to_owned()))
+    let module = input.parse(context, args.no_implicit_module)?;
+    let output = match args.serialize_spirv {
+        true => spirv::serialize(context, &module),
+        false => crate::target::llvm::write(context, &module).map(String::into_bytes),
+    };
+    files::write(&args.output, &[output.map_err(|error| Failure::of(&error, context))?])
 }

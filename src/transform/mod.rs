@@ -1,6 +1,7 @@
 //! Passes that work on any dialect.
 
 mod cse;
+pub mod inline;
 
 use crate::builtin::{UnrealizedConversionCastOp, cast_source};
 use crate::ir::Verdict;

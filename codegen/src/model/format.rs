@@ -273,15 +273,13 @@ impl<'a> Parser<'a, '_> {
             "oilist" => Element::AnyOrder(self.parenthesized(Self::clauses)?),
             "struct" => {
                 let count = self.owner.attrs().len();
-                let members = self.parenthesized(|p| {
-                    if p.eat("params") { Ok((0..count).map(Field::Attr).collect()) } else { p.commas(Self::variable) }
+                let members = self.parenthesized(|p| match p.eat("params") {
+                    true => Ok((0..count).map(|index| Element::Attr(index, p.spelling(index))).collect()),
+                    false => p.commas(Self::element),
                 })?;
-                let member = |field| {
-                    if let Field::Attr(index) = field {
-                        Ok((index, self.spelling(index)))
-                    } else {
-                        Err(self.error("struct(...) takes attributes"))
-                    }
+                let member = |element| match element {
+                    Element::Attr(index, spelling) => Ok((index, spelling)),
+                    _ => Err(self.error("struct(...) takes attributes")),
                 };
                 Element::Struct(members.into_iter().map(member).collect::<Result<_>>()?)
             }

@@ -7,8 +7,7 @@ use crate::rewrite::{NoMatch, Outcome, Rewriter};
 
 const NO: NoMatch = NoMatch::SILENT;
 
-pub(super) fn constants(op: impl Into<Op>, r: &mut Rewriter<'_>) -> Outcome {
-    let op = op.into();
+pub(super) fn constants(op: Op, r: &mut Rewriter<'_>) -> Outcome {
     let value = evaluate::op(op, r).ok_or(NO)?;
     let ty = op.result(0, r).ty(r);
     let constant = constant::materialize(value, ty, r).ok_or(NO)?;
@@ -88,8 +87,7 @@ pub(super) fn select_stored_value(op: SelectionOp, r: &mut Rewriter<'_>) -> Outc
 }
 
 /// `IAddCarry` and the extended products, of constants or with a neutral operand.
-pub(super) fn extended(op: impl Into<Op>, r: &mut Rewriter<'_>) -> Outcome {
-    let op = op.into();
+pub(super) fn extended(op: Op, r: &mut Rewriter<'_>) -> Outcome {
     let (&[x, y], pair) = (op.operands(r), op.result(0, r).ty(r)) else { return Err(NO) };
     let (ty, known) = (part_type(pair, 0).filter(|&ty| ty == x.ty(r)).ok_or(NO)?, y.constant(r).ok_or(NO)?);
     let (adds, is_signed) = (op.is::<IAddCarryOp>(r), op.is::<SMulExtendedOp>(r));
@@ -109,10 +107,13 @@ pub(super) fn extended(op: impl Into<Op>, r: &mut Rewriter<'_>) -> Outcome {
             _ => a.unsigned().wrapping_mul(b.unsigned()),
         };
         let inputs = [x.constant(r).ok_or(NO)?, known];
-        let halves = [0, 1].map(|half| lanewise(ty, inputs, |lanes| Some((whole(lanes) >> (half * lanes[0].width())).into())));
+        let halves =
+            [0, 1].map(|half| lanewise(ty, inputs, |lanes| Some((whole(lanes) >> (half * lanes[0].width())).into())));
         let halves = [constant(halves[0], r)?, constant(halves[1], r)?];
         let start = r.emit::<UndefOp>(pair, &[]);
-        (0..).zip(halves).fold(start, |whole, (index, half)| CompositeInsertOp::build(half, whole, &[index], r).result(r))
+        (0..)
+            .zip(halves)
+            .fold(start, |whole, (index, half)| CompositeInsertOp::build(half, whole, &[index], r).result(r))
     };
     r.replace(op, &[result])
 }

@@ -10,7 +10,8 @@ pub(super) fn op(op: Op, body: &Body) -> Option<Attr> {
     let constant = |&value: &crate::ir::Value| Some((value.constant(body)?, value.ty(body)));
     let operands: smallvec::SmallVec<[_; 3]> = op.operands(body).iter().map(constant).collect::<Option<_>>()?;
     let literals = op.attrs(body).find_map(|(_, attr)| attr.as_array()).unwrap_or(&[]);
-    let literals: Vec<_> = literals.iter().map(|literal| literal.as_int().map(|value| value as i64)).collect::<Option<_>>()?;
+    let literals: Vec<_> =
+        literals.iter().map(|literal| literal.as_int().map(|value| value as i64)).collect::<Option<_>>()?;
     let opcode = Opcode::of(op.def(body)).filter(|opcode| opcode.set.is_empty())?;
     instruction(Core::from_u32(opcode.number)?, op.result(0, body).ty(body), &operands, &literals)
 }
@@ -20,7 +21,8 @@ pub(super) fn instruction(op: Core, ty: Type, operands: &[(Attr, Type)], literal
     let definite = |(value, ty): (Attr, Type)| Attr::zero(ty).filter(|_| value.ty().is_none()).unwrap_or(value);
     match (op, operands) {
         (Core::CompositeExtract, &[whole]) => {
-            let part = |(value, ty), &index: &i64| constant_part(value, ty, index as usize).zip(part_type(ty, index as usize));
+            let part =
+                |(value, ty), &index: &i64| constant_part(value, ty, index as usize).zip(part_type(ty, index as usize));
             literals.iter().try_fold(whole, part).filter(|part| part.1 == ty).map(definite)
         }
         (Core::CompositeInsert, &[part, whole]) => insert(part.0, whole, literals, 0),
@@ -31,11 +33,14 @@ pub(super) fn instruction(op: Core, ty: Type, operands: &[(Attr, Type)], literal
                 _ if index < length => definite(first).bits_at(index as usize),
                 _ => definite(second).bits_at((index - length) as usize),
             };
-            (Some(literals.len()) == ty.vector_length()).then_some(Attr::from_bits(ty, &literals.iter().map(pick).collect::<Option<Vec<_>>>()?))
+            (Some(literals.len()) == ty.vector_length())
+                .then_some(Attr::from_bits(ty, &literals.iter().map(pick).collect::<Option<Vec<_>>>()?))
         }
         (Core::Select, &[condition, yes, no]) => match definite(condition).as_bool() {
             Some(holds) => Some(if holds { yes.0 } else { no.0 }),
-            None => lanewise(ty, [condition, yes, no].map(definite), |[c, a, b]| Some(if c.bits != 0 { a } else { b }.unsigned().into())),
+            None => lanewise(ty, [condition, yes, no].map(definite), |[c, a, b]| {
+                Some(if c.bits != 0 { a } else { b }.unsigned().into())
+            }),
         },
         (_, &[a]) => lanewise(ty, [definite(a)], |[a]| unary(op, a)),
         (_, &[a, b]) => lanewise(ty, [a, b].map(definite), |[a, b]| binary(op, a, b).map(Number::Int)),
@@ -69,7 +74,11 @@ fn unary(op: Core, a: Lane) -> Option<Number> {
         Core::FConvert => Number::Float(a.float()?),
         Core::QuantizeToF16 => {
             let rounded = half::f16::from_f64(a.float()?).to_f64();
-            Number::Float(if rounded.abs() < half::f16::MIN_POSITIVE.to_f64() { 0f64.copysign(rounded) } else { rounded })
+            Number::Float(if rounded.abs() < half::f16::MIN_POSITIVE.to_f64() {
+                0f64.copysign(rounded)
+            } else {
+                rounded
+            })
         }
         _ => return None,
     })

@@ -65,7 +65,9 @@ pub(super) fn value_of(decoration: Decoration, uses: &[Vec<Attr>]) -> Attr {
     if let Some(controls) = uses.iter().map(cache_control).collect::<Option<Vec<_>>>() {
         return Attr::array(&controls);
     }
-    let [literals] = uses else { return Attr::array(&uses.iter().map(|literals| Attr::array(literals)).collect::<Vec<_>>()) };
+    let [literals] = uses else {
+        return Attr::array(&uses.iter().map(|literals| Attr::array(literals)).collect::<Vec<_>>());
+    };
     match (decoration, &literals[..], literals.last().map_or(&[][..], |&last| words_in(last))) {
         (_, [], _) => Attr::unit(),
         (Decoration::BuiltIn, [_], &[word]) => Attr::string(&BuiltIn(word as u32).to_string()),
@@ -85,12 +87,18 @@ pub(super) fn uses_in(decoration: Decoration, value: Attr) -> Result<Vec<Vec<Att
     let one_word = |word: u32| Ok(vec![vec![words(&[word])]]);
     let several = |item: &Attr| {
         (item.as_array().map(<[Attr]>::to_vec))
-            .or_else(|| CacheControlLoadINTELAttr::cast(*item).map(|it| vec![words(&[it.cache_level(), it.control().0])]))
-            .or_else(|| CacheControlStoreINTELAttr::cast(*item).map(|it| vec![words(&[it.cache_level(), it.control().0])]))
+            .or_else(|| {
+                CacheControlLoadINTELAttr::cast(*item).map(|it| vec![words(&[it.cache_level(), it.control().0])])
+            })
+            .or_else(|| {
+                CacheControlStoreINTELAttr::cast(*item).map(|it| vec![words(&[it.cache_level(), it.control().0])])
+            })
     };
     match *value.kind() {
         AttrKind::Unit => Ok(vec![Vec::new()]),
-        AttrKind::Integer { value, .. } if (i32::MIN.into()..=u32::MAX.into()).contains(&value) => one_word(value as u32),
+        AttrKind::Integer { value, .. } if (i32::MIN.into()..=u32::MAX.into()).contains(&value) => {
+            one_word(value as u32)
+        }
         AttrKind::Enum { value, .. } => one_word(value),
         AttrKind::String(name) if decoration == Decoration::BuiltIn => {
             let known = BuiltIn::def().value_of(name.as_str()).or_else(|| name.as_str().parse().ok());
@@ -98,7 +106,9 @@ pub(super) fn uses_in(decoration: Decoration, value: Attr) -> Result<Vec<Vec<Att
             one_word(known.ok_or_else(|| format!("has the unknown built-in '{name}'{}", help()))?)
         }
         AttrKind::String(_) => Ok(vec![vec![value]]),
-        AttrKind::Array(items) => Ok(items.iter().map(several).collect::<Option<_>>().unwrap_or_else(|| vec![items.to_vec()])),
+        AttrKind::Array(items) => {
+            Ok(items.iter().map(several).collect::<Option<_>>().unwrap_or_else(|| vec![items.to_vec()]))
+        }
         _ => match LinkageAttributesAttr::cast(value) {
             Some(linkage) => Ok(vec![vec![Attr::string(linkage.linkage_name()), words(&[linkage.linkage_type().0])]]),
             None => Err(format!("cannot have {value} as the value of the decoration {decoration}")),

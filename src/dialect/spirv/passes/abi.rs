@@ -29,7 +29,8 @@ pub(in super::super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
     let model = model.or(target.has(Capability::Shader).then_some(ExecutionModel::GLCompute));
     for (function, abi) in entries {
         let model = model.ok_or("has an entry point, so its target needs the capability Shader or Kernel")?;
-        let (name, interface) = (function.sym_name(table), references.interface(function.op(), target.version(), table));
+        let (name, interface) =
+            (function.sym_name(table), references.interface(function.op(), target.version(), table));
         let location = function.op().location(table);
         let builder = &mut Builder::new(table, Point::End(block), location);
         EntryPointOp::build(model, name, &interface, builder);
@@ -42,8 +43,13 @@ pub(in super::super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
             lowered.map(|value| ExecutionModeOp::build(name, mode, &[value.into()], builder)).map_or(value, |_| None)
         };
         let subgroup = lower(abi.subgroup_size(), ExecutionMode::SubgroupSize, Capability::SubgroupDispatch);
-        let width = lower(abi.target_width(), ExecutionMode::SignedZeroInfNanPreserve, Capability::SignedZeroInfNanPreserve);
-        table.set_attr(function.op(), ENTRY_POINT_ABI, subgroup.or(width).map(|_| EntryPointABIAttr::get(None, subgroup, width).attr()));
+        let width =
+            lower(abi.target_width(), ExecutionMode::SignedZeroInfNanPreserve, Capability::SignedZeroInfNanPreserve);
+        table.set_attr(
+            function.op(),
+            ENTRY_POINT_ABI,
+            subgroup.or(width).map(|_| EntryPointABIAttr::get(None, subgroup, width).attr()),
+        );
     }
     Ok(())
 }
@@ -53,7 +59,13 @@ fn abi_in(lists: Option<&[Attr]>, index: usize) -> Option<InterfaceVarABIAttr> {
 }
 
 /// Declares the variable `name` before `owner`.
-fn bind(name: &str, ty: PointerType, abi: InterfaceVarABIAttr, owner: Op, table: &mut Body) -> Result<Name, Diagnostic> {
+fn bind(
+    name: &str,
+    ty: PointerType,
+    abi: InterfaceVarABIAttr,
+    owner: Op,
+    table: &mut Body,
+) -> Result<Name, Diagnostic> {
     let name = Name::new(name);
     ensure!(table.symbol(name).is_none(), "needs the name '@{name}' for a variable, but it is taken");
     let variable = GlobalVariableOp::build(ty.ty(), name, &mut Builder::before(owner, table)).op();
@@ -63,29 +75,40 @@ fn bind(name: &str, ty: PointerType, abi: InterfaceVarABIAttr, owner: Op, table:
 }
 
 fn lower_arguments(function: FuncOp, table: &mut Body) -> Verdict {
-    let ((inputs, results), lists) = (function.function_type(table).signature().unwrap_or_default(), function.arg_attrs(table));
+    let ((inputs, results), lists) =
+        (function.function_type(table).signature().unwrap_or_default(), function.arg_attrs(table));
     if (0..inputs.len()).all(|index| abi_in(lists, index).is_none()) {
         return Ok(());
     }
     let mut variables = Vec::new();
     for (index, &input) in inputs.iter().enumerate() {
-        let abi = abi_in(lists, index).ok_or_else(|| format!("needs '{INTERFACE_VAR_ABI}' on argument #{index} too"))?;
+        let abi =
+            abi_in(lists, index).ok_or_else(|| format!("needs '{INTERFACE_VAR_ABI}' on argument #{index} too"))?;
         let (held, class) = match PointerType::cast(input) {
             Some(pointer) => (pointer.pointee(), pointer.storage_class()),
             None => {
-                let class = abi.storage_class().ok_or_else(|| format!("needs a storage class in the ABI of argument #{index}"))?;
+                let class = abi
+                    .storage_class()
+                    .ok_or_else(|| format!("needs a storage class in the ABI of argument #{index}"))?;
                 (StructType::new(&[input], &[]).ty(), class)
             }
         };
         let is_stated = StructType::cast(held).is_none_or(|held| held.offsets().is_some());
-        let held = if is_stated { held } else { vulkan(held).ok_or_else(|| format!("cannot lay out argument #{index}, a '{input}'"))?.ty };
+        let held = if is_stated {
+            held
+        } else {
+            vulkan(held).ok_or_else(|| format!("cannot lay out argument #{index}, a '{input}'"))?.ty
+        };
         let ty = PointerType::to(held, class);
-        variables.push((bind(&format!("{}_arg_{index}", function.sym_name(table)), ty, abi, function.op(), table)?, ty));
+        variables
+            .push((bind(&format!("{}_arg_{index}", function.sym_name(table)), ty, abi, function.op(), table)?, ty));
     }
     function.set_function_type(Type::function(&[], results), table);
     table.set_attr(function.op(), "arg_attrs", None);
     let location = function.op().location(table);
-    let Some((entry, body)) = function.op().nested_mut(table).and_then(|body| Some((body.entry()?, body))) else { return Ok(()) };
+    let Some((entry, body)) = function.op().nested_mut(table).and_then(|body| Some((body.entry()?, body))) else {
+        return Ok(());
+    };
     let (arguments, start) = (Region::ROOT.arguments(body).to_vec(), Point::start(entry, body));
     for (&argument, (name, ty)) in arguments.iter().zip(variables) {
         let builder = &mut Builder::new(body, start, location);
@@ -113,7 +136,10 @@ fn export_graph(graph: GraphARMOp, table: &mut Body) -> Verdict {
     for (kind, types, lists) in [("arg", inputs, graph.arg_attrs(table)), ("res", results, graph.res_attrs(table))] {
         for (index, &ty) in types.iter().enumerate() {
             let Some(abi) = abi_in(lists, index) else {
-                ensure!(interface.is_empty(), "needs '{INTERFACE_VAR_ABI}' on all its arguments and results, or on none");
+                ensure!(
+                    interface.is_empty(),
+                    "needs '{INTERFACE_VAR_ABI}' on all its arguments and results, or on none"
+                );
                 return Ok(());
             };
             let ty = PointerType::to(ty, abi.storage_class().unwrap_or(StorageClass::UniformConstant));

@@ -23,8 +23,11 @@ pub(super) fn canonicalize_gl(anchor: &mut Anchor<'_>) -> Verdict {
 pub(super) fn rewrite_inserts(anchor: &mut Anchor<'_>) -> Verdict {
     let body = &mut *anchor.body;
     for op in body.walk() {
-        let Some(chain) = CompositeInsertOp::cast(op, body).and_then(|last| complete_chain(last, body)) else { continue };
-        let (parts, old): (Vec<Value>, _) = (chain.iter().rev().map(|insert| insert.object(body)).collect(), op.result(0, body));
+        let Some(chain) = CompositeInsertOp::cast(op, body).and_then(|last| complete_chain(last, body)) else {
+            continue;
+        };
+        let (parts, old): (Vec<Value>, _) =
+            (chain.iter().rev().map(|insert| insert.object(body)).collect(), op.result(0, body));
         let whole = CompositeConstructOp::build(old.ty(body), &parts, &mut Builder::before(op, body)).result(body);
         body.replace_uses(old, whole);
         for insert in chain {
@@ -38,7 +41,8 @@ pub(super) fn rewrite_inserts(anchor: &mut Anchor<'_>) -> Verdict {
 
 /// The inserts that set each part in turn and end in `last`, the last one first.
 fn complete_chain(last: CompositeInsertOp, body: &Body) -> Option<Vec<CompositeInsertOp>> {
-    let mut earlier = std::iter::successors(Some(last), |insert| CompositeInsertOp::defining(insert.composite(body), body));
+    let mut earlier =
+        std::iter::successors(Some(last), |insert| CompositeInsertOp::defining(insert.composite(body), body));
     let count = part_count(last.result(body).ty(body))? as i64;
     (0..count).rev().map(|index| earlier.next().filter(|insert| insert.indices(body) == [index])).collect()
 }

@@ -47,7 +47,8 @@ pub fn fix(anchor: &mut Anchor<'_>, choose: impl Fn(Option<u32>, Attr) -> Result
     while std::mem::replace(&mut before, fixed.len()) != fixed.len() {
         for op in std::mem::take(&mut pending) {
             let value = match SpecConstantOp::cast(op, table) {
-                Some(constant) => choose(constant.spec_id(table), constant.default_value(table)).map_err(|error| error.or_at(op, table))?,
+                Some(constant) => choose(constant.spec_id(table), constant.default_value(table))
+                    .map_err(|error| error.or_at(op, table))?,
                 None => computed(op, &fixed, table),
             };
             match (op.symbol_name(table), value.zip(symbol_type(op, table))) {
@@ -59,7 +60,8 @@ pub fn fix(anchor: &mut Anchor<'_>, choose: impl Fn(Option<u32>, Attr) -> Result
     if fixed.is_empty() {
         return Ok(());
     }
-    let mut decorated = anchor.op.attr(DECORATED_CONSTANTS, anchor.outer).and_then(Attr::as_array).unwrap_or(&[]).to_vec();
+    let mut decorated =
+        anchor.op.attr(DECORATED_CONSTANTS, anchor.outer).and_then(Attr::as_array).unwrap_or(&[]).to_vec();
     let mut substitution = Substitution { fixed: &fixed, types: FxHashMap::default(), fault: None };
     for op in table.top_ops().collect::<Vec<_>>() {
         let Some(name) = op.symbol_name(table).filter(|name| fixed.contains_key(name)) else {
@@ -74,7 +76,9 @@ pub fn fix(anchor: &mut Anchor<'_>, choose: impl Fn(Option<u32>, Attr) -> Result
         table.erase(op);
     }
     anchor.set_attr(DECORATED_CONSTANTS, (!decorated.is_empty()).then(|| Attr::array(&decorated)));
-    anchor.for_each_nested(|function| Substitution { fixed: &fixed, types: FxHashMap::default(), fault: None }.function(function.body))
+    anchor.for_each_nested(|function| {
+        Substitution { fixed: &fixed, types: FxHashMap::default(), fault: None }.function(function.body)
+    })
 }
 
 /// The value of a declaration whose operands are all known.
@@ -84,7 +88,9 @@ fn computed(op: Op, fixed: &Fixed, table: &Body) -> Option<Attr> {
         (_, Some(constant)) => Some((constant.value(), constant.value_type())),
         _ => Some((attr, attr.ty()?)),
     };
-    let whole = |ty, parts: &[Attr]| Some(evaluate::composite(ty, &parts.iter().map(|&part| Some(known(part)?.0)).collect::<Option<Vec<_>>>()?));
+    let whole = |ty, parts: &[Attr]| {
+        Some(evaluate::composite(ty, &parts.iter().map(|&part| Some(known(part)?.0)).collect::<Option<Vec<_>>>()?))
+    };
     let ty = Substitution { fixed, types: FxHashMap::default(), fault: None }.ty(symbol_type(op, table)?);
     let replicated = |part| whole(ty, &vec![part; constant::constituent_count(ty).filter(|&count| count < 1 << 16)?]);
     if let Some(composite) = SpecConstantCompositeOp::cast(op, table) {
@@ -127,7 +133,8 @@ impl Substitution<'_> {
         } else if let Some(&known) = self.types.get(&ty) {
             return known;
         }
-        let sized = SpecArrayType::cast(ty).and_then(|array| Some((array, self.fixed.get(&array.length())?.0.as_int()?)));
+        let sized =
+            SpecArrayType::cast(ty).and_then(|array| Some((array, self.fixed.get(&array.length())?.0.as_int()?)));
         let new = match (*ty.kind(), sized) {
             (_, Some((array, length))) => {
                 if !(1..=u32::MAX.into()).contains(&length) {
@@ -139,7 +146,8 @@ impl Substitution<'_> {
                 def.make_type(&params.iter().map(|param| param.map(|attr| self.attr(attr))).collect::<Vec<_>>())
             }
             (TypeKind::Function { inputs, results }, _) => {
-                let [inputs, results] = [inputs, results].map(|types| types.iter().map(|&ty| self.ty(ty)).collect::<Vec<_>>());
+                let [inputs, results] =
+                    [inputs, results].map(|types| types.iter().map(|&ty| self.ty(ty)).collect::<Vec<_>>());
                 Type::function(&inputs, &results)
             }
             _ => structs::map_inner(ty, &mut |inner| self.ty(inner)),
@@ -156,8 +164,11 @@ impl Substitution<'_> {
         match *attr.kind() {
             AttrKind::Type(ty) => self.ty(ty).into(),
             AttrKind::Array(items) => Attr::array(&items.iter().map(|&item| self.attr(item)).collect::<Vec<_>>()),
-            AttrKind::Dictionary(entries) => Attr::dictionary(&entries.iter().map(|&(name, item)| (name, self.attr(item))).collect::<Vec<_>>()),
-            _ => ConstantAttr::cast(attr).map_or(attr, |it| ConstantAttr::get(it.value(), self.ty(it.value_type())).attr()),
+            AttrKind::Dictionary(entries) => {
+                Attr::dictionary(&entries.iter().map(|&(name, item)| (name, self.attr(item))).collect::<Vec<_>>())
+            }
+            _ => ConstantAttr::cast(attr)
+                .map_or(attr, |it| ConstantAttr::get(it.value(), self.ty(it.value_type())).attr()),
         }
     }
 
@@ -171,7 +182,8 @@ impl Substitution<'_> {
     }
 
     fn declaration(&mut self, op: Op, table: &mut Body) {
-        let initializer = GlobalVariableOp::cast(op, table).and_then(|variable| self.fixed.get(&variable.initializer(table)?));
+        let initializer =
+            GlobalVariableOp::cast(op, table).and_then(|variable| self.fixed.get(&variable.initializer(table)?));
         if let Some(&(value, _)) = initializer {
             table.set_attr(op, "initializer", None);
             table.set_attr(op, "initial_value", value);
@@ -184,7 +196,9 @@ impl Substitution<'_> {
             ExecutionMode::SubgroupsPerWorkgroupId => ExecutionMode::SubgroupsPerWorkgroup,
             _ => return,
         };
-        if let Some(values) = mode.values(table).iter().map(|value| Some(value.as_int()? as i64)).collect::<Option<Vec<_>>>() {
+        if let Some(values) =
+            mode.values(table).iter().map(|value| Some(value.as_int()? as i64)).collect::<Option<Vec<_>>>()
+        {
             ExecutionModeOp::build(mode.r#fn(table), literal, &values, &mut Builder::before(op, table));
             table.erase(op);
         }
@@ -197,13 +211,16 @@ impl Substitution<'_> {
             for value in arguments.into_iter().chain(op.results(body)) {
                 body.set_type(value, self.ty(value.ty(body)));
             }
-            let reference = ReferenceOfOp::cast(op, body).and_then(|reference| self.fixed.get(&reference.spec_const(body)));
+            let reference =
+                ReferenceOfOp::cast(op, body).and_then(|reference| self.fixed.get(&reference.spec_const(body)));
             let wrapped = SpecConstantOperationOp::cast(op, body).and_then(|operation| operation.wrapped(body));
-            let wrapped = wrapped.filter(|inner| inner.operands(body).iter().all(|operand| operand.constant(body).is_some()));
+            let wrapped =
+                wrapped.filter(|inner| inner.operands(body).iter().all(|operand| operand.constant(body).is_some()));
             let computed = |inner: Op| evaluate::op(inner, body).or(Attr::zero(inner.result(0, body).ty(body)));
             if let Some(value) = reference.map(|known| known.0).or_else(|| computed(wrapped?)) {
                 let (old, location) = (op.result(0, body), op.location(body));
-                let constant = ConstantOp::build(old.ty(body), value, &mut Builder::new(body, Point::Before(op), location));
+                let constant =
+                    ConstantOp::build(old.ty(body), value, &mut Builder::new(body, Point::Before(op), location));
                 body.replace_uses(old, constant.constant(body));
                 body.erase(op);
             } else if !op.is::<ConstantOp>(body) {

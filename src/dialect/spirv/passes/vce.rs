@@ -47,8 +47,12 @@ impl Deduced {
 
     /// Adds what a decoration needs, unless what is there will do.
     fn add_decorations(&mut self, op: Op, table: &Body) -> Verdict {
-        let built_in = op.attr("built_in", table).and_then(|name| BuiltIn::from_spelling(name.as_str()?)).map(Enum::attr);
-        let linkage = op.attr("linkage_attributes", table).and_then(LinkageAttributesAttr::cast).map(|it| it.linkage_type().attr());
+        let built_in =
+            op.attr("built_in", table).and_then(|name| BuiltIn::from_spelling(name.as_str()?)).map(Enum::attr);
+        let linkage = op
+            .attr("linkage_attributes", table)
+            .and_then(LinkageAttributesAttr::cast)
+            .map(|it| it.linkage_type().attr());
         for need in built_in.into_iter().chain(linkage).flat_map(|attr: Attr| Subject::Attr(attr).needs()) {
             let is_met = match need {
                 Need::Capability(any) => any.iter().any(|capability| self.capabilities.contains(capability)),
@@ -74,7 +78,8 @@ impl Deduced {
 
 pub(in super::super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
     let (target, seen) = (stated_target(anchor)?, FxHashSet::default());
-    let mut deduced = Deduced { target, version: Version::V1_0, capabilities: Vec::new(), extensions: Vec::new(), seen };
+    let mut deduced =
+        Deduced { target, version: Version::V1_0, capabilities: Vec::new(), extensions: Vec::new(), seen };
     let table = &anchor.scope();
     let mut nested = table.map_nested(&table.isolated_ops(), |body| subjects_in(body)).into_iter();
     for op in table.top_ops() {

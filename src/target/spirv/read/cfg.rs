@@ -44,7 +44,8 @@ pub(super) struct Nesting {
 pub(super) fn selector(declarations: &Declarations<'_>, switch: Instruction<'_>) -> Read<(usize, Type)> {
     let ty = declarations.index.instruction(switch.word(0)?, switch)?.result()?.0;
     let ty = ty.map(|ty| declarations.finished_type(ty, switch)).transpose()?.filter(|ty| ty.is_integer());
-    ty.map(|ty| (if ty.width() == Some(64) { 2 } else { 1 }, ty)).ok_or_else(|| switch.error("the selector is no integer"))
+    ty.map(|ty| (if ty.width() == Some(64) { 2 } else { 1 }, ty))
+        .ok_or_else(|| switch.error("the selector is no integer"))
 }
 
 impl<'a> Cfg<'a> {
@@ -61,16 +62,28 @@ impl<'a> Cfg<'a> {
                     by_label.insert(instruction.word(0)?, nodes.len());
                     let (label, first_mention) = (instruction, (instruction.offset, 0));
                     let (phis, successors) = Default::default();
-                    open = Some(Node { label, phis, merge: None, terminator: label, successors, has_code: false, first_mention });
+                    open = Some(Node {
+                        label,
+                        phis,
+                        merge: None,
+                        terminator: label,
+                        successors,
+                        has_code: false,
+                        first_mention,
+                    });
                 }
                 (_, None) if plan.is_some_and(|plan| plan.opcode.is_non_semantic()) => {}
                 (_, None) => return Err(instruction.error("this instruction is in no block")),
-                (Some(Core::Label | Core::FunctionEnd | Core::GraphEndARM), _) => return Err(instruction.error("the last block has no terminator")),
+                (Some(Core::Label | Core::FunctionEnd | Core::GraphEndARM), _) => {
+                    return Err(instruction.error("the last block has no terminator"));
+                }
                 (Some(Core::Phi), Some(node)) => node.phis.push(instruction),
                 (Some(Core::SelectionMerge | Core::LoopMerge), Some(node)) => {
                     node.merge = Some(Merge { instruction, block: 0, continue_target: None });
                 }
-                (_, Some(node)) if plan.and_then(|plan| plan.def).is_some_and(|def| def.has(ir::Traits::TERMINATOR)) => {
+                (_, Some(node))
+                    if plan.and_then(|plan| plan.def).is_some_and(|def| def.has(ir::Traits::TERMINATOR)) =>
+                {
                     node.terminator = instruction;
                     nodes.extend(open.take());
                 }
@@ -80,7 +93,9 @@ impl<'a> Cfg<'a> {
         let mut mentions: Vec<_> = nodes.iter().map(|node| node.first_mention).collect();
         let mut block = |user: Instruction<'_>, position: usize| {
             let label = user.word(position)?;
-            let block = *by_label.get(&label).ok_or_else(|| user.error(format_args!("%{label} is no block of this function")))?;
+            let block = *by_label
+                .get(&label)
+                .ok_or_else(|| user.error(format_args!("%{label} is no block of this function")))?;
             mentions[block] = mentions[block].min((user.offset, position));
             Ok::<_, BinaryError>(block)
         };
@@ -126,7 +141,8 @@ impl<'a> Cfg<'a> {
         for merge in nodes.iter().filter_map(|node| node.merge) {
             (merge.block != 0 && !std::mem::replace(&mut is_merge[merge.block], true)).then_some(())?;
         }
-        let (mut owner, mut constructs, mut depths) = (vec![None::<Option<usize>>; nodes.len()], Vec::new(), Vec::new());
+        let (mut owner, mut constructs, mut depths) =
+            (vec![None::<Option<usize>>; nodes.len()], Vec::new(), Vec::new());
         let (mut construct, mut pending) = (None::<usize>, vec![0]);
         owner[0] = Some(None);
         loop {
@@ -134,7 +150,8 @@ impl<'a> Cfg<'a> {
             let merge = header.and_then(|header| nodes[header].merge);
             let next = merge.and_then(|merge| merge.continue_target);
             if let (Some(header), Some(next)) = (header, next) {
-                let is_simple = nodes[next].merge.is_none() && nodes[next].successors.contains(&header) && !is_merge[next];
+                let is_simple =
+                    nodes[next].merge.is_none() && nodes[next].successors.contains(&header) && !is_merge[next];
                 (is_simple && owner[next].replace(construct).is_none()).then_some(())?;
                 pending.push(next);
             }
@@ -143,7 +160,8 @@ impl<'a> Cfg<'a> {
                 if let Some(inner) = nodes[block].merge.filter(|_| Some(block) != header) {
                     let depth = construct.map_or(1, |outer| depths[outer] + 1);
                     let selects = inner.continue_target.is_some() || nodes[block].terminator.op() != Some(Core::Branch);
-                    (selects && depth <= MOST_NESTING && owner[inner.block].replace(construct).is_none()).then_some(())?;
+                    (selects && depth <= MOST_NESTING && owner[inner.block].replace(construct).is_none())
+                        .then_some(())?;
                     constructs.push((block, construct));
                     depths.push(depth);
                     pending.push(inner.block);

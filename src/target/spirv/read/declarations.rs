@@ -51,7 +51,10 @@ fn decoration_literals(each: &Decorated<'_>, id: impl FnMut(u32) -> Read<Attr>) 
 }
 
 /// The decorations among `uses`, each with its member and its value.
-pub(super) fn decoration_values(uses: &[Decorated<'_>], mut id: impl FnMut(u32, Instruction<'_>) -> Read<Attr>) -> Read<Vec<(Option<u32>, Decoration, Attr)>> {
+pub(super) fn decoration_values(
+    uses: &[Decorated<'_>],
+    mut id: impl FnMut(u32, Instruction<'_>) -> Read<Attr>,
+) -> Read<Vec<(Option<u32>, Decoration, Attr)>> {
     let mut all = Vec::new();
     for each in uses {
         let (decoration, literals) = decoration_literals(each, |used| id(used, each.instruction))?;
@@ -60,7 +63,11 @@ pub(super) fn decoration_values(uses: &[Decorated<'_>], mut id: impl FnMut(u32, 
     all.sort_by_key(|entry| (entry.0, entry.1.0));
     all.dedup();
     let value = |run: &[(Option<u32>, Decoration, Vec<Attr>)]| {
-        (run[0].0, run[0].1, decoration::value_of(run[0].1, &run.iter().map(|entry| entry.2.clone()).collect::<Vec<_>>()))
+        (
+            run[0].0,
+            run[0].1,
+            decoration::value_of(run[0].1, &run.iter().map(|entry| entry.2.clone()).collect::<Vec<_>>()),
+        )
     };
     Ok(all.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(value).collect())
 }
@@ -88,7 +95,8 @@ impl<'a> Declarations<'a> {
         let index = self.index;
         self.name_ahead()?;
         let first_function = index.functions.first().map_or(usize::MAX, |function| function.head.offset);
-        let (early, late) = index.globals.split_at(index.globals.partition_point(|global| global.offset < first_function));
+        let (early, late) =
+            index.globals.split_at(index.globals.partition_point(|global| global.offset < first_function));
         let (mut capabilities, mut extensions, mut models) = (Vec::new(), Vec::new(), None);
         let (mut last, mut decorated, mut graphs) = (Vec::new(), Vec::new(), FxHashMap::<u32, Vec<_>>::default());
         for &instruction in index.globals.iter().filter(|global| global.op() == Some(Core::GraphEntryPointARM)) {
@@ -103,7 +111,7 @@ impl<'a> Declarations<'a> {
                     (Some(Core::MemoryModel), _) => models = Some(instruction.split::<2>()?.0),
                     (Some(Core::EntryPoint | Core::ExecutionMode | Core::ExecutionModeId), _) => last.push(instruction),
                     (Some(Core::GraphEntryPointARM), _) => {}
-                    (_, Some(id)) if index::is_extended(instruction) => drop(self.untyped(id, instruction)?),
+                    (_, Some(id)) if index::is_extended(instruction) => self.untyped(id, instruction).map(drop)?,
                     (_, Some(id)) => decorated.extend(self.declare(id, instruction)?),
                     (_, None) => return Err(instruction.error("this instruction cannot stand outside a function")),
                 }
@@ -131,7 +139,9 @@ impl<'a> Declarations<'a> {
         capabilities.retain(|&capability| known_capabilities.insert(capability));
         extensions.retain(|&extension| known_extensions.insert(extension));
         let mut state = OpState::new(ModuleOp::def());
-        state.attr("addressing_model", AddressingModel(addressing).attr()).attr("memory_model", MemoryModel(memory).attr());
+        state
+            .attr("addressing_model", AddressingModel(addressing).attr())
+            .attr("memory_model", MemoryModel(memory).attr());
         state.attr("vce_triple", VerCapExtAttr::get(Version(minor), &capabilities, &extensions).attr());
         state.attr(DECORATED_CONSTANTS, (!decorated.is_empty()).then(|| Attr::array(&decorated)));
         Ok((state, functions))
@@ -176,7 +186,9 @@ impl<'a> Declarations<'a> {
 
     pub fn nested<T>(&mut self, user: Instruction<'_>, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         if self.depth >= MOST_DEPTH {
-            return Err(user.error(format_args!("declarations refer to themselves, or ahead by more than {MOST_DEPTH} levels")));
+            return Err(
+                user.error(format_args!("declarations refer to themselves, or ahead by more than {MOST_DEPTH} levels"))
+            );
         }
         self.depth += 1;
         let result = read(self);
@@ -220,7 +232,11 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn ty(&mut self, id: u32, user: Instruction<'_>) -> Read<Type> {
-        if let Entity::Type(ty) = self.entity(id, user)? { Ok(ty) } else { Err(user.error(format_args!("%{id} is no type"))) }
+        if let Entity::Type(ty) = self.entity(id, user)? {
+            Ok(ty)
+        } else {
+            Err(user.error(format_args!("%{id} is no type")))
+        }
     }
 
     /// The value of an id that is a constant which an attribute can hold.
@@ -257,7 +273,11 @@ impl<'a> Declarations<'a> {
 
     pub fn decorations(&mut self, id: u32) -> Read<Vec<(Name, Attr)>> {
         let values = decoration_values(self.index.decorations_of(id), |used, user| self.id_attr(used, user))?;
-        Ok(values.into_iter().filter(|entry| entry.0.is_none()).map(|entry| (decoration::name_of(entry.1), entry.2)).collect())
+        Ok(values
+            .into_iter()
+            .filter(|entry| entry.0.is_none())
+            .map(|entry| (decoration::name_of(entry.1), entry.2))
+            .collect())
     }
 
     fn add(&mut self, state: &mut OpState, instruction: Instruction<'_>) -> Op {
@@ -275,7 +295,13 @@ impl<'a> Declarations<'a> {
         Ok(state)
     }
 
-    fn add_symbol(&mut self, def: &'static OpDef, id: u32, instruction: Instruction<'_>, attrs: &[(&str, Attr)]) -> Read<Name> {
+    fn add_symbol(
+        &mut self,
+        def: &'static OpDef,
+        id: u32,
+        instruction: Instruction<'_>,
+        attrs: &[(&str, Attr)],
+    ) -> Read<Name> {
         let name = self.new_name(id, if def == GlobalVariableOp::def() { "var" } else { "spec_const" });
         let mut state = self.symbol(def, id, name)?;
         for &(name, attr) in attrs {
@@ -308,7 +334,10 @@ impl<'a> Declarations<'a> {
             None => None,
         };
         if let Some(entity) = typed {
-            Self::check_extent(if let Entity::Constant(value, _) = entity { value } else { Attr::unit() }, instruction)?;
+            Self::check_extent(
+                if let Entity::Constant(value, _) = entity { value } else { Attr::unit() },
+                instruction,
+            )?;
             return Ok(entity);
         }
         if matches!(instruction.op(), Some(Core::ExtInstImport | Core::DecorationGroup)) {
@@ -325,7 +354,9 @@ impl<'a> Declarations<'a> {
             (ConstantTrue | SpecConstantTrue, [], Some(1)) => Ok(Attr::bool(true)),
             (ConstantFalse | SpecConstantFalse, [], Some(1)) => Ok(Attr::bool(false)),
             (Constant | SpecConstant, &[low], Some(2..=32)) => Ok(Attr::from_bits(ty, &[low.into()])),
-            (Constant | SpecConstant, &[low, high], Some(64)) => Ok(Attr::from_bits(ty, &[u64::from(high) << 32 | u64::from(low)])),
+            (Constant | SpecConstant, &[low, high], Some(64)) => {
+                Ok(Attr::from_bits(ty, &[u64::from(high) << 32 | u64::from(low)]))
+            }
             _ => Err(instruction.error(format_args!("this is no value of the type '{ty}'"))),
         };
         Ok(Some(match (op, operands) {
@@ -333,13 +364,24 @@ impl<'a> Declarations<'a> {
             (ConstantNull, []) => Entity::Constant(Attr::zero(ty).unwrap_or_else(|| NullAttr::get().attr()), ty),
             _ if OpaqueType::cast(ty).is_some() => return Ok(None),
             (Constant | ConstantTrue | ConstantFalse, _) => Entity::Constant(scalar()?, ty),
-            (SpecConstant | SpecConstantTrue | SpecConstantFalse, _) => {
-                Entity::Symbol(self.add_symbol(crate::dialect::spirv::SpecConstantOp::def(), id, instruction, &[("default_value", scalar()?)])?, ty)
-            }
+            (SpecConstant | SpecConstantTrue | SpecConstantFalse, _) => Entity::Symbol(
+                self.add_symbol(
+                    crate::dialect::spirv::SpecConstantOp::def(),
+                    id,
+                    instruction,
+                    &[("default_value", scalar()?)],
+                )?,
+                ty,
+            ),
             (ConstantComposite, _) => {
-                let parts = operands.iter().map(|&part| self.constant(part, instruction)).collect::<Read<Option<Vec<_>>>>()?;
+                let parts =
+                    operands.iter().map(|&part| self.constant(part, instruction)).collect::<Read<Option<Vec<_>>>>()?;
                 let Some(parts) = parts else { return Ok(None) };
-                Entity::Constant(composite(ty, &parts).ok_or_else(|| instruction.error(format_args!("these are not the parts of a '{ty}'")))?, ty)
+                Entity::Constant(
+                    composite(ty, &parts)
+                        .ok_or_else(|| instruction.error(format_args!("these are not the parts of a '{ty}'")))?,
+                    ty,
+                )
             }
             (ConstantCompositeReplicateEXT, &[part]) => match self.entity(part, instruction)? {
                 Entity::Constant(value, _) | Entity::Replicate(value, _) => Entity::Replicate(value, ty),
@@ -352,7 +394,10 @@ impl<'a> Declarations<'a> {
             }
             (SpecConstantCompositeReplicateEXT, &[part]) if self.constant(part, instruction)?.is_none() => {
                 let attrs = [("type", ty.into()), ("constituent", self.id_attr(part, instruction)?)];
-                Entity::Symbol(self.add_symbol(EXTSpecConstantCompositeReplicateOp::def(), id, instruction, &attrs)?, ty)
+                Entity::Symbol(
+                    self.add_symbol(EXTSpecConstantCompositeReplicateOp::def(), id, instruction, &attrs)?,
+                    ty,
+                )
             }
             (Core::SpecConstantOp, &[opcode, ..]) => {
                 let mut size = 1;
@@ -365,7 +410,10 @@ impl<'a> Declarations<'a> {
                     };
                 }
                 let wraps = Core::from_u32(opcode).is_some_and(SpecConstantOperationOp::can_wrap);
-                let is_plain = wraps && size <= MOST_REPEATED && self.index.decorations_of(id).is_empty() && !self.types.has_opaque;
+                let is_plain = wraps
+                    && size <= MOST_REPEATED
+                    && self.index.decorations_of(id).is_empty()
+                    && !self.types.has_opaque;
                 return Ok(is_plain.then_some(Entity::Operation(size, ty)));
             }
             (GraphConstantARM, &[number]) => Entity::GraphConstant(number, ty),
@@ -389,7 +437,9 @@ impl<'a> Declarations<'a> {
 
     fn name_of(&mut self, id: u32, user: Instruction<'_>) -> Read<Attr> {
         let attr = self.id_attr(id, user)?;
-        attr.as_symbol_ref().map(|_| attr).ok_or_else(|| user.error(format_args!("%{id} is neither a function nor a variable")))
+        attr.as_symbol_ref()
+            .map(|_| attr)
+            .ok_or_else(|| user.error(format_args!("%{id} is neither a function nor a variable")))
     }
 
     fn function(&mut self, head: Instruction<'a>, is_exported: bool) -> Read<Op> {
@@ -406,9 +456,14 @@ impl<'a> Declarations<'a> {
         let rest = rest.take_while(|next| !matches!(next.op(), Some(Core::Label | Core::FunctionEnd)));
         let parameters: Vec<_> = rest.filter(|next| next.op() == Some(Core::FunctionParameter)).collect();
         if parameters.len() != inputs.len() {
-            return Err(head.error(format_args!("{} parameters follow, but the type has {}", parameters.len(), inputs.len())));
+            return Err(head.error(format_args!(
+                "{} parameters follow, but the type has {}",
+                parameters.len(),
+                inputs.len()
+            )));
         }
-        let lists = parameters.into_iter().zip(inputs).map(|(parameter, &ty)| self.parameter_attrs(parameter.word(1)?, ty));
+        let lists =
+            parameters.into_iter().zip(inputs).map(|(parameter, &ty)| self.parameter_attrs(parameter.word(1)?, ty));
         let lists = lists.collect::<Read<Vec<_>>>()?;
         state.attr("arg_attrs", lists.iter().any(|&list| list != Attr::dictionary(&[])).then(|| Attr::array(&lists)));
         Ok(self.add(state.attr("function_control", FunctionControl(head.word(2)?).attr()), head))
@@ -423,7 +478,8 @@ impl<'a> Declarations<'a> {
         };
         let aliasing = [D::Aliased, D::Restrict, D::AliasedPointer, D::RestrictPointer].into_iter().find_map(&mut take);
         // A pointer that says nothing may alias.
-        let first = aliasing.or(FuncOp::aliasing_decorations(ty).map(|either| either[0])).or_else(|| take(D::RelaxedPrecision));
+        let first =
+            aliasing.or(FuncOp::aliasing_decorations(ty).map(|either| either[0])).or_else(|| take(D::RelaxedPrecision));
         let first = first.map(|decoration| (Name::new(ARGUMENT_DECORATION), decoration.attr()));
         let rest = (!rest.is_empty()).then(|| (Name::new(ARGUMENT_DECORATIONS), Attr::dictionary(&rest)));
         Ok(Attr::dictionary(&first.into_iter().chain(rest).collect::<Vec<_>>()))
@@ -436,13 +492,16 @@ impl<'a> Declarations<'a> {
         let mut state;
         if matches!(op, Some(Core::EntryPoint | Core::GraphEntryPointARM)) {
             let at = usize::from(op == Some(Core::EntryPoint));
-            let (function, (name, interface)) = (self.name_of(instruction.word(at)?, instruction)?, instruction.string(at + 1)?);
+            let (function, (name, interface)) =
+                (self.name_of(instruction.word(at)?, instruction)?, instruction.string(at + 1)?);
             let interface = interface.iter().map(|&id| self.name_of(id, instruction)).collect::<Read<Vec<_>>>()?;
             state = OpState::new([GraphEntryPointARMOp::def(), EntryPointOp::def()][at]);
             state.attr("fn", function).attr("interface", Attr::array(&interface));
             if at == 1 {
                 let differs = function.as_symbol_ref().is_some_and(|function| function.as_str() != name);
-                state.attr("execution_model", ExecutionModel(first).attr()).attr("name", differs.then(|| Attr::string(&name)));
+                state
+                    .attr("execution_model", ExecutionModel(first).attr())
+                    .attr("name", differs.then(|| Attr::string(&name)));
             }
         } else {
             let by_id = op == Some(Core::ExecutionModeId);
@@ -463,7 +522,11 @@ fn composite(ty: Type, parts: &[(Attr, Type)]) -> Option<Attr> {
         let fits = parts.iter().enumerate().all(|(index, part)| part_type(ty, index) == Some(part.1));
         return fits.then(|| Attr::array(&parts.iter().map(|part| part.0).collect::<Vec<_>>()));
     }
-    let total = if CooperativeMatrixType::cast(ty).is_some() { 1 } else { ty.element_count().filter(|&n| n <= MOST_NODES as usize)? };
+    let total = if CooperativeMatrixType::cast(ty).is_some() {
+        1
+    } else {
+        ty.element_count().filter(|&n| n <= MOST_NODES as usize)?
+    };
     let mut bits = Vec::new();
     for &(value, part) in parts {
         let count = part.element_count().unwrap_or(1);

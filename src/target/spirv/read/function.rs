@@ -25,7 +25,12 @@ pub(super) struct FunctionReader<'a> {
     line: Option<Location>,
 }
 
-pub(super) fn read<'a>(declarations: &'a Declarations<'a>, position: usize, op: Op, table: &'a ir::Scope<'a>) -> Read<Body> {
+pub(super) fn read<'a>(
+    declarations: &'a Declarations<'a>,
+    position: usize,
+    op: Op,
+    table: &'a ir::Scope<'a>,
+) -> Read<Body> {
     let function = &declarations.index.functions[position];
     let mut body = Body::default();
     body.reserve(function.instructions);
@@ -43,7 +48,11 @@ pub(super) fn read<'a>(declarations: &'a Declarations<'a>, position: usize, op: 
         line: None,
     };
     let signature = op.attr("function_type", table).and_then(|ty| ty.as_type()?.signature()).unwrap_or_default();
-    if op.is::<FuncOp>(table) { reader.function(function.head, signature.0) } else { reader.graph(function.head, signature) }?;
+    if op.is::<FuncOp>(table) {
+        reader.function(function.head, signature.0)
+    } else {
+        reader.graph(function.head, signature)
+    }?;
     Ok(reader.body)
 }
 
@@ -57,7 +66,11 @@ impl Declarations<'_> {
 
     #[inline]
     pub(super) fn finished_type(&self, id: u32, user: Instruction<'_>) -> Read<Type> {
-        if let Entity::Type(ty) = self.finished(id, user)? { Ok(ty) } else { Err(user.error(format_args!("%{id} is no type"))) }
+        if let Entity::Type(ty) = self.finished(id, user)? {
+            Ok(ty)
+        } else {
+            Err(user.error(format_args!("%{id} is no type")))
+        }
     }
 }
 
@@ -97,14 +110,19 @@ impl<'a> FunctionReader<'a> {
             return Ok(value);
         }
         let value = match entity {
-            Entity::Constant(value, ty) if UndefAttr::cast(value).is_some() => self.hoist(|b| UndefOp::build(ty, b).op()),
+            Entity::Constant(value, ty) if UndefAttr::cast(value).is_some() => {
+                self.hoist(|b| UndefOp::build(ty, b).op())
+            }
             Entity::Constant(value, ty) => self.hoist(|b| ConstantOp::build(ty, value, b).op()),
             Entity::Variable(name, ty) => self.hoist(|b| AddressOfOp::build(ty, name, b).op()),
             Entity::Symbol(name, ty) if ty != Type::NONE => self.hoist(|b| ReferenceOfOp::build(ty, name, b).op()),
             Entity::Replicate(value, ty) => {
-                return Ok(EXTConstantCompositeReplicateOp::build(ty, value, &mut self.builder()).replicated_constant(&self.body));
+                return Ok(EXTConstantCompositeReplicateOp::build(ty, value, &mut self.builder())
+                    .replicated_constant(&self.body));
             }
-            Entity::GraphConstant(number, ty) => return Ok(GraphConstantARMOp::build(ty, number, &mut self.builder()).output(&self.body)),
+            Entity::GraphConstant(number, ty) => {
+                return Ok(GraphConstantARMOp::build(ty, number, &mut self.builder()).output(&self.body));
+            }
             Entity::Operation(_, ty) => return self.spec_operation(self.declarations.index.instruction(id, user)?, ty),
             _ => return Err(user.error(format_args!("%{id} is no value"))),
         };
@@ -122,13 +140,18 @@ impl<'a> FunctionReader<'a> {
         if cfg.nodes.is_empty() {
             return Ok(());
         }
-        let types = |node: &cfg::Node<'_>| node.phis.iter().map(|&phi| declarations.finished_type(phi.word(0)?, phi)).collect();
+        let types =
+            |node: &cfg::Node<'_>| node.phis.iter().map(|&phi| declarations.finished_type(phi.word(0)?, phi)).collect();
         let mut phis = cfg.nodes.iter().map(types).collect::<Read<Vec<ir::Types>>>()?;
         phis[0] = inputs.into();
         let is_bare = |number: usize| {
-            let (node, is_local) = (&cfg.nodes[number], |&id: &u32| matches!(declarations.finished(id, head), Ok(Entity::Unread)));
+            let (node, is_local) =
+                (&cfg.nodes[number], |&id: &u32| matches!(declarations.finished(id, head), Ok(Entity::Unread)));
             let mut passed = node.successors.iter().filter_map(|&to| cfg.passed.get(&(number, to))).flatten();
-            !node.has_code && node.phis.is_empty() && node.terminator.words.first().is_some_and(is_local) && passed.all(is_local)
+            !node.has_code
+                && node.phis.is_empty()
+                && node.terminator.words.first().is_some_and(is_local)
+                && passed.all(is_local)
         };
         let layout = Layout::new(&cfg, &phis, is_bare, &mut self.body);
         let before = binary.instructions_from(head.offset).take_while(|next| next.op() != Some(Core::Label));
@@ -140,7 +163,11 @@ impl<'a> FunctionReader<'a> {
         }
         for (number, node) in cfg.nodes.iter().enumerate() {
             (self.block, self.line) = (layout.placements[number].code, None);
-            for instruction in binary.instructions_from(node.label.offset).skip(1).take_while(|next| next.offset < node.terminator.offset) {
+            for instruction in binary
+                .instructions_from(node.label.offset)
+                .skip(1)
+                .take_while(|next| next.offset < node.terminator.offset)
+            {
                 self.locate(instruction);
                 match instruction.op() {
                     Some(Core::Phi | Core::SelectionMerge | Core::LoopMerge | Core::Nop) => {}
@@ -148,7 +175,11 @@ impl<'a> FunctionReader<'a> {
                     Some(Core::Line) => {
                         let ([file, line, column], _) = instruction.split()?;
                         let Entity::Text(file) = declarations.finished(file, instruction)? else { continue };
-                        self.line = Some(Location::stated(Attr::get(AttrKind::FileLocation { file: Name::new(file), line, column })));
+                        self.line = Some(Location::stated(Attr::get(AttrKind::FileLocation {
+                            file: Name::new(file),
+                            line,
+                            column,
+                        })));
                     }
                     _ => self.instruction(instruction)?,
                 }
@@ -161,7 +192,11 @@ impl<'a> FunctionReader<'a> {
             if node.phis.iter().any(|phi| !declarations.index.decorations_of(phi.words[1]).is_empty()) {
                 let lists = node.phis.iter().map(|phi| Ok(Attr::dictionary(&self.decorations(phi.words[1], None)?)));
                 let lists = Attr::array(&lists.collect::<Read<Vec<_>>>()?);
-                placement.phis.last_op(&self.body).into_iter().for_each(|op| self.body.set_attr(op, PHI_DECORATIONS, lists));
+                placement
+                    .phis
+                    .last_op(&self.body)
+                    .into_iter()
+                    .for_each(|op| self.body.set_attr(op, PHI_DECORATIONS, lists));
             }
         }
         Ok(())
@@ -176,9 +211,14 @@ impl<'a> FunctionReader<'a> {
                 BranchOp::build(&[], next, &mut self.builder());
                 self.block = next;
             }
-return if node.merge.is_some() { Err(end.error("a header must branch")) } else { self.instruction(end) };
+            return if node.merge.is_some() { Err(end.error("a header must branch")) } else { self.instruction(end) };
         }
-        let def = self.declarations.index.plan(end).and_then(|plan| plan.def).ok_or_else(|| end.error("this is no branch"))?;
+        let def = self
+            .declarations
+            .index
+            .plan(end)
+            .and_then(|plan| plan.def)
+            .ok_or_else(|| end.error("this is no branch"))?;
         let mut state = OpState::new(def);
         if end.op() != Some(Core::Branch) {
             state.operands(&[self.value(end.word(0)?, end)?]);
@@ -216,19 +256,28 @@ return if node.merge.is_some() { Err(end.error("a header must branch")) } else {
         for instruction in declarations.index.binary.instructions_from(head.offset).skip(1) {
             self.locate(instruction);
             let position = |at, count| match declarations.finished(instruction.word(at)?, instruction)? {
-                Entity::Constant(value, _) if value.as_uint().is_some_and(|value| value < count as u64) => Ok(value.as_uint().unwrap_or(0) as usize),
+                Entity::Constant(value, _) if value.as_uint().is_some_and(|value| value < count as u64) => {
+                    Ok(value.as_uint().unwrap_or(0) as usize)
+                }
                 _ => Err(instruction.error(format_args!("the index must be a constant below {count}"))),
             };
             match instruction.op() {
                 Some(Core::GraphEndARM | Core::FunctionEnd) => break,
                 Some(Core::GraphInputARM) => {
-                    self.define(instruction.word(1)?, self.block.arguments(&self.body)[position(2, inputs.len())?], instruction)?;
+                    self.define(
+                        instruction.word(1)?,
+                        self.block.arguments(&self.body)[position(2, inputs.len())?],
+                        instruction,
+                    )?;
                 }
-                Some(Core::GraphSetOutputARM) => outputs[position(1, results.len())?] = Some(self.value(instruction.word(0)?, instruction)?),
+                Some(Core::GraphSetOutputARM) => {
+                    outputs[position(1, results.len())?] = Some(self.value(instruction.word(0)?, instruction)?)
+                }
                 _ => self.instruction(instruction)?,
             }
         }
-        let outputs: Values = outputs.into_iter().collect::<Option<_>>().ok_or_else(|| head.error("an output is never set"))?;
+        let outputs: Values =
+            outputs.into_iter().collect::<Option<_>>().ok_or_else(|| head.error("an output is never set"))?;
         GraphOutputsARMOp::build(&outputs, &mut self.builder());
         Ok(())
     }

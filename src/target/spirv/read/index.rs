@@ -63,7 +63,8 @@ impl<'a> Index<'a> {
             core_plans: Vec::new(),
             extended_plans: FxHashMap::default(),
         };
-        let added: FxHashMap<_, _> = context.added_ops().into_iter().filter_map(|def| Some((Opcode::of(def)?, def))).collect();
+        let added: FxHashMap<_, _> =
+            context.added_ops().into_iter().filter_map(|def| Some((Opcode::of(def)?, def))).collect();
         let (mut open, mut expansions) = (None::<Function<'a>>, binary.words().len() * 4);
         for instruction in binary.instructions() {
             let mut result = instruction.result()?.1;
@@ -90,8 +91,12 @@ impl<'a> Index<'a> {
                 }
             }
             match (op, &mut open) {
-                (Some(Core::Function | Core::GraphARM), Some(_)) => return Err(instruction.error("the last function has not ended")),
-                (Some(Core::Function | Core::GraphARM), None) => open = Some(Function { head: instruction, slots: 0, instructions: 0 }),
+                (Some(Core::Function | Core::GraphARM), Some(_)) => {
+                    return Err(instruction.error("the last function has not ended"));
+                }
+                (Some(Core::Function | Core::GraphARM), None) => {
+                    open = Some(Function { head: instruction, slots: 0, instructions: 0 })
+                }
                 (Some(Core::FunctionEnd | Core::GraphEndARM), Some(_)) => index.functions.extend(open.take()),
                 (_, Some(function)) => function.instructions += 1,
                 (_, None) => index.global(instruction, &mut expansions)?,
@@ -101,7 +106,10 @@ impl<'a> Index<'a> {
             return Err(function.head.error("the file ends inside this function"));
         }
         let undefined = index.decorations.iter().filter(|entry| index.find(*entry.0).is_none());
-        match undefined.filter_map(|(id, uses)| Some((uses.first()?.instruction, id))).min_by_key(|found| (found.0.offset, found.1)) {
+        match undefined
+            .filter_map(|(id, uses)| Some((uses.first()?.instruction, id)))
+            .min_by_key(|found| (found.0.offset, found.1))
+        {
             Some((instruction, id)) => Err(instruction.error(format_args!("%{id} is never defined"))),
             None => Ok(index),
         }
@@ -114,24 +122,40 @@ impl<'a> Index<'a> {
         match op {
             Name => {
                 let text = instruction.operands().nth(1).transpose()?.map(|text| text.string()).unwrap_or_default();
-                self.names.insert(instruction.word(0)?, ir::Name::new(&str::from_utf8(&text).map_or_else(|_| text.escape_ascii().to_string().into(), std::borrow::Cow::Borrowed)).as_str());
+                self.names.insert(
+                    instruction.word(0)?,
+                    ir::Name::new(
+                        &str::from_utf8(&text)
+                            .map_or_else(|_| text.escape_ascii().to_string().into(), std::borrow::Cow::Borrowed),
+                    )
+                    .as_str(),
+                );
             }
             Decorate | DecorateId | DecorateString | MemberDecorate | MemberDecorateString | MemberDecorateIdEXT => {
-                let member = (!matches!(op, Decorate | DecorateId | DecorateString)).then(|| instruction.word(1)).transpose()?;
+                let member =
+                    (!matches!(op, Decorate | DecorateId | DecorateString)).then(|| instruction.word(1)).transpose()?;
                 let first = 1 + usize::from(member.is_some());
                 instruction.word(first)?;
-                self.decorations.entry(instruction.word(0)?).or_default().push(Decorated { instruction, first, member });
+                self.decorations.entry(instruction.word(0)?).or_default().push(Decorated {
+                    instruction,
+                    first,
+                    member,
+                });
             }
             GroupDecorate | GroupMemberDecorate => {
                 let ([group], targets) = instruction.split()?;
                 let uses = self.decorations_of(group).to_vec();
                 for target in targets.chunks(if op == GroupDecorate { 1 } else { 2 }) {
-                    *expansions = expansions.checked_sub(uses.len()).ok_or_else(|| instruction.error("the groups hand out too many decorations"))?;
+                    *expansions = expansions
+                        .checked_sub(uses.len())
+                        .ok_or_else(|| instruction.error("the groups hand out too many decorations"))?;
                     let applied = uses.iter().map(|&each| Decorated { member: target.get(1).copied(), ..each });
                     self.decorations.entry(target[0]).or_default().extend(applied);
                 }
             }
-            ExtInstImport => drop(self.sets.insert(instruction.word(0)?, ir::Name::new(&instruction.string(1)?.0).as_str())),
+            ExtInstImport => {
+                drop(self.sets.insert(instruction.word(0)?, ir::Name::new(&instruction.string(1)?.0).as_str()))
+            }
             Nop | Source | SourceContinued | SourceExtension | MemberName | ModuleProcessed | Line | NoLine => {}
             DecorationGroup | TypeForwardPointer => {}
             _ => self.globals.push(instruction),
@@ -149,7 +173,8 @@ impl<'a> Index<'a> {
         if self.core_plans.len() <= opcode {
             self.core_plans.resize_with(opcode + 1, || None);
         }
-        let plan = self.core_plans[opcode].get_or_insert_with(|| Box::new(Plan::new(Opcode::vendor(opcode as u32), added)));
+        let plan =
+            self.core_plans[opcode].get_or_insert_with(|| Box::new(Plan::new(Opcode::vendor(opcode as u32), added)));
         if plan.def.is_none() && instruction.op().is_none() {
             return Err(instruction.error("this opcode is not known"));
         }
@@ -171,12 +196,19 @@ impl<'a> Index<'a> {
         }
         let ([_, _, set, number], _) = instruction.split()?;
         let name = self.sets.get(&set).filter(|name| !name.is_empty());
-        Ok(Opcode::extended(name.ok_or_else(|| instruction.error(format_args!("%{set} is no imported instruction set")))?, number))
+        Ok(Opcode::extended(
+            name.ok_or_else(|| instruction.error(format_args!("%{set} is no imported instruction set")))?,
+            number,
+        ))
     }
 
     #[inline]
     fn find(&self, id: u32) -> Option<Definition> {
-        self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).copied().filter(|definition| definition.offset != 0)
+        self.dense
+            .get(id as usize)
+            .or_else(|| self.sparse.get(&id))
+            .copied()
+            .filter(|definition| definition.offset != 0)
     }
 
     /// Where `id`, which `user` refers to, is defined.
@@ -198,7 +230,8 @@ impl<'a> Index<'a> {
     /// The ids inside functions whose decorations refer to further ids, in order.
     pub fn local_ids_decorated_by_id(&self) -> Vec<u32> {
         let by_id = |each: &Decorated<'_>| each.instruction.op() == Some(Core::DecorateId);
-        let mut ids: Vec<_> = self.decorations.iter().filter(|entry| entry.1.iter().any(by_id)).map(|entry| *entry.0).collect();
+        let mut ids: Vec<_> =
+            self.decorations.iter().filter(|entry| entry.1.iter().any(by_id)).map(|entry| *entry.0).collect();
         ids.retain(|&id| self.find(id).is_some_and(|definition| definition.function != 0));
         ids.sort_unstable();
         ids

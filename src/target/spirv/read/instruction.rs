@@ -9,7 +9,8 @@ use crate::ir::{Arity, OpDef, Value, Values};
 impl FunctionReader<'_> {
     pub fn instruction(&mut self, instruction: Instruction<'_>) -> Read<()> {
         let declarations = self.declarations;
-        let plan = declarations.index.plan(instruction).filter(|plan| plan.def.is_some() || !plan.opcode.set.is_empty());
+        let plan =
+            declarations.index.plan(instruction).filter(|plan| plan.def.is_some() || !plan.opcode.set.is_empty());
         let plan = plan.ok_or_else(|| instruction.error("this instruction cannot stand inside a block"))?;
         let (ty, id) = match instruction.result()? {
             (None, None) if instruction.op().is_none() && plan.def.is_some_and(|def| !def.results.is_empty()) => {
@@ -39,7 +40,11 @@ impl FunctionReader<'_> {
             return Ok(Vec::new());
         }
         let known = |used, user: Instruction<'_>| {
-            self.declarations.decorating.get(&used).copied().ok_or_else(|| user.error(format_args!("%{used} is no constant")))
+            self.declarations
+                .decorating
+                .get(&used)
+                .copied()
+                .ok_or_else(|| user.error(format_args!("%{used} is no constant")))
         };
         let entry = |(_, decoration, value)| {
             let name = decoration::name_of(decoration);
@@ -57,7 +62,14 @@ impl FunctionReader<'_> {
         Ok(self.builder().insert(state.results(ty.as_slice())))
     }
 
-    fn typed(&mut self, plan: &Plan, ty: Option<Type>, id: Option<u32>, mut words: &[u32], at: Instruction<'_>) -> Read<Option<Op>> {
+    fn typed(
+        &mut self,
+        plan: &Plan,
+        ty: Option<Type>,
+        id: Option<u32>,
+        mut words: &[u32],
+        at: Instruction<'_>,
+    ) -> Read<Option<Op>> {
         let (Some(def), Some(steps)) = (plan.def, &plan.steps) else { return Ok(None) };
         if def == GenericCastToPtrExplicitOp::def() {
             // Its last word repeats the storage class of its result.
@@ -71,7 +83,10 @@ impl FunctionReader<'_> {
             state.attr("same_type", Attr::unit());
         }
         let op = self.insert(&mut state, ty, id)?;
-        if def == VariableOp::def() && ty.is_some_and(VariableOp::must_state_aliasing) && op.attr("restrict_pointer", &self.body).is_none() {
+        if def == VariableOp::def()
+            && ty.is_some_and(VariableOp::must_state_aliasing)
+            && op.attr("restrict_pointer", &self.body).is_none()
+        {
             self.body.set_attr(op, "aliased_pointer", Attr::unit());
         }
         let may_not_fit = plan.is_narrow || self.declarations.types.has_opaque && !def.has(ir::Traits::TERMINATOR);
@@ -84,7 +99,8 @@ impl FunctionReader<'_> {
 
     fn verifies(&self, op: Op) -> bool {
         let scope = ir::Scope { context: self.owner.1.context, body: &self.body, owner: Some(self.owner) };
-        op.check_declaration(&self.body).is_ok() && op.def(&self.body).verify.is_none_or(|verify| verify(op, &scope).is_ok())
+        op.check_declaration(&self.body).is_ok()
+            && op.def(&self.body).verify.is_none_or(|verify| verify(op, &scope).is_ok())
     }
 
     /// Fills in `state`, and says whether the words fit its declaration.
@@ -99,7 +115,8 @@ impl FunctionReader<'_> {
                     state.operands(&[self.value(id, at)?]);
                 }
                 Step::Operand(arity) => {
-                    let ids = words.split_off(..if arity == Arity::Variadic { words.len() } else { words.len().min(1) });
+                    let ids =
+                        words.split_off(..if arity == Arity::Variadic { words.len() } else { words.len().min(1) });
                     state.operands(&ids.unwrap_or(&[]).iter().map(|&id| self.value(id, at)).collect::<Read<Values>>()?);
                 }
                 Step::Attr { encoding: Encoding::Absent, .. } => {}
@@ -107,7 +124,8 @@ impl FunctionReader<'_> {
                 Step::Attr { is_optional: true, .. } if words.is_empty() => {}
                 Step::Attr { index, encoding, flags, .. } => {
                     if matches!(encoding, Encoding::Enum(def) if def == MemoryAccess::def()) {
-                        let wordless = MemoryAccess::Volatile.0 | MemoryAccess::Nontemporal.0 | MemoryAccess::NonPrivatePointer.0;
+                        let wordless =
+                            MemoryAccess::Volatile.0 | MemoryAccess::Nontemporal.0 | MemoryAccess::NonPrivatePointer.0;
                         if std::mem::replace(&mut awaited, words.first().unwrap_or(&0) & !wordless) != 0 {
                             return Ok(false);
                         }
@@ -124,7 +142,8 @@ impl FunctionReader<'_> {
     fn attribute(&self, encoding: Encoding, words: &mut &[u32], at: Instruction<'_>) -> Read<Option<Attr>> {
         match encoding {
             Encoding::Integers => {
-                let items: smallvec::SmallVec<[_; 4]> = std::mem::take(words).iter().map(|&word| Attr::i32(word as i32)).collect();
+                let items: smallvec::SmallVec<[_; 4]> =
+                    std::mem::take(words).iter().map(|&word| Attr::i32(word as i32)).collect();
                 return Ok(Some(Attr::array(&items)));
             }
             Encoding::Text => {
@@ -136,7 +155,10 @@ impl FunctionReader<'_> {
         }
         let Some(&word) = words.split_off_first() else { return Ok(None) };
         let named = |def: &'static ir::EnumDef, value: u32| {
-            let is_known = def.open || def.cases().fold(value, |rest, case| if def.separator.is_empty() && case.1 != value { rest } else { rest & !case.1 }) == 0;
+            let is_known = def.open
+                || def.cases().fold(value, |rest, case| {
+                    if def.separator.is_empty() && case.1 != value { rest } else { rest & !case.1 }
+                }) == 0;
             is_known.then(|| def.encode(value))
         };
         Ok(match encoding {
@@ -144,7 +166,9 @@ impl FunctionReader<'_> {
             Encoding::Integer(ty) => Some(Attr::from_bits(ty, &[word.into()])),
             Encoding::Float => Some(Attr::from_bits(Type::F32, &[word.into()])),
             Encoding::EnumById(def) => match self.declarations.finished(word, at)? {
-                Entity::Constant(value, ty) if ty.width() == Some(32) => value.as_uint().and_then(|value| named(def, value as u32)),
+                Entity::Constant(value, ty) if ty.width() == Some(32) => {
+                    value.as_uint().and_then(|value| named(def, value as u32))
+                }
                 _ => None,
             },
             _ => self.literal_for(word, at)?,
@@ -161,7 +185,14 @@ impl FunctionReader<'_> {
         })
     }
 
-    fn untyped(&mut self, plan: &Plan, ty: Option<Type>, id: Option<u32>, skip: usize, at: Instruction<'_>) -> Read<Op> {
+    fn untyped(
+        &mut self,
+        plan: &Plan,
+        ty: Option<Type>,
+        id: Option<u32>,
+        skip: usize,
+        at: Instruction<'_>,
+    ) -> Read<Op> {
         if at.op().is_none() {
             return Err(at.error("the operands do not fit the op that is registered for this opcode"));
         }

@@ -28,9 +28,8 @@ type Read<T> = Result<T, BinaryError>;
 /// file's, for diagnostics.
 pub fn deserialize(context: &Context, name: &str, bytes: &[u8]) -> Result<Module, Diagnostic> {
     let source = context.add_source(name, None);
-    let module = read(context, source, bytes).map_err(|error| {
-        Diagnostic::new(source.at_offset(error.word_offset()), error.without_offset())
-    })?;
+    let module = read(context, source, bytes)
+        .map_err(|error| Diagnostic::new(source.at_offset(error.word_offset()), error.without_offset()))?;
     module.verify(context).map(|()| module)
 }
 
@@ -45,7 +44,8 @@ fn read(context: &Context, source: Location, bytes: &[u8]) -> Read<Module> {
     let outer = ir::Scope::of(&module, context);
     let Some(table) = outer.enter(module.root) else { return Ok(module) };
     let jobs: Vec<_> = functions.iter().copied().enumerate().collect();
-    let bodies = context.map(jobs, binary.words().len() / 4, |(number, op)| function::read(&declarations, number, op, &table));
+    let bodies =
+        context.map(jobs, binary.words().len() / 4, |(number, op)| function::read(&declarations, number, op, &table));
     if let Some(table) = module.body_mut() {
         for (op, body) in functions.into_iter().zip(bodies) {
             table.set_nested(op, Box::new(body?));

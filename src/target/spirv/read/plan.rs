@@ -25,7 +25,12 @@ pub(super) enum Encoding {
 pub(super) enum Step {
     Operand(Arity),
     /// `flags`, unless zero, are those of the last memory operand without which the attribute is absent.
-    Attr { index: u8, encoding: Encoding, is_optional: bool, flags: u32 },
+    Attr {
+        index: u8,
+        encoding: Encoding,
+        is_optional: bool,
+        flags: u32,
+    },
 }
 
 pub(super) struct Plan {
@@ -70,7 +75,9 @@ impl Plan {
                 let is_optional = !matches!(spec.presence, Presence::Required);
                 let flags = match spec.name {
                     "alignment" | "source_alignment" if is_optional => MemoryAccess::Aligned.0,
-                    "memory_scope" if is_optional => MemoryAccess::MakePointerAvailable.0 | MemoryAccess::MakePointerVisible.0,
+                    "memory_scope" if is_optional => {
+                        MemoryAccess::MakePointerAvailable.0 | MemoryAccess::MakePointerVisible.0
+                    }
                     _ => 0,
                 };
                 Some(Step::Attr { index, encoding: encoding(spec), is_optional, flags })
@@ -96,9 +103,13 @@ pub(super) fn literals(
         let next = match (operand.used_id(), operand.kind) {
             _ if position < skip => continue,
             (Some(used), _) => vec![id(used)?],
-            (_, Some(rspirv::grammar::OperandKind::LiteralString)) => vec![Attr::string(&String::from_utf8_lossy(&operand.string()))],
+            (_, Some(rspirv::grammar::OperandKind::LiteralString)) => {
+                vec![Attr::string(&String::from_utf8_lossy(&operand.string()))]
+            }
             // What follows an enumerant that the grammar lacks is known by the instruction.
-            (_, None) if is_id(Core::DecorateId) || is_id(Core::ExecutionModeId) || is_id(Core::MemberDecorateIdEXT) => {
+            (_, None)
+                if is_id(Core::DecorateId) || is_id(Core::ExecutionModeId) || is_id(Core::MemberDecorateIdEXT) =>
+            {
                 operand.words.iter().map(|&used| id(used)).collect::<Read<_>>()?
             }
             (_, None) if is_id(Core::DecorateString) || is_id(Core::MemberDecorateString) => {

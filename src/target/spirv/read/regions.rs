@@ -44,25 +44,42 @@ impl Layout {
     pub fn new(cfg: &Cfg<'_>, phis: &[ir::Types], is_bare: impl Fn(usize) -> bool, body: &mut Body) -> Layout {
         let nesting = cfg.nesting();
         let count = cfg.nodes.len();
-        let mut layout = Layout { placements: Vec::new(), nesting: None, built: Vec::new(), inside: vec![None; count], links: Vec::new(), top: Vec::new() };
+        let mut layout = Layout {
+            placements: Vec::new(),
+            nesting: None,
+            built: Vec::new(),
+            inside: vec![None; count],
+            links: Vec::new(),
+            top: Vec::new(),
+        };
         let Some(nesting) = nesting else {
             let blocks = phis.iter().map(|types| body.append_block(Region::ROOT, types));
-            layout.placements = blocks.map(|block| Placement { target: block, phis: block, code: block, terminator: block }).collect();
+            layout.placements =
+                blocks.map(|block| Placement { target: block, phis: block, code: block, terminator: block }).collect();
             return layout;
         };
         let (mut heads, mut closes) = (vec![None; count], vec![None; count]);
         for (construct, &(header, outer)) in nesting.constructs.iter().enumerate() {
             let Some(merge) = cfg.nodes[header].merge else { continue };
             (heads[header], closes[merge.block]) = (Some(construct), Some(construct));
-            let holder = layout.add(outer, cfg.nodes[merge.block].first_mention, merge.continue_target.map_or(&[][..], |_| &phis[header]), body);
+            let holder = layout.add(
+                outer,
+                cfg.nodes[merge.block].first_mention,
+                merge.continue_target.map_or(&[][..], |_| &phis[header]),
+                body,
+            );
             let region = body.new_region();
             body.append_block(region, &[]);
             layout.built.push(Built { region, holder, merge: body.new_block(&phis[merge.block]) });
         }
         for (number, node) in cfg.nodes.iter().enumerate() {
-            let (owner, is_loop) = (nesting.owner[number], node.merge.is_some_and(|merge| merge.continue_target.is_some()));
-            let closed = closes[number].map(|construct: usize| (layout.built[construct].holder, layout.built[construct].merge));
-            let own = heads[number].and_then(|construct: usize| Some((layout.built[construct].holder, layout.built[construct].region.entry(body)?)));
+            let (owner, is_loop) =
+                (nesting.owner[number], node.merge.is_some_and(|merge| merge.continue_target.is_some()));
+            let closed =
+                closes[number].map(|construct: usize| (layout.built[construct].holder, layout.built[construct].merge));
+            let own = heads[number].and_then(|construct: usize| {
+                Some((layout.built[construct].holder, layout.built[construct].region.entry(body)?))
+            });
             let placement = match own {
                 Some((holder, entry)) if is_loop => {
                     let header = layout.add(heads[number], node.first_mention, &phis[number], body);
@@ -74,7 +91,8 @@ impl Layout {
                     Placement { target: holder, phis: entry, code: entry, terminator: entry }
                 }
                 _ => {
-                    let (code, phis) = closed.unwrap_or_else(|| [layout.add(owner, node.first_mention, &phis[number], body); 2].into());
+                    let (code, phis) = closed
+                        .unwrap_or_else(|| [layout.add(owner, node.first_mention, &phis[number], body); 2].into());
                     layout.links.extend(own.map(|(holder, _)| (code, holder, None)));
                     Placement { target: code, phis, code, terminator: own.map_or(code, |(_, entry)| entry) }
                 }
@@ -115,16 +133,26 @@ impl Layout {
         let (source, body) = (reader.declarations.source, &mut reader.body);
         let Some(nesting) = &self.nesting else {
             let mut note = |block: usize, name: &str, attr: Option<Attr>| {
-                self.placements[block].terminator.last_op(body).into_iter().for_each(|op| body.set_attr(op, name, attr));
+                self.placements[block]
+                    .terminator
+                    .last_op(body)
+                    .into_iter()
+                    .for_each(|op| body.set_attr(op, name, attr));
             };
-            for (header, merge) in cfg.nodes.iter().enumerate().filter_map(|(header, node)| Some((header, node.merge?))) {
+            for (header, merge) in cfg.nodes.iter().enumerate().filter_map(|(header, node)| Some((header, node.merge?)))
+            {
                 for (name, block) in [(MERGE, Some(merge.block)), (CONTINUE, merge.continue_target)] {
                     let label = block.map(|block| Attr::i64(block as i64));
                     block.into_iter().for_each(|block| note(block, LABEL, label));
                     note(header, name, label);
                 }
                 let (name, control, operands) = control(merge);
-                note(header, name, Some(control).filter(|_| merge.instruction.words[1 + usize::from(merge.continue_target.is_some())] != 0));
+                note(
+                    header,
+                    name,
+                    Some(control)
+                        .filter(|_| merge.instruction.words[1 + usize::from(merge.continue_target.is_some())] != 0),
+                );
                 note(header, LOOP_CONTROL_OPERANDS, operands);
             }
             return;
@@ -143,18 +171,26 @@ impl Layout {
             blocks.iter().for_each(|&block| body.place_block(block, built.region, None));
             let is_outside = |user: Op, body: &Body| {
                 // The op inside a `SpecConstantOperation` is in a block that was made later.
-                let holder = user.parent(body).filter(|parent| parent.is::<SpecConstantOperationOp>(body)).unwrap_or(user);
+                let holder =
+                    user.parent(body).filter(|parent| parent.is::<SpecConstantOperationOp>(body)).unwrap_or(user);
                 let home = holder.block(body).and_then(|block| construct_of[block.index()]);
                 !std::iter::successors(home, |&inner| nesting.constructs[inner].1).any(|around| around == construct)
             };
-            let defined = |block: Block| block.arguments(body).iter().copied().chain(block.ops(body).flat_map(|op| op.results(body)));
+            let defined = |block: Block| {
+                block.arguments(body).iter().copied().chain(block.ops(body).flat_map(|op| op.results(body)))
+            };
             let escapes = |value: &Value| value.uses(body).any(|each| is_outside(each.op, body));
             let others = blocks[..blocks.len() - 1].iter().flat_map(|&block| defined(block)).filter(escapes);
             let values: Values = built.merge.arguments(body).iter().copied().chain(others).collect();
 
             let (name, control, operands) = control(merge);
-            let mut state = OpState::new(if merge.continue_target.is_some() { LoopOp::def() } else { SelectionOp::def() });
-            state.attr(name, control).attr(LOOP_CONTROL_OPERANDS, operands).results(&body.types_of(&values)).regions(&[built.region]);
+            let mut state =
+                OpState::new(if merge.continue_target.is_some() { LoopOp::def() } else { SelectionOp::def() });
+            state
+                .attr(name, control)
+                .attr(LOOP_CONTROL_OPERANDS, operands)
+                .results(&body.types_of(&values))
+                .regions(&[built.region]);
             let (start, location) = (Point::start(built.holder, body), source.at_offset(merge.instruction.offset));
             let op = Builder::new(body, start, location).insert(&mut state);
             for (&value, result) in values.iter().zip(op.results(body)) {
@@ -170,7 +206,9 @@ impl Layout {
 fn control(merge: Merge<'_>) -> (&'static str, Attr, Option<Attr>) {
     let words = merge.instruction.words;
     match merge.continue_target {
-        Some(_) => ("loop_control", LoopControl(words[2]).attr(), (words.len() > 3).then(|| decoration::words(&words[3..]))),
+        Some(_) => {
+            ("loop_control", LoopControl(words[2]).attr(), (words.len() > 3).then(|| decoration::words(&words[3..])))
+        }
         None => ("selection_control", SelectionControl(words[1]).attr(), None),
     }
 }

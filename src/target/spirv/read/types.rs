@@ -51,8 +51,14 @@ impl<'a> Declarations<'a> {
             None => {
                 self.types.has_opaque = true;
                 let literals = plan::literals(instruction, "", 1, |used| self.id_attr(used, instruction))?;
-                let decorations = Some(self.decorations(id)?).filter(|all| !all.is_empty()).map(|all| Attr::dictionary(&all));
-                OpaqueType::get(instruction.opcode.into(), Some(&literals[..]).filter(|all| !all.is_empty()), decorations).ty()
+                let decorations =
+                    Some(self.decorations(id)?).filter(|all| !all.is_empty()).map(|all| Attr::dictionary(&all));
+                OpaqueType::get(
+                    instruction.opcode.into(),
+                    Some(&literals[..]).filter(|all| !all.is_empty()),
+                    decorations,
+                )
+                .ty()
             }
         };
         Self::check_extent(ty.into(), instruction)?;
@@ -83,7 +89,9 @@ impl<'a> Declarations<'a> {
         let (mut stride, takes_stride) = (0, matches!(op, TypeArray | TypeRuntimeArray | TypePointer));
         for each in self.index.decorations_of(id) {
             match each.instruction.words[each.first..] {
-                [decoration, value] if value != 0 && decoration == Decoration::ArrayStride.0 && takes_stride => stride = value,
+                [decoration, value] if value != 0 && decoration == Decoration::ArrayStride.0 && takes_stride => {
+                    stride = value
+                }
                 _ => return Ok(None),
             }
         }
@@ -97,19 +105,24 @@ impl<'a> Declarations<'a> {
             (TypeFloat, [32]) => Some(Type::F32),
             (TypeFloat, [64]) => Some(Type::F64),
             (TypeFloat, &[16, encoding]) if encoding == grammar::FPEncoding::BFloat16KHR as u32 => Some(Type::BF16),
-            (TypeVector, &[element, length]) => Some(Type::vector(length as usize, self.ty(element, at)?)).filter(|&ty| is_spirv_type(ty)),
+            (TypeVector, &[element, length]) => {
+                Some(Type::vector(length as usize, self.ty(element, at)?)).filter(|&ty| is_spirv_type(ty))
+            }
             (TypeMatrix, &[column, columns]) => Some(MatrixType::get(self.ty(column, at)?, columns).ty()),
             (TypeRuntimeArray, &[element]) => Some(RuntimeArrayType::get(self.value_type(element, at)?, stride).ty()),
             (TypeArray, &[element, length]) => {
                 let element = self.value_type(element, at)?;
                 match self.number(length, at)? {
                     Some(length) => Some(ArrayType::get(element, length, stride).ty()),
-                    None => self.id_attr(length, at)?.as_symbol_ref().map(|length| SpecArrayType::get(element, length, stride).ty()),
+                    None => self
+                        .id_attr(length, at)?
+                        .as_symbol_ref()
+                        .map(|length| SpecArrayType::get(element, length, stride).ty()),
                 }
             }
-            (TypePointer, &[class, pointee]) => {
-                Some(PointerType::get(self.ty(pointee, at)?, StorageClass(class), Some(stride).filter(|&n| n != 0)).ty())
-            }
+            (TypePointer, &[class, pointee]) => Some(
+                PointerType::get(self.ty(pointee, at)?, StorageClass(class), Some(stride).filter(|&n| n != 0)).ty(),
+            ),
             (TypeFunction, &[result, ref inputs @ ..]) => {
                 let inputs = inputs.iter().map(|&input| self.value_type(input, at)).collect::<Read<Vec<_>>>()?;
                 Some(Type::function(&inputs, Some(self.ty(result, at)?).filter(|&ty| ty != Type::NONE).as_slice()))
@@ -121,15 +134,34 @@ impl<'a> Declarations<'a> {
             (TypeImage, &[element, dim, depth @ 0..3, arrayed @ 0..2, sampling @ 0..2, sampled @ 0..3, format]) => {
                 let (depth, arrayed) = (ImageDepthInfo(depth), ImageArrayedInfo(arrayed));
                 let (sampling, sampled) = (ImageSamplingInfo(sampling), ImageSamplerUseInfo(sampled));
-                Some(ImageType::get(self.ty(element, at)?, Dim(dim), depth, arrayed, sampling, sampled, ImageFormat(format)).ty())
+                Some(
+                    ImageType::get(
+                        self.ty(element, at)?,
+                        Dim(dim),
+                        depth,
+                        arrayed,
+                        sampling,
+                        sampled,
+                        ImageFormat(format),
+                    )
+                    .ty(),
+                )
             }
             (TypeSampledImage, &[image]) => Some(SampledImageType::get(self.ty(image, at)?).ty()),
             (TypeSampler, []) => Some(SamplerType::get().ty()),
             (TypeCooperativeMatrixKHR, &[element, ref numbers @ ..]) => {
-                match numbers.iter().map(|&number| self.number(number, at)).collect::<Read<Option<Vec<_>>>>()?.as_deref() {
+                match numbers
+                    .iter()
+                    .map(|&number| self.number(number, at))
+                    .collect::<Read<Option<Vec<_>>>>()?
+                    .as_deref()
+                {
                     Some(&[scope, rows, columns, usage @ 0..3]) => {
                         let (element, usage) = (self.ty(element, at)?, CooperativeMatrixUseKHR(usage));
-                        Some(CooperativeMatrixType::get(&[rows.into(), columns.into()], element, Scope(scope), usage).ty())
+                        Some(
+                            CooperativeMatrixType::get(&[rows.into(), columns.into()], element, Scope(scope), usage)
+                                .ty(),
+                        )
                     }
                     _ => None,
                 }
@@ -137,7 +169,10 @@ impl<'a> Declarations<'a> {
             (TypeTensorARM, &[element, ref rest @ ..]) => {
                 let shape = match *rest {
                     [] => Some(Vec::new()),
-                    [rank] => self.number(rank, at)?.filter(|rank| (1..=64).contains(rank)).map(|rank| vec![DYNAMIC; rank as usize]),
+                    [rank] => self
+                        .number(rank, at)?
+                        .filter(|rank| (1..=64).contains(rank))
+                        .map(|rank| vec![DYNAMIC; rank as usize]),
                     [_, sizes] => self.constant(sizes, at)?.and_then(|(sizes, _)| {
                         sizes.as_array()?.iter().map(|size| size.as_uint().map(|size| size as i64)).collect()
                     }),
@@ -161,22 +196,31 @@ impl<'a> Declarations<'a> {
         parts.members = members.iter().map(|&member| self.value_type(member, at)).collect::<Read<_>>()?;
         self.types.open.pop();
         let is_unfinished = |ty| {
-            let by_value = std::iter::successors(Some(ty), |&ty| part_type(ty, 0).filter(|_| StructType::cast(ty).is_none()));
-            by_value.filter_map(StructType::cast).any(|inner| inner.stored_members().is_none() && inner.name() == self.types.names.get(&id).copied())
+            let by_value =
+                std::iter::successors(Some(ty), |&ty| part_type(ty, 0).filter(|_| StructType::cast(ty).is_none()));
+            by_value
+                .filter_map(StructType::cast)
+                .any(|inner| inner.stored_members().is_none() && inner.name() == self.types.names.get(&id).copied())
         };
         if parts.members.iter().copied().any(is_unfinished) {
             return Err(at.error("the struct holds itself"));
         }
-        for (member, decoration, value) in decoration_values(self.index.decorations_of(id), |used, user| self.id_attr(used, user))? {
+        for (member, decoration, value) in
+            decoration_values(self.index.decorations_of(id), |used, user| self.id_attr(used, user))?
+        {
             if member.is_some_and(|member| member as usize >= members.len()) {
                 return Err(at.error(format_args!("{decoration} decorates a member that the struct lacks")));
             }
-            let built_in = value.as_str().filter(|_| decoration == Decoration::BuiltIn).and_then(BuiltIn::from_spelling);
+            let built_in =
+                value.as_str().filter(|_| decoration == Decoration::BuiltIn).and_then(BuiltIn::from_spelling);
             let word = value.as_uint().or(built_in.map(|built_in| built_in.0.into()));
-            let value = word.map_or(Some(value).filter(|&value| value != Attr::unit()), |word| Some(Attr::i64(word as i64)));
+            let value =
+                word.map_or(Some(value).filter(|&value| value != Attr::unit()), |word| Some(Attr::i64(word as i64)));
             parts.decorations.push(StructDecoration { member, decoration, value });
         }
-        let offset = |entry: &StructDecoration| entry.member.filter(|_| entry.decoration == Decoration::Offset).and(entry.value?.as_int());
+        let offset = |entry: &StructDecoration| {
+            entry.member.filter(|_| entry.decoration == Decoration::Offset).and(entry.value?.as_int())
+        };
         if parts.decorations.iter().filter_map(offset).count() == members.len() {
             parts.offsets = parts.decorations.iter().filter_map(offset).map(|offset| offset as i64).collect();
             parts.decorations.retain(|entry| offset(entry).is_none());

@@ -57,7 +57,10 @@ impl ModuleWriter<'_> {
             let part = match (rows, value.kind()) {
                 (Some((_, inner @ [_, ..])), &AttrKind::Dense { bits, .. }) => {
                     let (row, size) = (TensorArmType::get(inner, ty.element()).ty(), bits.len() / count);
-                    Some((Attr::from_bits(row, if bits.len() == 1 { bits } else { &bits[index * size..][..size] }), row))
+                    Some((
+                        Attr::from_bits(row, if bits.len() == 1 { bits } else { &bits[index * size..][..size] }),
+                        row,
+                    ))
                 }
                 _ => constant_part(value, ty, index).zip(part_type(ty, index)),
             };
@@ -78,7 +81,8 @@ impl ModuleWriter<'_> {
     }
 
     pub(super) fn decorated_constant(&mut self, entry: Attr) -> Verdict {
-        let constant = entry.entry("constant").ok_or_else(|| format!("needs a 'constant' in each of '{DECORATED_CONSTANTS}'"))?;
+        let constant =
+            entry.entry("constant").ok_or_else(|| format!("needs a 'constant' in each of '{DECORATED_CONSTANTS}'"))?;
         let id = self.id_in(constant)?;
         self.decorate_all(id, entry.as_dictionary().unwrap_or(&[]))
     }
@@ -123,7 +127,12 @@ impl ModuleWriter<'_> {
         }
     }
 
-    pub(super) fn literals(&mut self, literals: &[Attr], operands: &mut dyn Iterator<Item = u32>, words: &mut Words) -> Verdict {
+    pub(super) fn literals(
+        &mut self,
+        literals: &[Attr],
+        operands: &mut dyn Iterator<Item = u32>,
+        words: &mut Words,
+    ) -> Verdict {
         for &literal in literals {
             match *literal.kind() {
                 AttrKind::Unit => words.push(operands.next().ok_or("has more 'unit' literals than operands")?),

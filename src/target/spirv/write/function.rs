@@ -72,7 +72,8 @@ impl<'a> FunctionWriter<'_, 'a> {
             if let Some(decoration) = entry(ARGUMENT_DECORATION).and_then(Decoration::from_attr) {
                 self.module.decorate(parameter, None, decoration, Attr::unit())?;
             }
-            self.module.decorate_all(parameter, entry(ARGUMENT_DECORATIONS).and_then(Attr::as_dictionary).unwrap_or(&[]))?;
+            self.module
+                .decorate_all(parameter, entry(ARGUMENT_DECORATIONS).and_then(Attr::as_dictionary).unwrap_or(&[]))?;
         }
         if let Some(entry) = body.entry() {
             head.instruction(Core::Label as u16, &[self.label(entry)]);
@@ -88,7 +89,8 @@ impl<'a> FunctionWriter<'_, 'a> {
         let entry = body.entry().filter(|entry| entry.next(body).is_none()).ok_or("needs a body of one block")?;
         let types = inputs.iter().chain(results).map(|&ty| self.module.ty(ty));
         let operands = [Ok(inputs.len() as u32)].into_iter().chain(types).collect::<Written<Words>>()?;
-        self.code.instruction(Core::GraphARM as u16, &[self.module.unique(Core::TypeGraphARM as u16, 0, &operands), id]);
+        self.code
+            .instruction(Core::GraphARM as u16, &[self.module.unique(Core::TypeGraphARM as u16, 0, &operands), id]);
         for (index, &input) in (0..).zip(entry.arguments(body)) {
             let words = [self.module.ty(input.ty(body))?, self.value(input)?, self.module.word(index)?];
             self.code.instruction(Core::GraphInputARM as u16, &words);
@@ -136,12 +138,19 @@ impl<'a> FunctionWriter<'_, 'a> {
         if keeps_order {
             let mut announced = rustc_hash::FxHashSet::from_iter(region.entry(body));
             let mut reachable = others().filter(|block| self.visited[block.index()]);
-            if reachable.all(|block| announced.contains(&block) && { announced.extend(block.successors(body)); true }) {
+            if reachable.all(|block| {
+                announced.contains(&block) && {
+                    announced.extend(block.successors(body));
+                    true
+                }
+            }) {
                 return others().chain(merge).collect();
             }
         }
         // Of the unreachable blocks, only those that say nothing and that nothing names are left out.
-        let is_void = |block: Block| block.first_op(body).is_some_and(|op| op.is::<UnreachableOp>(body) && op.extra_attrs(body).is_empty());
+        let is_void = |block: Block| {
+            block.first_op(body).is_some_and(|op| op.is::<UnreachableOp>(body) && op.extra_attrs(body).is_empty())
+        };
         let unreachable: Vec<_> = others().filter(|block| !self.visited[block.index()]).collect();
         let all_void = unreachable.iter().all(|&block| is_void(block));
         order.extend(unreachable.into_iter().filter(|_| !all_void).chain(merge));
@@ -151,7 +160,10 @@ impl<'a> FunctionWriter<'_, 'a> {
     fn note_edges(&mut self, block: Block, from: Option<u32>) {
         let body = self.body;
         let successors = block.successors(body);
-        let Some(op) = block.last_op(body).filter(|_| successors.iter().any(|to| !to.arguments(body).is_empty())) else { return };
+        let Some(op) = block.last_op(body).filter(|_| successors.iter().any(|to| !to.arguments(body).is_empty()))
+        else {
+            return;
+        };
         let from = from.unwrap_or_else(|| self.end_label(block));
         let mut first = FxHashMap::default();
         for (index, (to, range)) in successors.iter().zip(op.successor_ranges(body).unwrap_or_default()).enumerate() {
@@ -236,7 +248,8 @@ impl<'a> FunctionWriter<'_, 'a> {
                 };
                 words.extend([id, from]);
             }
-            self.module.decorate_all(words[1], decorations.get(index).and_then(|all| all.as_dictionary()).unwrap_or(&[]))?;
+            self.module
+                .decorate_all(words[1], decorations.get(index).and_then(|all| all.as_dictionary()).unwrap_or(&[]))?;
             self.code.instruction(if incoming.is_empty() { Core::Undef } else { Core::Phi } as u16, &words);
         }
         Ok(())
@@ -299,17 +312,20 @@ impl<'a> FunctionWriter<'_, 'a> {
         let body = self.body;
         let detour = |writer: &Self, index| writer.detours.get(&(op, index)).copied();
         let successors = || op.successors(body).iter().copied().enumerate();
-        let targets: Words = successors().map(|(index, to)| detour(self, index).unwrap_or_else(|| self.label(to))).collect();
+        let targets: Words =
+            successors().map(|(index, to)| detour(self, index).unwrap_or_else(|| self.label(to))).collect();
         if let Some(conditional) = BranchConditionalOp::cast(op, body) {
             let condition = self.value(conditional.condition(body))?;
-            let weights: Words = conditional.branch_weights(body).into_iter().flatten().map(|weight| weight as u32).collect();
+            let weights: Words =
+                conditional.branch_weights(body).into_iter().flatten().map(|weight| weight as u32).collect();
             self.code.begin(Core::BranchConditional as u16).word(condition).words(&targets).words(&weights).end();
         } else if let Some(switch) = SwitchOp::cast(op, body) {
             let (selector, ty) = (self.value(switch.selector(body))?, switch.selector(body).ty(body));
             self.code.begin(Core::Switch as u16).words(&[selector, targets[0]]);
             for (index, &target) in targets[1..].iter().enumerate() {
                 let literal = switch.literals(body).and_then(|literals| literals.element_at(index));
-                let bits = literal.and_then(|it| if ty.is_signed() { it.as_int().map(|value| value as u64) } else { it.as_uint() });
+                let bits = literal
+                    .and_then(|it| if ty.is_signed() { it.as_int().map(|value| value as u64) } else { it.as_uint() });
                 self.code.number(bits.unwrap_or(0), ty.width().unwrap_or(32)).word(target);
             }
             self.code.end();
@@ -330,5 +346,8 @@ impl<'a> FunctionWriter<'_, 'a> {
 
 fn loop_merge(operands: [u32; 3], more: Option<Attr>) -> Merge {
     let more = if let Some(&AttrKind::DenseArray { values, .. }) = more.map(Attr::kind) { values } else { &[] };
-    Merge { opcode: Core::LoopMerge, operands: operands.into_iter().chain(more.iter().map(|&word| word as u32)).collect() }
+    Merge {
+        opcode: Core::LoopMerge,
+        operands: operands.into_iter().chain(more.iter().map(|&word| word as u32)).collect(),
+    }
 }

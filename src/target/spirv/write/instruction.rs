@@ -18,11 +18,14 @@ impl FunctionWriter<'_, '_> {
         // The result of a selection or a loop is the value that its merge block gives.
         while let Some(op) = source.defining_op(body).filter(|op| op.is::<SelectionOp>(body) || op.is::<LoopOp>(body)) {
             let exit = op.regions(body)[0].terminator(body);
-            source = *exit.and_then(|exit| exit.operands(body).get(source.position(body))).ok_or("has no merge block")?;
+            source =
+                *exit.and_then(|exit| exit.operands(body).get(source.position(body))).ok_or("has no merge block")?;
             ensure!(source != value, "has a result that depends on itself");
         }
         let id = match (self.values[source.index()], source.defining_op(body)) {
-            (0, Some(op)) => self.declared(op).map_err(|error| error.or_at(op, body))?.unwrap_or_else(|| self.module.fresh()),
+            (0, Some(op)) => {
+                self.declared(op).map_err(|error| error.or_at(op, body))?.unwrap_or_else(|| self.module.fresh())
+            }
             (0, None) => self.module.fresh(),
             (id, _) => id,
         };
@@ -94,7 +97,9 @@ impl FunctionWriter<'_, '_> {
         ensure!(words.len() < 0xffff, "has {} words, but an instruction holds at most 65535", words.len() + 1);
         if number == Core::Variable as u16 { &mut self.variables } else { &mut self.code }.instruction(number, &words);
         // A variable moves to the start of its function, so one that stood elsewhere is set again where it stood.
-        if let (true, &[_, variable, _, value]) = (op.is::<VariableOp>(body) && op.block(body) != body.entry(), &words[..]) {
+        if let (true, &[_, variable, _, value]) =
+            (op.is::<VariableOp>(body) && op.block(body) != body.entry(), &words[..])
+        {
             self.code.instruction(Core::Store as u16, &[variable, value]);
         }
         Ok(())
@@ -115,7 +120,10 @@ impl FunctionWriter<'_, '_> {
                 Slot::Attr(index) => match def.attrs[usize::from(index)].or_default(op.attr_at(index.into(), body)) {
                     Some(attr) => self.attribute(op, attr, words)?,
                     // The second memory operand of a copy needs a first one before it.
-                    None if index == 0 && CopyMemoryOp::cast(op, body).is_some_and(|copy| copy.source_memory_access(body).is_some()) => {
+                    None if index == 0
+                        && CopyMemoryOp::cast(op, body)
+                            .is_some_and(|copy| copy.source_memory_access(body).is_some()) =>
+                    {
                         words.push(0);
                     }
                     None => {}
@@ -128,16 +136,21 @@ impl FunctionWriter<'_, '_> {
 
     fn attribute(&mut self, op: Op, attr: Attr, words: &mut Words) -> Verdict {
         match *attr.kind() {
-            AttrKind::Enum { def, value } if super::super::read::is_passed_by_id(def) => words.push(self.module.word(value)?),
+            AttrKind::Enum { def, value } if super::super::read::is_passed_by_id(def) => {
+                words.push(self.module.word(value)?)
+            }
             AttrKind::Enum { def, value } => {
                 let scoped = MemoryAccess::MakePointerAvailable.0 | MemoryAccess::MakePointerVisible.0;
-                let lacks_scope = def == MemoryAccess::def() && value & scoped != 0 && op.attr("memory_scope", self.body).is_none();
+                let lacks_scope =
+                    def == MemoryAccess::def() && value & scoped != 0 && op.attr("memory_scope", self.body).is_none();
                 ensure!(!lacks_scope, "makes a pointer available or visible, so it needs a 'memory_scope'");
                 words.push(value);
             }
             AttrKind::Integer { value, .. } => words.push(value as u32),
             AttrKind::Float { bits, .. } => words.push(bits as u32),
-            AttrKind::Array(items) => words.extend(items.iter().filter_map(|item| item.as_int()).map(|value| value as u32)),
+            AttrKind::Array(items) => {
+                words.extend(items.iter().filter_map(|item| item.as_int()).map(|value| value as u32))
+            }
             AttrKind::Unit => {}
             _ => self.module.literals(&[attr], &mut std::iter::empty(), words)?,
         }
@@ -148,5 +161,7 @@ impl FunctionWriter<'_, '_> {
 /// Whether the grammar gives a core instruction a result, even if that is void.
 fn has_result(opcode: Opcode) -> bool {
     let entry = u16::try_from(opcode.number).ok().and_then(super::super::words::grammar::core);
-    entry.and_then(|entry| entry.operands.first()).is_some_and(|first| first.kind == rspirv::grammar::OperandKind::IdResultType)
+    entry
+        .and_then(|entry| entry.operands.first())
+        .is_some_and(|first| first.kind == rspirv::grammar::OperandKind::IdResultType)
 }

@@ -126,12 +126,15 @@ impl<'a> ModuleWriter<'a> {
         let first_function = table.top_ops().position(|op| is_function(&op)).unwrap_or(usize::MAX);
         let mut late = Vec::new();
         for (position, op) in table.top_ops().enumerate().filter(|(_, op)| !is_function(op)) {
-            match GlobalInstructionOp::cast(op, table).filter(|global| position > first_function && global.set(table).is_some()) {
+            match GlobalInstructionOp::cast(op, table)
+                .filter(|global| position > first_function && global.set(table).is_some())
+            {
                 Some(global) => late.push(global),
                 None => self.module_op(op).map_err(|error| error.or_at(op, table))?,
             }
         }
-        let (declarations, definitions): (Vec<_>, Vec<_>) = table.top_ops().filter(is_function).partition(is_declaration);
+        let (declarations, definitions): (Vec<_>, Vec<_>) =
+            table.top_ops().filter(is_function).partition(is_declaration);
         for op in declarations.into_iter().chain(definitions) {
             function::write(self, op).map_err(|error| error.or_at(op, table))?;
         }
@@ -184,7 +187,7 @@ impl<'a> ModuleWriter<'a> {
     fn symbol(&mut self, name: Name) -> Written<u32> {
         let op = self.table.symbol(name).ok_or_else(|| format!("refers to '@{name}', which is not in the module"))?;
         let may_follow = op.has(Traits::FUNCTION, self.table) || is_extended(op, self.table);
-if may_follow { Ok(self.id_of(op)) } else { self.declare(op) }
+        if may_follow { Ok(self.id_of(op)) } else { self.declare(op) }
     }
 
     fn declare(&mut self, op: Op) -> Written<u32> {
@@ -207,7 +210,9 @@ if may_follow { Ok(self.id_of(op)) } else { self.declare(op) }
             let pointer = PointerType::cast(variable.r#type(table)).ok_or("needs a pointer type")?;
             let mut words = Words::from_slice(&[self.variable_type(pointer)?, id, pointer.storage_class().0]);
             words.extend(variable.initializer(table).map(|name| self.symbol(name)).transpose()?);
-            words.extend(variable.initial_value(table).map(|value| self.constant(value, pointer.pointee())).transpose()?);
+            words.extend(
+                variable.initial_value(table).map(|value| self.constant(value, pointer.pointee())).transpose()?,
+            );
             (Core::Variable as u16, words)
         } else if let Some(global) = GlobalInstructionOp::cast(op, table) {
             self.global_instruction(global)?
@@ -225,8 +230,14 @@ if may_follow { Ok(self.id_of(op)) } else { self.declare(op) }
         let literals = op.literals(table).unwrap_or(&[]);
         let mut opcode = self.opcode(Opcode::extended(op.set(table).unwrap_or(""), op.opcode(table)), &mut words)?;
         self.literals(literals, &mut std::iter::empty(), &mut words)?;
-        let is_open = |name| table.symbol(name).is_some_and(|other| is_extended(other, table) && self.symbols[other.index()].1 != Progress::Done);
-        if op.set(table).is_some_and(|set| set.starts_with("NonSemantic.")) && literals.iter().filter_map(|literal| literal.as_symbol_ref()).any(is_open) {
+        let is_open = |name| {
+            table
+                .symbol(name)
+                .is_some_and(|other| is_extended(other, table) && self.symbols[other.index()].1 != Progress::Done)
+        };
+        if op.set(table).is_some_and(|set| set.starts_with("NonSemantic."))
+            && literals.iter().filter_map(|literal| literal.as_symbol_ref()).any(is_open)
+        {
             opcode = Core::ExtInstWithForwardRefsKHR as u16;
         }
         Ok((opcode, words))
@@ -274,7 +285,9 @@ if may_follow { Ok(self.id_of(op)) } else { self.declare(op) }
         for literals in decoration::uses_in(decoration, value)? {
             let mut words: Words = [id].into_iter().chain(member).chain([decoration.0]).collect();
             self.literals(&literals, &mut std::iter::empty(), &mut words)?;
-            let has_id = literals.iter().any(|literal| !matches!(literal.kind(), AttrKind::DenseArray { .. } | AttrKind::String(_)));
+            let has_id = literals
+                .iter()
+                .any(|literal| !matches!(literal.kind(), AttrKind::DenseArray { .. } | AttrKind::String(_)));
             let is_text = !literals.is_empty() && literals.iter().all(|literal| literal.as_str().is_some());
             let opcode = match (member.is_some(), has_id, is_text) {
                 (false, true, _) => Core::DecorateId,
@@ -298,7 +311,8 @@ if may_follow { Ok(self.id_of(op)) } else { self.declare(op) }
         for extension in triple.extensions() {
             file.begin(Core::Extension as u16).string(extension).end();
         }
-        let Sections { imports, entry_points, modes, strings, names, annotations, globals, functions, graphs } = self.out;
+        let Sections { imports, entry_points, modes, strings, names, annotations, globals, functions, graphs } =
+            self.out;
         file.append(&imports);
         file.instruction(Core::MemoryModel as u16, &models);
         for section in [entry_points, modes, strings, names, annotations, globals, functions, graphs] {

@@ -40,7 +40,9 @@ impl ModuleWriter<'_> {
     }
 
     fn note_buffer(&mut self, pointer: PointerType, is_variable: bool) -> Verdict {
-        if layout::is_explicit(pointer.storage_class()) && StructType::cast(pointer.pointee()).is_some_and(|ty| !is_block(ty)) {
+        if layout::is_explicit(pointer.storage_class())
+            && StructType::cast(pointer.pointee()).is_some_and(|ty| !is_block(ty))
+        {
             let id = self.ty(pointer.pointee())?;
             self.types.buffers.push((id, is_variable));
         }
@@ -139,7 +141,10 @@ impl ModuleWriter<'_> {
         } else if let Some(matrix) = CooperativeMatrixType::cast(ty) {
             let numbers = [matrix.scope().0, matrix.shape()[0] as u32, matrix.shape()[1] as u32, matrix.usage().0];
             let element = self.ty(matrix.element());
-            (Core::TypeCooperativeMatrixKHR, [element].into_iter().chain(numbers.map(|n| self.word(n))).collect::<Written<_>>()?)
+            (
+                Core::TypeCooperativeMatrixKHR,
+                [element].into_iter().chain(numbers.map(|n| self.word(n))).collect::<Written<_>>()?,
+            )
         } else if let Some(tensor) = TensorArmType::cast(ty) {
             (Core::TypeTensorARM, self.tensor(tensor)?)
         } else if let Some(it) = ImageType::cast(ty) {
@@ -152,7 +157,9 @@ impl ModuleWriter<'_> {
             let mut operands = Words::new();
             self.literals(opaque.literals().unwrap_or(&[]), &mut std::iter::empty(), &mut operands)?;
             let id = self.distinct(opaque.opcode() as u16, &operands, None);
-            return self.decorate_all(id, opaque.decorations().and_then(Attr::as_dictionary).unwrap_or(&[])).map(|()| id);
+            return self
+                .decorate_all(id, opaque.decorations().and_then(Attr::as_dictionary).unwrap_or(&[]))
+                .map(|()| id);
         } else {
             ensure!(SamplerType::cast(ty).is_some(), "has the type '{ty}', which has no encoding");
             (Core::TypeSampler, Words::new())
@@ -178,7 +185,9 @@ impl ModuleWriter<'_> {
             return false;
         }
         match StructType::cast(ty) {
-            Some(inner) => self.types.open.contains(&ty) || inner.members().iter().any(|&part| self.is_incomplete(part, seen)),
+            Some(inner) => {
+                self.types.open.contains(&ty) || inner.members().iter().any(|&part| self.is_incomplete(part, seen))
+            }
             None => part_type(ty, 0).is_some_and(|part| self.is_incomplete(part, seen)),
         }
     }
@@ -212,7 +221,9 @@ impl ModuleWriter<'_> {
             self.out.names.begin(Core::Name as u16).word(id).string(name).end();
         }
         for (member, &offset) in (0..).zip(ty.offsets().unwrap_or(&[])) {
-            self.out.annotations.instruction(Core::MemberDecorate as u16, &[id, member, Decoration::Offset.0, offset as u32]);
+            self.out
+                .annotations
+                .instruction(Core::MemberDecorate as u16, &[id, member, Decoration::Offset.0, offset as u32]);
         }
         for entry in ty.decorations() {
             self.decorate(id, entry.member, entry.decoration, entry.value.unwrap_or_else(Attr::unit))?;
