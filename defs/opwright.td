@@ -18,5 +18,6 @@ include "llvm/dlti.td"
 
 // The conversion to LLVM.
 include "conversion/spirv_to_llvm/spirv_to_llvm.td"
+include "conversion/grid/grid.td"
 
 #endif

@@ -2,6 +2,7 @@
 //!
 //! Exit status 0 is success, 1 bad input and 2 bad usage.
 
+mod compile;
 mod expected;
 mod files;
 mod list;
@@ -22,6 +23,7 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(version)]
 enum Command {
+    Compile(compile::CompileArgs),
     Run(run::RunArgs),
     /// Run passes on MLIR text, with mlir-opt's flags.
     Opt,
@@ -103,10 +105,12 @@ impl Tool {
             _ => {}
         }
         match Command::try_parse_from(arguments).map_err(Failure::Arguments)? {
+            Command::Compile(args) => compile::run(&args, &self.context),
             Command::Run(args) => {
                 let input = files::read(&args.input)?;
-                run::run(&args, &input.bytes)
-                    .map_err(|error| Failure::Input(format!("{}: error: {error}\n", input.name)))
+                let name = input.name.clone();
+                let (binary, _) = compile::to_binary(input, &self.context)?;
+                run::run(&args, &binary).map_err(|error| Failure::Input(format!("{name}: error: {error}\n")))
             }
             Command::Opt => Ok(()),
             Command::Translate(args) => translate::run(&args, &mut self.context),

@@ -76,7 +76,7 @@ fn parse_groups(text: &str) -> Result<[u32; 3], String> {
     Ok(groups)
 }
 
-fn parse_spec(text: &str) -> Result<(u32, String), String> {
+pub(super) fn parse_spec(text: &str) -> Result<(u32, String), String> {
     let (id, value) = text.split_once('=').ok_or("expected ID=VALUE, such as 0=2.5")?;
     Ok((number(id)?, value.into()))
 }

@@ -1,3 +1,4 @@
 //! Conversions between dialects.
 
+pub(crate) mod grid;
 pub mod spirv_to_llvm;

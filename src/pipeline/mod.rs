@@ -1,5 +1,10 @@
 //! Everything that is built in, put together.
 
+mod cpu;
+
+pub(crate) use cpu::DEFAULT_SUBGROUP_SIZE;
+pub use cpu::{CpuOptions, carry_target, compile_for_cpu, cpu_header};
+
 use crate::ir::Context;
 use crate::pass::Registry;
 

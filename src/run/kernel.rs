@@ -51,7 +51,6 @@ impl Options {
 
 /// A compute entry point that binds only buffers, ready to be loaded on a device.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "vulkan"), allow(dead_code, reason = "only Vulkan takes the words and the values"))]
 pub struct Kernel {
     /// The binary, in the host's byte order.
     pub(super) words: Vec<u32>,
@@ -72,7 +71,7 @@ impl Kernel {
         check_ids(&binary)?;
         let mut interface = Interface::specialized(&binary, &BTreeMap::new())?;
         let entry = select_entry(&interface, options.entry.as_deref()).map_err(|m| Error::mismatch(&interface, m))?;
-        let spec = parse_spec(&interface, &options.spec).map_err(|m| Error::mismatch(&interface, m))?;
+        let spec = interface.parse_spec(&options.spec).map_err(|m| Error::mismatch(&interface, m))?;
         if !spec.is_empty() {
             interface = Interface::specialized(&binary, &spec)
                 .map_err(|error| Error::mismatch(&interface, format!("with these specialization values: {error}")))?;
@@ -112,16 +111,6 @@ fn select_entry(interface: &Interface, name: Option<&str>) -> Result<usize, Stri
         (None, _, None, Some(name)) => Err(format!("there is no entry point named {name:?}")),
         (None, _, None, None) => Err("the module has no entry point".into()),
     }
-}
-
-fn parse_spec(interface: &Interface, values: &BTreeMap<u32, String>) -> Result<BTreeMap<u32, u64>, String> {
-    let parse = |(&id, text): (&u32, &String)| {
-        let constant = interface.spec_constants.iter().find(|constant| constant.id == id);
-        let ty = constant.ok_or_else(|| format!("there is no specialization constant {id}"))?.ty;
-        let bits = ty.parse(text);
-        Ok((id, bits.ok_or_else(|| format!("specialization constant {id} has type {ty}, which cannot hold {text:?}"))?))
-    };
-    values.iter().map(parse).collect()
 }
 
 /// Returns the workgroup size.

@@ -10,7 +10,7 @@ use crate::rewrite::{Outcome, Rewriter};
 
 pub(super) fn module(op: ModuleOp, rw: &mut Rewriter<'_>) -> Outcome {
     let mut state = OpState::new(crate::builtin::ModuleOp::def());
-    for name in ["sym_name", "llvm.target_triple", "llvm.data_layout", "dlti.dl_spec"] {
+    for name in llvm::TARGET_ATTRIBUTES.into_iter().chain(["sym_name"]) {
         state.attr(name, op.op().attr(name, rw));
     }
     let module = rw.insert(&mut state);

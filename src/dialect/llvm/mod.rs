@@ -21,6 +21,9 @@ use crate::ir::OpDef;
 
 crate::generated!("dialect.llvm");
 
+/// The attributes by which a module names its target.
+pub(crate) const TARGET_ATTRIBUTES: [&str; 3] = ["llvm.target_triple", "llvm.data_layout", "dlti.dl_spec"];
+
 /// How the ops of a family are written in LLVM IR. All but a `bitcast` work on each element of a vector alone.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {

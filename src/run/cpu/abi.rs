@@ -1,6 +1,7 @@
 //! The kernel ABI as Rust types. `src/target/abi/opwright.h` documents each field.
 
-pub(super) const VERSION: u32 = 1;
+pub(super) use crate::target::abi::VERSION;
+
 pub(super) const STRAY_READ: u32 = 1;
 pub(super) const STRAY_WRITE: u32 = 2;
 

@@ -12,6 +12,10 @@ use libloading::Library;
 use super::dispatch::Bound;
 use super::{Error, Kernel, Report};
 use crate::target::abi::{DEFAULT_PREFIX, symbol};
+use crate::target::spirv::interface::freeze;
+use crate::target::spirv::words::Binary;
+use crate::target::{llvm, spirv};
+use crate::{conversion, pipeline};
 use cache::Cache;
 use clang::Clang;
 
@@ -22,8 +26,16 @@ pub(super) struct Program {
 }
 
 /// The LLVM IR of `kernel`'s entry point, which exports its `opwright_kernel` under the default prefix.
-fn lower(_kernel: &Kernel) -> Result<String, Error> {
-    Err(Error::Unsupported("this build cannot compile SPIR-V for the CPU: use the Vulkan device".into()))
+fn lower(kernel: &Kernel) -> Result<String, Error> {
+    let binary = freeze(&Binary::parse(bytemuck::cast_slice(&kernel.words))?, &kernel.spec)?;
+    let (context, subgroup_size) =
+        (pipeline::context(), kernel.subgroup_size.unwrap_or(pipeline::DEFAULT_SUBGROUP_SIZE));
+    spirv::deserialize(&context, "kernel", &binary)
+        .and_then(|shader| {
+            conversion::grid::lower(&context, shader, &[kernel.entry_point()], subgroup_size, DEFAULT_PREFIX)
+        })
+        .and_then(|module| llvm::write(&context, &module))
+        .map_err(|error| Error::Unsupported(error.to_string()))
 }
 
 impl Program {

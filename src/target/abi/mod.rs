@@ -6,6 +6,9 @@ use std::fmt::Write;
 
 use super::spirv::interface::{EntryPoint, Interface};
 
+/// `OPWRIGHT_ABI_VERSION`
+pub(crate) const VERSION: u32 = 1;
+
 /// The prefix of a kernel's symbol, unless the user chooses another.
 pub const DEFAULT_PREFIX: &str = "opwright_kernel_";
 

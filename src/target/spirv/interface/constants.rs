@@ -144,7 +144,7 @@ impl Constants {
 }
 
 /// An integer or logical operation. A unary one ignores its second operand. `None` if the result is undefined.
-fn apply(op: Op, (a_type, a): (ScalarType, u64), (b_type, b): (ScalarType, u64)) -> Option<u64> {
+pub(super) fn apply(op: Op, (a_type, a): (ScalarType, u64), (b_type, b): (ScalarType, u64)) -> Option<u64> {
     let (signed_a, signed_b) = (a_type.sign_extend(a), b_type.sign_extend(b));
     let shift = || (b < a_type.bits().min(64).into()).then_some(b);
     Some(match op {

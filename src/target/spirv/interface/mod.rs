@@ -4,6 +4,7 @@
 
 mod constants;
 mod decorations;
+mod freeze;
 mod print;
 mod reflect;
 mod scalar;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 
 use super::BinaryError;
 use super::words::{Binary, check_ids};
+pub(crate) use freeze::freeze;
 pub use scalar::ScalarType;
 
 /// The interface of a SPIR-V module. `Display` prints it for people, and [`Interface::to_json`] for programs.
@@ -107,6 +109,20 @@ impl Interface {
         let binary = Binary::parse(binary)?;
         check_ids(&binary)?;
         Self::specialized(&binary, &BTreeMap::new())
+    }
+
+    /// The bits of each of these values for a specialization constant, by id.
+    pub(crate) fn parse_spec(&self, values: &BTreeMap<u32, String>) -> Result<BTreeMap<u32, u64>, String> {
+        let parse = |(&id, text): (&u32, &String)| {
+            let constant = self.spec_constants.iter().find(|constant| constant.id == id);
+            let ty = constant.ok_or_else(|| format!("there is no specialization constant {id}"))?.ty;
+            let bits = ty.parse(text);
+            Ok((
+                id,
+                bits.ok_or_else(|| format!("specialization constant {id} has type {ty}, which cannot hold {text:?}"))?,
+            ))
+        };
+        values.iter().map(parse).collect()
     }
 
     /// The interface of a binary that passed [`check_ids`], with these bits for the constants of these ids.

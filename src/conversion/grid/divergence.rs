@@ -1,0 +1,180 @@
+//! Finds the shape of every value, and where lanes may be waiting while others run.
+//!
+//! A batch always runs the earliest block that has lanes, so lanes meet again at each merge block. A branch on a
+//! uniform condition stays a branch, even in divergent code. The two facts depend on each other, so both start
+//! optimistic and only get weaker until nothing changes.
+
+use std::collections::BTreeSet;
+
+use super::flow::Flow;
+use super::integer::{IntOp, signed};
+use super::invocation::{Batching, Input, Invocation};
+use super::ops::{AccessOp, Action, ActiveOp, BallotOp, ShuffleOp};
+use super::shape::Shape;
+use crate::dialect::llvm::{CondBrOp, SelectOp};
+use crate::ir::{Body, Op, OpClass, Traits, Value};
+
+/// The most ops in a block that is cheaper to run for no lanes than to test for.
+const CHEAP_OPS: usize = 16;
+
+/// Blocks by position.
+pub(super) type Blocks = BTreeSet<usize>;
+
+pub(super) struct Divergence<'a> {
+    body: &'a Body,
+    flow: &'a Flow,
+    run: usize,
+    shapes: Vec<Shape>,
+    /// Whether anything has been passed to this block argument yet.
+    reached: Vec<bool>,
+    /// By block, the later blocks at which lanes may be waiting when it runs.
+    pub waiting: Vec<Blocks>,
+    may_be_empty: Vec<bool>,
+    changed: bool,
+}
+
+impl<'a> Divergence<'a> {
+    pub fn of(invocation: &'a Invocation, flow: &'a Flow, batching: Batching) -> Self {
+        let (body, count) = (&invocation.body, flow.blocks.len());
+        let mut this = Divergence {
+            body,
+            flow,
+            run: batching.run(),
+            shapes: vec![Shape::uniform(None); body.value_bound()],
+            reached: vec![false; body.value_bound()],
+            waiting: vec![Blocks::new(); count],
+            may_be_empty: vec![false; count],
+            changed: true,
+        };
+        if let Some(position) = invocation.inputs.iter().position(|&input| input == Input::Lane) {
+            let lanes: Vec<_> = (0..batching.lanes.into()).collect();
+            this.shapes[flow.blocks[0].arguments(body)[position].index()] = Shape::known(&lanes, 32);
+        }
+        let mut ops = body.walk();
+        ops.retain(|&op| op.has(Traits::CONSTANT, body));
+        for value in ops.into_iter().map(|op| op.result(0, body)) {
+            let integer = value.constant(body).and_then(|attr| attr.as_int()).map(|integer| integer as i64);
+            this.shapes[value.index()] = Shape::uniform(integer);
+        }
+        while std::mem::take(&mut this.changed) {
+            (0..count).for_each(|at| this.visit(at));
+        }
+        this
+    }
+
+    pub fn shape(&self, value: Value) -> &Shape {
+        &self.shapes[value.index()]
+    }
+
+    /// Whether the block's lanes may go different ways.
+    pub fn splits(&self, at: usize) -> bool {
+        let branch = self.flow.blocks[at].last_op(self.body).and_then(|op| CondBrOp::cast(op, self.body));
+        branch.is_some_and(|branch| !self.shape(branch.condition(self.body)).is_uniform())
+    }
+
+    /// Whether the block is skipped when it has no lanes.
+    pub fn is_guarded(&self, at: usize) -> bool {
+        self.may_be_empty[at] && !self.waiting[at].is_empty() && !self.is_speculated(at)
+    }
+
+    fn is_speculated(&self, at: usize) -> bool {
+        let (flow, body) = (self.flow, self.body);
+        let mut work = flow.blocks[at].ops(body).filter(|op| !op.has(Traits::CONSTANT, body)).enumerate();
+        let enters_loop = flow.successors[at].iter().any(|&to| to > at && flow.latches[to].is_some());
+        (flow.successors[at].len() == 1 || self.splits(at))
+            && flow.latches[at].is_none()
+            && !enters_loop
+            && work.all(|(count, op)| count < CHEAP_OPS && op.has(Traits::PURE, body))
+    }
+
+    fn visit(&mut self, at: usize) {
+        let (body, targets) = (self.body, &self.flow.successors[at]);
+        let block = self.flow.blocks[at];
+        for op in block.ops(body).filter(|op| !op.has(Traits::CONSTANT, body) && op.results(body).len() > 0) {
+            let shape = self.result_shape(op);
+            op.results(body).for_each(|result| self.shapes[result.index()] = shape.clone());
+        }
+
+        let (waiting, splits) = (self.waiting[at].clone(), self.splits(at));
+        let is_guarded = self.is_guarded(at);
+        let runs_empty = self.may_be_empty[at] && !waiting.is_empty() && !is_guarded;
+        if is_guarded {
+            self.go_on(waiting.clone(), None);
+        }
+        if splits {
+            self.go_on(waiting.iter().chain(targets).copied().collect(), None);
+        }
+        let Some(branch) = block.last_op(body) else { return };
+        for (edge, (&to, range)) in targets.iter().zip(branch.successor_ranges(body).unwrap_or_default()).enumerate() {
+            if !splits {
+                self.go_on(waiting.iter().copied().chain([to]).collect(), (!runs_empty).then_some(to));
+            }
+            let joins = waiting.contains(&to) || splits && targets[..edge].contains(&to);
+            for (&argument, &passed) in self.flow.blocks[to].arguments(body).iter().zip(&branch.operands(body)[range]) {
+                self.pass(argument, passed, joins);
+            }
+        }
+    }
+
+    /// Records that the batch goes on with the first of `pending`, of which only `occupied` is sure to have lanes.
+    fn go_on(&mut self, mut pending: Blocks, occupied: Option<usize>) {
+        let Some(next) = pending.pop_first() else { return };
+        let (before, may_be_empty) = (self.waiting[next].len(), occupied != Some(next));
+        self.waiting[next].extend(pending);
+        self.changed |= self.waiting[next].len() != before || may_be_empty && !self.may_be_empty[next];
+        self.may_be_empty[next] |= may_be_empty;
+    }
+
+    fn pass(&mut self, argument: Value, passed: Value, joins: bool) {
+        let is_first = !std::mem::replace(&mut self.reached[argument.index()], true);
+        let (old, passed) = (self.shape(argument), self.shape(passed));
+        let new = if is_first { passed.clone() } else { old.either(passed, self.run) };
+        let new = if joins { new.mixed(self.run) } else { new };
+        self.changed |= is_first || new != *old;
+        self.shapes[argument.index()] = new;
+    }
+
+    fn result_shape(&self, op: Op) -> Shape {
+        let (body, run) = (self.body, self.run);
+        let operands = op.operands(body);
+        let shapes = operands.iter().map(|&operand| self.shape(operand));
+        if let Some(integer) = IntOp::of(op.def(body)) {
+            let width = |value: Value| value.ty(body).width().unwrap_or(64);
+            let (a, b) = (self.shape(operands[0]), self.shape(operands[operands.len() - 1]));
+            if let widths @ (2..=64, 2..=64) = (width(operands[0]), width(op.result(0, body))) {
+                return Shape::of_integer(integer, a, b, widths, run);
+            }
+        } else if let Some(select) = SelectOp::cast(op, body) {
+            let condition = self.shape(select.condition(body));
+            let either = self.shape(select.true_value(body)).either(self.shape(select.false_value(body)), run);
+            return match condition.step(run) {
+                _ if condition.is_uniform() => either,
+                Some(0) => Shape::Varying(either.step(run)),
+                _ => either.mixed(run),
+            };
+        } else if let Some(shuffle) = ShuffleOp::cast(op, body) {
+            let is_uniform =
+                self.shape(shuffle.value(body)).is_uniform() || self.shape(shuffle.lane(body)).is_uniform();
+            return if is_uniform {
+                Shape::uniform(None)
+            } else {
+                Shape::opaque([self.shape(shuffle.lane(body))].into_iter(), run)
+            };
+        } else if op.is::<BallotOp>(body) {
+            return Shape::uniform(None);
+        } else if op.is::<ActiveOp>(body) || AccessOp::cast(op, body).is_some_and(|op| !is_read(op.action(body))) {
+            return Shape::Varying(None);
+        }
+        Shape::opaque(shapes, run)
+    }
+
+    /// The value in each of `lanes` lanes, if all are known.
+    pub fn known(&self, value: Value, lanes: usize) -> Option<Vec<i64>> {
+        let (affine, width) = (self.shape(value).affine()?, value.ty(self.body).width()?);
+        (0..lanes).map(|lane| Some(signed(affine.first?.wrapping_add(affine.offset(lane)), width))).collect()
+    }
+}
+
+pub(super) fn is_read(action: Action) -> bool {
+    action == Action::Load || action == Action::AtomicLoad
+}

@@ -1,0 +1,216 @@
+//! Loads, stores, atomics and barriers.
+
+use super::pointer::{Pointer, Region, Root, logical_parts};
+use super::{Call, Flattener, Item, Result, Scalars, nothing};
+use crate::conversion::grid::invocation::Input;
+use crate::conversion::grid::ops::{AccessOp, Action, BarrierOp};
+use crate::conversion::spirv_to_llvm::layout::Laid;
+use crate::dialect::llvm::{self, AtomicBinOp, AtomicOrdering, Emit, FenceOp, ICmpPredicate, ZExtOp};
+use crate::dialect::spirv::*;
+use crate::ensure;
+use crate::ir::{Enum, Op, OpClass, OpDef, Type, Value, Values, Verdict};
+
+/// The most scalars in one access.
+const LONGEST_ACCESS: usize = 4;
+
+/// The type in which memory holds a scalar.
+pub(super) fn stored_type(ty: Type) -> Type {
+    if ty == Type::I1 { Type::I32 } else { ty }
+}
+
+pub(super) fn size_of(ty: Type) -> i64 {
+    llvm::size_and_alignment(stored_type(ty)).0 as i64
+}
+
+/// Appends the offset of each scalar. Those of a logical pointer serve only to tell its parts apart.
+fn scalar_offsets(laid: Laid, start: i64, offsets: &mut Vec<i64>) {
+    match PointerType::cast(laid.ty).map(PointerType::storage_class) {
+        Some(StorageClass::PhysicalStorageBuffer) => offsets.push(start),
+        Some(_) => offsets.extend((start..).take(logical_parts().len())),
+        None if laid.ty.is_scalar() => offsets.push(start),
+        None => laid.parts().for_each(|(offset, part)| scalar_offsets(part, start.saturating_add(offset), offsets)),
+    }
+}
+
+fn update_of(def: &'static OpDef) -> Option<AtomicBinOp> {
+    let table = [
+        (AtomicExchangeOp::def(), AtomicBinOp::Xchg),
+        (AtomicStoreOp::def(), AtomicBinOp::Xchg),
+        (AtomicIAddOp::def(), AtomicBinOp::Add),
+        (AtomicIIncrementOp::def(), AtomicBinOp::Add),
+        (AtomicISubOp::def(), AtomicBinOp::Sub),
+        (AtomicIDecrementOp::def(), AtomicBinOp::Sub),
+        (AtomicAndOp::def(), AtomicBinOp::And),
+        (AtomicOrOp::def(), AtomicBinOp::Or),
+        (AtomicXorOp::def(), AtomicBinOp::Xor),
+        (AtomicSMaxOp::def(), AtomicBinOp::Max),
+        (AtomicSMinOp::def(), AtomicBinOp::Min),
+        (AtomicUMaxOp::def(), AtomicBinOp::Umax),
+        (AtomicUMinOp::def(), AtomicBinOp::Umin),
+        (EXTAtomicFAddOp::def(), AtomicBinOp::Fadd),
+        (EXTAtomicFMaxOp::def(), AtomicBinOp::Fmax),
+        (EXTAtomicFMinOp::def(), AtomicBinOp::Fmin),
+    ];
+    table.into_iter().find(|row| row.0 == def).map(|row| row.1)
+}
+
+impl Flattener<'_> {
+    fn access(
+        &mut self,
+        action: Action,
+        region: Region,
+        offset: i64,
+        terms: &[(Value, i64)],
+        values: &[Value],
+        results: &[Type],
+    ) -> AccessOp {
+        let (indices, strides): (Vec<_>, Vec<_>) = terms.iter().copied().unzip();
+        let Region { base, size, flag, is_exclusive } = region;
+        let access =
+            AccessOp::build(results, base, size, flag, &indices, values, &strides, offset, action, &mut self.out);
+        access.set_exclusive(is_exclusive, &mut self.out);
+        access
+    }
+
+    /// Reads consecutive scalars of one type.
+    pub(super) fn read(&mut self, region: Region, offset: i64, terms: &[(Value, i64)], types: &[Type]) -> Values {
+        let stored: Vec<_> = types.iter().map(|&ty| stored_type(ty)).collect();
+        let loaded = self.access(Action::Load, region, offset, terms, &[], &stored).loaded(&self.out);
+        loaded
+            .into_iter()
+            .map(|value| if types[0] == Type::I1 { self.icmp_with(ICmpPredicate::Ne, value, 0) } else { value })
+            .collect()
+    }
+
+    pub(super) fn write(&mut self, region: Region, offset: i64, terms: &[(Value, i64)], values: &[Value]) {
+        let stored = |&value: &Value| {
+            if self.type_of(value) == Type::I1 { self.convert::<ZExtOp>(value, Type::I32) } else { value }
+        };
+        let values: Vec<_> = values.iter().map(stored).collect();
+        self.access(Action::Store, region, offset, terms, &values, &[]);
+    }
+
+    /// The scalars that a pointer points to, in runs that one access can move: each with its offset and its types.
+    fn runs(&mut self, pointer: &Pointer) -> Result<Vec<(i64, Vec<Type>)>> {
+        let (types, mut offsets, mut runs) =
+            (self.scalar_types(pointer.laid.ty)?, Vec::new(), Vec::<(i64, Vec<Type>)>::new());
+        let is_private = matches!(pointer.root, Root::Private(_));
+        ensure!(
+            is_private || !types.contains(&llvm::pointer()),
+            "keeps a logical pointer outside the invocation's own variables"
+        );
+        if !types.is_empty() {
+            scalar_offsets(pointer.laid, pointer.offset, &mut offsets);
+        }
+        let longest = if matches!(pointer.root, Root::Region(_)) { LONGEST_ACCESS } else { 1 };
+        for (offset, &ty) in offsets.into_iter().zip(&*types) {
+            match runs.last_mut() {
+                Some((start, run))
+                    if run.len() < longest && run[0] == ty && offset - *start == size_of(ty) * run.len() as i64 =>
+                {
+                    run.push(ty)
+                }
+                _ => runs.push((offset, vec![ty])),
+            }
+        }
+        Ok(runs)
+    }
+
+    fn load_from(&mut self, pointer: &Pointer, is_volatile: bool) -> Result<Scalars> {
+        let mut scalars = Vec::new();
+        for (offset, types) in self.runs(pointer)? {
+            let (ty, pushed) = (types[0], self.entry.push_constant_size as i64);
+            match pointer.root {
+                Root::Private(index) => scalars.push(self.read_private(index, offset, &pointer.terms, ty)),
+                Root::PushConstants
+                    if pointer.terms.is_empty() && ty != Type::I1 && (0..=pushed - size_of(ty)).contains(&offset) =>
+                {
+                    scalars.push(self.input(Input::Pushed(offset, ty)));
+                }
+                root => {
+                    let region = self.region(root)?;
+                    if is_volatile {
+                        FenceOp::build(AtomicOrdering::AcqRel, &mut self.out);
+                    }
+                    scalars.extend(self.read(region, offset, &pointer.terms, &types));
+                }
+            }
+        }
+        Ok(scalars.into())
+    }
+
+    pub(super) fn store_to(&mut self, pointer: &Pointer, mut scalars: &[Value]) -> Verdict {
+        for (offset, types) in self.runs(pointer)? {
+            let values = scalars.split_off(..types.len()).filter(|values| self.out.types_of(values)[..] == types[..]);
+            let values = values.ok_or("stores a value of another type than its pointer's")?;
+            match pointer.root {
+                Root::Private(index) => self.write_private(index, offset, &pointer.terms, values[0]),
+                Root::Region(region) => self.write(region, offset, &pointer.terms, values),
+                Root::PushConstants | Root::Buffers(_) => return Err("writes to memory that is read-only".into()),
+            }
+        }
+        Ok(())
+    }
+
+    fn atomic(&mut self, op: Op, action: Action, update: AtomicBinOp, call: &Call<'_>) -> Result<Item> {
+        let operands = op.operands(call.body);
+        let pointer = self.pointer(operands[0], call)?;
+        let (Root::Region(region), types) = (pointer.root, self.scalar_types(pointer.laid.ty)?) else {
+            return Err("needs a pointer to a buffer or to workgroup memory".into());
+        };
+        let mut values =
+            operands[1..].iter().rev().map(|&value| self.scalar(value, call)).collect::<Result<Vec<_>>>()?;
+        if action == Action::Update && values.is_empty() {
+            values.push(self.integer(types[0], 1));
+        }
+        let access = self.access(action, region, pointer.offset, &pointer.terms, &values, &types);
+        access.set_update(update, &mut self.out);
+        Ok(access.loaded(&self.out)[..].into())
+    }
+
+    /// One thread runs a whole workgroup, so only a wider scope needs an instruction.
+    fn fence(&mut self, scope: Scope) {
+        if ![Scope::Workgroup, Scope::Subgroup, Scope::Invocation].contains(&scope) {
+            FenceOp::build(AtomicOrdering::AcqRel, &mut self.out);
+        }
+    }
+
+    pub(super) fn memory_op(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
+        let body = call.body;
+        if let Some(load) = LoadOp::cast(op, body) {
+            if self.is_foreign(load.ptr(body), call) {
+                return Ok(Some(nothing()));
+            }
+            let is_volatile = load.memory_access(body).is_some_and(|flags| flags.contains(MemoryAccess::Volatile));
+            let pointer = self.pointer(load.ptr(body), call)?;
+            return Ok(Some(self.load_from(&pointer, is_volatile)?.into()));
+        } else if let Some(store) = StoreOp::cast(op, body) {
+            let (pointer, scalars) = (self.pointer(store.ptr(body), call)?, self.scalars(store.value(body), call)?);
+            self.store_to(&pointer, &scalars)?;
+        } else if let Some(copy) = CopyMemoryOp::cast(op, body) {
+            let (target, source) = (self.pointer(copy.target(body), call)?, self.pointer(copy.source(body), call)?);
+            let scalars = self.load_from(&source, false)?;
+            self.store_to(&target, &scalars)?;
+        } else if let Some(update) = update_of(op.def(body)) {
+            return self.atomic(op, Action::Update, update, call).map(Some);
+        } else if op.is::<AtomicLoadOp>(body) {
+            return self.atomic(op, Action::AtomicLoad, AtomicBinOp::Xchg, call).map(Some);
+        } else if op.is::<AtomicCompareExchangeOp>(body) || op.is::<AtomicCompareExchangeWeakOp>(body) {
+            return self.atomic(op, Action::CompareExchange, AtomicBinOp::Xchg, call).map(Some);
+        } else if let Some(barrier) = MemoryBarrierOp::cast(op, body) {
+            self.fence(barrier.memory_scope(body));
+        } else if let Some(barrier) = ControlBarrierOp::cast(op, body) {
+            self.fence(barrier.memory_scope(body));
+            // The lanes of a batch are always together.
+            if barrier.execution_scope(body) != Scope::Subgroup && self.batching.batches() > 1 {
+                let after = self.out.new_block(&[]);
+                BarrierOp::build(&mut self.out);
+                self.jump(after, &[]);
+                self.start(after);
+            }
+        } else {
+            return Ok(None);
+        }
+        Ok(Some(nothing()))
+    }
+}

@@ -1,0 +1,270 @@
+//! Writes one invocation of an entry point as one function of scalars.
+//!
+//! Calls are inlined, a composite becomes a list of scalars, and a pointer is followed at compile time for as long as
+//! that is possible. What would be a block argument goes through a variable. Every op that is written has a defined
+//! result for any operands, since lanes that are idle compute too.
+
+mod builtin;
+mod control;
+mod math;
+mod memory;
+mod pointer;
+mod private;
+mod scalar;
+mod subgroup;
+mod value;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::invocation::{Batching, Input, Invocation, Memory};
+use super::ops::{GetOp, SetOp};
+use super::{LOGICAL, lowered_type};
+use crate::conversion::spirv_to_llvm::constant::{part_count, part_type, scalar_count};
+use crate::conversion::spirv_to_llvm::constructs::Merges;
+use crate::dialect::llvm::{self, Emit};
+use crate::dialect::spirv::{EntryPointOp, ExecutionModel};
+use crate::ensure;
+use crate::ir::{
+    Attr, Block, Body, Builder, Diagnostic, Location, Name, Op, OpClass, Point, Region, Type, Value, Verdict,
+};
+use crate::target::spirv::interface::EntryPoint;
+use pointer::Pointer;
+
+/// The most scalars in one value.
+const MOST_SCALARS: usize = 1 << 16;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+type Scalars = Rc<[Value]>;
+
+/// The body of a `spirv.module` whose functions are flat, and the merge blocks of each.
+pub(super) struct Program<'a> {
+    pub module: &'a Body,
+    pub merges: FxHashMap<Op, Merges>,
+}
+
+/// What a value of the source has become.
+#[derive(Clone)]
+enum Item {
+    Scalars(Scalars),
+    Pointer(Rc<Pointer>),
+}
+
+/// One call of a function that is being inlined.
+struct Call<'a> {
+    body: &'a Body,
+    items: Vec<Option<Item>>,
+}
+
+struct Flattener<'a> {
+    out: Builder<'a>,
+    program: &'a Program<'a>,
+    entry: &'a EntryPoint,
+    batching: Batching,
+    /// The first block, which computes what the whole invocation may use, and the last, which returns.
+    prologue: Block,
+    exit: Block,
+    inputs: Vec<Input>,
+    memories: Vec<Memory>,
+    constants: FxHashMap<Attr, Value>,
+    scalar_types: FxHashMap<Type, Rc<[Type]>>,
+    globals: FxHashMap<Name, Item>,
+    /// The workgroup variables that are blocks, which all share one memory.
+    shared_blocks: Option<usize>,
+    privates: Vec<private::Private>,
+    variables: u32,
+    /// The functions that are being inlined, from the entry point inwards.
+    stack: Vec<Op>,
+    /// The ops of the source that have been visited, in all calls.
+    work: usize,
+}
+
+impl<'a> Emit<'a> for Flattener<'a> {
+    fn builder(&mut self) -> &mut Builder<'a> {
+        &mut self.out
+    }
+
+    /// Equal constants are one value, so that paths which agree need no block argument.
+    fn number(&mut self, value: Attr) -> Value {
+        if let Some(&known) = self.constants.get(&value) {
+            return known;
+        }
+        let constant = self.in_prologue(|this| this.out.number(value));
+        self.constants.insert(value, constant);
+        constant
+    }
+}
+
+/// Returns the invocation, and the number of its variables.
+pub(super) fn flatten(program: &Program<'_>, entry: &EntryPoint, batching: Batching) -> Result<(Invocation, u32)> {
+    let module = program.module;
+    let is_wanted = |op: &EntryPointOp| {
+        op.execution_model(module) == ExecutionModel::GLCompute
+            && op.name(module).unwrap_or(op.r#fn(module).as_str()) == entry.name
+    };
+    let declaration = module.top_ops().filter_map(|op| EntryPointOp::cast(op, module)).find(is_wanted);
+    let function = declaration.ok_or_else(|| format!("there is no entry point named {:?}", entry.name))?.r#fn(module);
+
+    let (mut body, prologue) = Body::with_block();
+    let (start, exit) = (body.append_block(Region::ROOT, &[]), body.new_block(&[]));
+    let mut this = Flattener {
+        out: Builder::new(&mut body, Point::End(start), Location::UNKNOWN),
+        program,
+        entry,
+        batching,
+        prologue,
+        exit,
+        inputs: Vec::new(),
+        memories: Vec::new(),
+        constants: FxHashMap::default(),
+        scalar_types: FxHashMap::default(),
+        globals: FxHashMap::default(),
+        shared_blocks: None,
+        privates: Vec::new(),
+        variables: 0,
+        stack: Vec::new(),
+        work: 0,
+    };
+    if this.inline(function, Vec::new())?.is_some() {
+        this.jump(exit, &[]);
+    }
+    this.start(exit);
+    llvm::ReturnOp::build(None, &mut this.out);
+    this.place_privates()?;
+    this.in_prologue(|this| this.jump(start, &[]));
+    let Flattener { inputs, memories, variables, .. } = this;
+    Ok((Invocation { body, inputs, memories }, variables))
+}
+
+impl Call<'_> {
+    fn item(&self, value: Value) -> Result<&Item> {
+        Ok(self.items[value.index()].as_ref().ok_or("uses a value that is not computed on every path to it")?)
+    }
+
+    fn define(&mut self, op: Op, item: Item) {
+        if let Some(result) = op.results(self.body).next() {
+            self.items[result.index()] = Some(item);
+        }
+    }
+}
+
+impl<T: Into<Scalars>> From<T> for Item {
+    fn from(scalars: T) -> Item {
+        Item::Scalars(scalars.into())
+    }
+}
+
+impl Flattener<'_> {
+    fn in_prologue<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let point = std::mem::replace(&mut self.out.point, Point::End(self.prologue));
+        let result = work(self);
+        self.out.point = point;
+        result
+    }
+
+    /// Places `block` after all others, and goes on in it.
+    fn start(&mut self, block: Block) {
+        self.out.place_block(block, Region::ROOT, None);
+        self.out.point = Point::End(block);
+    }
+
+    fn input(&mut self, input: Input) -> Value {
+        if let Some(position) = self.inputs.iter().position(|&known| known == input) {
+            return self.prologue.arguments(&self.out)[position];
+        }
+        self.inputs.push(input);
+        let ty = match input {
+            Input::Lane | Input::Batch | Input::GroupId(_) | Input::GroupCount(_) => Type::I32,
+            Input::BufferCount(_) | Input::Size(_) => Type::I64,
+            Input::Buffers(_) | Input::Data(_) | Input::PushConstants | Input::Memory(_) => llvm::pointer(),
+            Input::Pushed(_, ty) => ty,
+        };
+        self.out.add_argument(self.prologue, ty)
+    }
+
+    /// The types of the scalars in a value of a SPIR-V or LLVM type.
+    fn scalar_types(&mut self, ty: Type) -> Result<Rc<[Type]>> {
+        if let Some(known) = self.scalar_types.get(&ty) {
+            return Ok(known.clone());
+        }
+        let lowered = lowered_type(ty)?;
+        ensure!(scalar_count(lowered) <= MOST_SCALARS, "has a value of more than {MOST_SCALARS} scalars");
+        let mut types = Vec::new();
+        match (llvm::PointerType::cast(lowered).map(llvm::PointerType::address_space), part_count(lowered)) {
+            (Some(LOGICAL), _) => types.extend(pointer::logical_parts()),
+            (Some(_), _) => types.push(Type::I64),
+            (_, Some(count)) if scalar_count(lowered) > 0 => {
+                (0..count).try_for_each(|index| {
+                    self.scalar_types(part_type(lowered, index)).map(|own| types.extend(&*own))
+                })?;
+            }
+            (_, Some(_)) => {}
+            (_, None) => types.push(lowered),
+        }
+        Ok(self.scalar_types.entry(ty).or_insert(types.into()).clone())
+    }
+
+    fn scalars_of(&mut self, item: &Item) -> Result<Scalars> {
+        match item {
+            Item::Scalars(scalars) => Ok(scalars.clone()),
+            Item::Pointer(pointer) => self.encode(pointer),
+        }
+    }
+
+    fn scalars(&mut self, value: Value, call: &Call<'_>) -> Result<Scalars> {
+        self.scalars_of(call.item(value)?)
+    }
+
+    fn scalar(&mut self, value: Value, call: &Call<'_>) -> Result<Value> {
+        Ok(*self.scalars(value, call)?.first().ok_or("needs a scalar")?)
+    }
+
+    /// The first of `count` new variables.
+    fn new_variables(&mut self, count: usize) -> u32 {
+        self.variables += count as u32;
+        self.variables - count as u32
+    }
+
+    fn set_all(&mut self, first: u32, item: &Item) -> Verdict {
+        self.scalars_of(item)?
+            .iter()
+            .zip(first..)
+            .for_each(|(&scalar, variable)| _ = SetOp::build(variable, scalar, &mut self.out));
+        Ok(())
+    }
+
+    fn get_all(&mut self, first: u32, ty: Type) -> Result<Item> {
+        let (types, out) = (self.scalar_types(ty)?, &mut self.out);
+        Ok(types
+            .iter()
+            .zip(first..)
+            .map(|(&ty, variable)| GetOp::build(ty, variable, out).res(out))
+            .collect::<Scalars>()
+            .into())
+    }
+
+    /// Any op but a call or a terminator.
+    fn op(&mut self, op: Op, call: &mut Call<'_>) -> Verdict {
+        let families = [Self::value_op, Self::pointer_op, Self::memory_op, Self::subgroup_op];
+        let item = families.iter().find_map(|family| family(self, op, call).transpose());
+        let item = item.unwrap_or_else(|| Err(unsupported(op, call.body)))?;
+        call.define(op, item);
+        Ok(())
+    }
+}
+
+/// What an op without a result becomes.
+fn nothing() -> Item {
+    Item::Scalars(Rc::default())
+}
+
+fn unsupported(op: Op, body: &Body) -> Diagnostic {
+    use crate::dialect::spirv::{Opcode, derived, grammar};
+    let opcode = derived::untyped(op, body).map(|(opcode, _)| opcode).or(Opcode::of(op.def(body)));
+    let name = opcode.map(|Opcode { set, number }| match grammar::Op::from_u32(number) {
+        Some(core) if set.is_empty() => format!(" (Op{core:?})"),
+        _ => format!(" (instruction {number} of {})", if set.is_empty() { "SPIR-V" } else { set }),
+    });
+    format!("cannot run on the CPU{}", name.unwrap_or_default()).into()
+}

@@ -1,0 +1,65 @@
+//! One op on scalars, made total: LLVM leaves some operands without a result, and a CPU traps on others.
+
+use super::{Flattener, math};
+use crate::conversion::grid::integer::IntOp;
+use crate::dialect::llvm::*;
+use crate::ir::{OpClass, OpState, Type, Value};
+
+impl Flattener<'_> {
+    pub(super) fn known(&self, value: Value) -> Option<i64> {
+        value.constant(&self.out)?.as_int().map(|integer| integer as i64)
+    }
+
+    pub(super) fn total(&mut self, mut state: OpState) -> Value {
+        let (def, ty) = (state.def, state.results[0]);
+        let (first, last) = (state.operands[0], state.operands[state.operands.len() - 1]);
+        if def == SelectOp::def()
+            && let Some(condition) = self.known(first)
+        {
+            return if condition == 0 { last } else { state.operands[1] };
+        }
+        if let Some(expanded) = math::expand(def, &state.operands, self) {
+            return expanded;
+        }
+        let widths = self.type_of(first).width().zip(ty.width()).filter(|&(from, to)| from.max(to) <= 64);
+        if let Some((op, (from, to))) = IntOp::of(def).zip(widths) {
+            let (a, b) = (self.known(first), self.known(last));
+            if let Some(result) = a.zip(b).and_then(|(a, b)| op.evaluate(a, b, from, to)) {
+                return self.integer(ty, result);
+            }
+            match (op, b) {
+                (IntOp::Shl | IntOp::LShr | IntOp::AShr, _) => {
+                    state.operands[1] = self.folded::<AndOp>(last, i64::from(from) - 1)
+                }
+                (IntOp::UDiv | IntOp::URem, _) => state.operands[1] = self.folded::<UMaxOp>(last, 1),
+                (IntOp::SDiv | IntOp::SRem, None | Some(-1 | 0)) => {
+                    state.operands[1] = self.safe_divisor(first, last, from)
+                }
+                _ => {}
+            }
+        }
+        let result = self.out.insert(&mut state).result(0, &self.out);
+        if def == FPToSIOp::def() || def == FPToUIOp::def() { self.apply::<FreezeOp>(&[result]) } else { result }
+    }
+
+    /// An op that is total already, evaluated now if its first operand is a constant too.
+    pub(super) fn folded<T: OpClass>(&mut self, lhs: Value, rhs: i64) -> Value {
+        let ty = self.type_of(lhs);
+        let result = || IntOp::of(T::def())?.evaluate(self.known(lhs)?, rhs, ty.width()?, ty.width()?);
+        match result() {
+            Some(result) => self.integer(ty, result),
+            None => self.with::<T>(lhs, rhs),
+        }
+    }
+
+    /// One, in place of a divisor that is zero or whose quotient would overflow.
+    fn safe_divisor(&mut self, dividend: Value, divisor: Value, width: u32) -> Value {
+        let overflows = [
+            self.icmp_with(ICmpPredicate::Eq, dividend, -1 << (width - 1)),
+            self.icmp_with(ICmpPredicate::Eq, divisor, -1),
+        ];
+        let traps = [self.apply::<AndOp>(&overflows), self.icmp_with(ICmpPredicate::Eq, divisor, 0)];
+        let (traps, one) = (self.apply::<OrOp>(&traps), self.integer(Type::int(width), 1));
+        self.select(traps, one, divisor)
+    }
+}

@@ -1,0 +1,4 @@
+//! The `grid` dialect, from `defs/conversion/grid`.
+#![allow(dead_code, reason = "the generator writes every accessor, and this dialect is private")]
+
+crate::generated!("conversion.grid.ops");

@@ -1,0 +1,97 @@
+//! Atomic accesses. Memory that no other thread sees needs no locked instruction, and lanes that update one address
+//! share one.
+
+use super::Widener;
+use super::lanewise::{Effect, Place};
+use crate::conversion::grid::ops::Action;
+use crate::dialect::llvm::*;
+use crate::ir::{Builder, Type, Value};
+
+/// What `update` leaves in memory that held `old`.
+fn updated(update: AtomicBinOp, old: Value, value: Value, out: &mut Builder<'_>) -> Value {
+    let operands = &[old, value];
+    match update {
+        AtomicBinOp::Add => out.apply::<AddOp>(operands),
+        AtomicBinOp::Sub => out.apply::<SubOp>(operands),
+        AtomicBinOp::And => out.apply::<AndOp>(operands),
+        AtomicBinOp::Or => out.apply::<OrOp>(operands),
+        AtomicBinOp::Xor => out.apply::<XOrOp>(operands),
+        AtomicBinOp::Max => out.apply::<SMaxOp>(operands),
+        AtomicBinOp::Min => out.apply::<SMinOp>(operands),
+        AtomicBinOp::Umax => out.apply::<UMaxOp>(operands),
+        AtomicBinOp::Umin => out.apply::<UMinOp>(operands),
+        AtomicBinOp::Fadd => out.apply::<FAddOp>(operands),
+        AtomicBinOp::Fmax => out.apply::<MaxNumOp>(operands),
+        AtomicBinOp::Fmin => out.apply::<MinNumOp>(operands),
+        _ => value,
+    }
+}
+
+/// Returns what the memory held. A compare-exchange has the expected value and then the new one.
+pub(super) fn perform(effect: Effect, address: Value, values: &[Value], out: &mut Builder<'_>) -> Value {
+    if effect.is_exclusive {
+        let old = out.load(effect.element, address);
+        let new = match *values {
+            [expected, new] => {
+                let is_expected = out.icmp(ICmpPredicate::Eq, old, expected);
+                out.select(is_expected, new, old)
+            }
+            [value] => updated(effect.update, old, value, out),
+            _ => return old,
+        };
+        out.store(new, address);
+        return old;
+    }
+    let ordering = AtomicOrdering::SeqCst;
+    match *values {
+        [expected, new] => {
+            let outcome = CmpXchgOp::build(address, expected, new, ordering, ordering, out).res(out);
+            out.part(outcome, 0)
+        }
+        [value] => AtomicRMWOp::build(effect.update, address, value, ordering, out).res(out),
+        _ => {
+            let load = LoadOp::build(effect.element, address, out);
+            load.set_ordering(ordering, out);
+            load.res(out)
+        }
+    }
+}
+
+/// The value that changes nothing, for the updates that can be combined in any order.
+pub(super) fn identity(effect: Effect) -> Option<i64> {
+    let sign = 1i64 << (effect.element.width()? - 1);
+    match effect.update {
+        _ if effect.action != Action::Update => None,
+        AtomicBinOp::Add | AtomicBinOp::Sub | AtomicBinOp::Or | AtomicBinOp::Xor | AtomicBinOp::Umax => Some(0),
+        AtomicBinOp::And | AtomicBinOp::Umin => Some(-1),
+        AtomicBinOp::Max => Some(sign),
+        AtomicBinOp::Min => Some(!sign),
+        _ => None,
+    }
+}
+
+impl Widener<'_> {
+    /// One update for all active lanes. Each gets what it would have seen after the lanes below it.
+    pub(super) fn update_together(&mut self, effect: Effect, identity: i64, place: Place, values: Value) -> Value {
+        let (lanes, active) = (self.lanes as i64, self.active());
+        let combine = if effect.update == AtomicBinOp::Sub { AtomicBinOp::Add } else { effect.update };
+        let neutral = self.integer(Type::vector(self.lanes, effect.element), identity);
+        let mut scan = self.select(active, values, neutral);
+        for distance in (0..lanes.ilog2()).map(|step| 1 << step) {
+            let below = self.shuffle(neutral, scan, lanes - distance..2 * lanes - distance);
+            scan = updated(combine, below, scan, &mut self.out);
+        }
+        let total = self.part(scan, self.lanes - 1);
+        let old = effect.checked(place, &[total], &mut self.out)[0];
+        let (old, below) = (self.splat(old, self.lanes), self.shuffle(neutral, scan, lanes - 1..2 * lanes - 1));
+        let seen = updated(effect.update, old, below, &mut self.out);
+        if !effect.is_checked {
+            return seen;
+        }
+        let (is_inside, zeros) = (
+            super::lanewise::fits(place.offset, effect.bytes(), place.size, &mut self.out),
+            self.null(Type::vector(self.lanes, effect.element)),
+        );
+        self.select(is_inside, seen, zeros)
+    }
+}

@@ -1,0 +1,125 @@
+//! Branches. Lanes that take an edge are added to the mask of its target, and the batch goes on at the earliest block
+//! that may have any.
+//!
+//! The variables of a block hold something exactly while lanes may be waiting there, so none is read before it is
+//! written, and none seems to live longer than it does.
+
+use super::Widener;
+use super::blocks::Blocks as _;
+use crate::conversion::grid::divergence::Blocks;
+use crate::conversion::grid::ops::BarrierOp;
+use crate::dialect::llvm::*;
+use crate::ir::{Op, OpClass, Type, Value};
+
+impl Widener<'_> {
+    pub(super) fn block(&mut self, at: usize) {
+        let (source, block, waiting) = (self.source, self.flow.blocks[at], &self.divergence.waiting[at]);
+        self.at = at;
+        self.enter(self.starts[at]);
+        self.mask = if waiting.is_empty() { self.skeleton.present } else { Some(self.waiting_at(at)) };
+        if self.divergence.is_guarded(at) {
+            let (work, skip, mask) = (self.fresh_block(&[]), self.fresh_block(&[]), self.active());
+            let any = self.any(mask);
+            self.branch(any, work, skip);
+            self.enter(skip);
+            self.go_on(waiting.clone());
+            self.enter(work);
+        }
+        // A copy, because a loop's next arguments may be stored while this round's are still needed.
+        for &argument in block.arguments(source).iter().filter(|_| at > 0) {
+            let (ty, home) = (self.held_type(argument), self.home(argument));
+            self.local[argument.index()] = Some(self.load(ty, home));
+        }
+        for op in block.ops(source) {
+            if Some(op) == block.last_op(source) { self.leave(op) } else { self.op(op) }
+        }
+    }
+
+    fn mask_home(&mut self, at: usize) -> Value {
+        let ty = Type::vector(self.lanes, Type::I1);
+        *self.masks.entry(at).or_insert_with(|| self.frame.variable(ty, &mut self.out))
+    }
+
+    fn waiting_at(&mut self, at: usize) -> Value {
+        let home = self.mask_home(at);
+        self.load(Type::vector(self.lanes, Type::I1), home)
+    }
+
+    fn leave(&mut self, terminator: Op) {
+        let (source, targets, waiting) =
+            (self.source, &self.flow.successors[self.at], &self.divergence.waiting[self.at]);
+        let with = |targets: &[usize]| waiting.iter().chain(targets).copied().collect::<Blocks>();
+        let active = self.active();
+        match CondBrOp::cast(terminator, source).map(|branch| branch.condition(source)) {
+            None if targets.is_empty() => self.skeleton.finish_batch(&mut self.out),
+            None => {
+                let passed = self.passed(terminator, 0);
+                self.deliver(targets[0], &passed, active, waiting);
+                let waits = terminator.prev(source).is_some_and(|op| op.is::<BarrierOp>(source));
+                if waits {
+                    self.skeleton.suspend(&mut self.out);
+                }
+                self.go_on(with(targets));
+            }
+            Some(condition) if self.divergence.splits(self.at) => {
+                let (yes, passed) = (self.vector(condition), [0, 1].map(|edge| self.passed(terminator, edge)));
+                for (edge, taken) in [yes, self.not(yes)].into_iter().enumerate() {
+                    let lanes = self.apply::<AndOp>(&[active, taken]);
+                    self.deliver(targets[edge], &passed[edge], lanes, &with(&targets[..edge]));
+                }
+                self.go_on(with(targets));
+            }
+            Some(condition) => {
+                let (condition, edges) = (self.held(condition), [self.fresh_block(&[]), self.fresh_block(&[])]);
+                self.branch(condition, edges[0], edges[1]);
+                for (edge, block) in edges.into_iter().enumerate() {
+                    self.enter(block);
+                    let passed = self.passed(terminator, edge);
+                    self.deliver(targets[edge], &passed, active, waiting);
+                    self.go_on(with(&targets[edge..=edge]));
+                }
+            }
+        }
+    }
+
+    /// What an edge passes, in the shapes of its target's arguments.
+    fn passed(&mut self, branch: Op, edge: usize) -> Vec<Value> {
+        let source = self.source;
+        let values = &branch.operands(source)[branch.successor_ranges(source).unwrap_or_default()[edge].clone()];
+        let pairs = branch.successors(source)[edge].arguments(source).iter().zip(values);
+        pairs
+            .map(|(&argument, &value)| if self.is_varying(argument) { self.vector(value) } else { self.held(value) })
+            .collect()
+    }
+
+    fn deliver(&mut self, target: usize, passed: &[Value], mut lanes: Value, waiting: &Blocks) {
+        let joins = waiting.contains(&target);
+        for (&argument, &(mut value)) in self.flow.blocks[target].arguments(self.source).iter().zip(passed) {
+            let (ty, home) = (self.held_type(argument), self.home(argument));
+            if joins {
+                let others = self.load(ty, home);
+                value = self.select(lanes, value, others);
+            }
+            self.store(value, home);
+        }
+        if joins {
+            let others = self.waiting_at(target);
+            lanes = self.apply::<OrOp>(&[lanes, others]);
+        }
+        let home = self.mask_home(target);
+        self.store(lanes, home);
+    }
+
+    /// Goes to the first of `pending`, the blocks whose variables hold something.
+    fn go_on(&mut self, pending: Blocks) {
+        let Some(&next) = pending.first() else { return };
+        for &later in self.divergence.waiting[next].difference(&pending) {
+            let zeros: Vec<_> =
+                self.flow.blocks[later].arguments(self.source).iter().map(|&own| self.held_type(own)).collect();
+            let zeros: Vec<_> = zeros.into_iter().map(|ty| self.null(ty)).collect();
+            let none = self.null(Type::vector(self.lanes, Type::I1));
+            self.deliver(later, &zeros, none, &Blocks::new());
+        }
+        self.jump(self.starts[next], &[]);
+    }
+}
