@@ -41,3 +41,5 @@ crate::generated!("dialect.spirv");
 
 /// On a module: for each constant that has decorations, a dictionary of them and of the `constant`.
 pub const DECORATED_CONSTANTS: &str = "decorated_constants";
+/// On a module: the types that have decorations, but that nothing uses.
+pub(crate) const UNUSED_TYPES: &str = "unused_types";

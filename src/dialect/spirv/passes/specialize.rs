@@ -75,6 +75,7 @@ pub fn fix(anchor: &mut Anchor<'_>, choose: impl Fn(Option<u32>, Attr) -> Result
         }
         table.erase(op);
     }
+    anchor.set_attr(UNUSED_TYPES, None);
     anchor.set_attr(DECORATED_CONSTANTS, (!decorated.is_empty()).then(|| Attr::array(&decorated)));
     anchor.for_each_nested(|function| {
         Substitution { fixed: &fixed, types: FxHashMap::default(), fault: None }.function(function.body)

@@ -125,7 +125,8 @@ impl<'a> Declarations<'a> {
         last.into_iter().try_for_each(|instruction| self.entry_point(instruction))?;
         for id in index.local_ids_decorated_by_id() {
             decoration_values(index.decorations_of(id), |used, user| {
-                self.id_attr(used, user).inspect(|&attr| drop(self.decorating.insert(used, attr)))
+                let attr = self.id_attr(used, user)?;
+                Ok(*self.decorating.entry(used).or_insert(attr))
             })?;
         }
 

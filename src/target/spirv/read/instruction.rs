@@ -22,6 +22,12 @@ impl FunctionReader<'_> {
         let ty = ty.map(|ty| declarations.finished_type(ty, instruction)).transpose()?.filter(|&ty| ty != Type::NONE);
         if let (Some(Core::Undef), Some(ty), Some(id)) = (instruction.op(), ty, id) {
             let value = self.hoist(|builder| UndefOp::build(ty, builder).op());
+            for (name, decoration) in self.decorations(id, None)? {
+                value
+                    .defining_op(&self.body)
+                    .into_iter()
+                    .for_each(|op| self.body.set_attr(op, name.as_str(), decoration));
+            }
             return self.define(id, value, instruction);
         }
         let skip = if plan.opcode.set.is_empty() { 2 * usize::from(id.is_some()) } else { 4 };

@@ -11,6 +11,7 @@ mod instruction;
 mod plan;
 mod regions;
 mod types;
+mod unused;
 
 pub(super) use plan::is_passed_by_id;
 
@@ -51,5 +52,7 @@ fn read(context: &Context, source: Location, bytes: &[u8]) -> Read<Module> {
             table.set_nested(op, Box::new(body?));
         }
     }
+    let unused = unused::decorated_types(&declarations, &ir::Scope::of(&module, context), module.root);
+    module.holder.set_attr(module.root, UNUSED_TYPES, (!unused.is_empty()).then(|| Attr::array(&unused)));
     Ok(module)
 }

@@ -84,7 +84,8 @@ impl ModuleWriter<'_> {
         let constant =
             entry.entry("constant").ok_or_else(|| format!("needs a 'constant' in each of '{DECORATED_CONSTANTS}'"))?;
         let id = self.id_in(constant)?;
-        self.decorate_all(id, entry.as_dictionary().unwrap_or(&[]))
+        let decorations = entry.as_dictionary().unwrap_or(&[]).iter().filter(|entry| entry.0.as_str() != "constant");
+        self.decorate_all(id, &decorations.copied().collect::<Vec<_>>())
     }
 
     pub(super) fn spec_constant(&mut self, op: Op, id: u32) -> Written<(u16, Words)> {

@@ -48,6 +48,9 @@ pub fn serialize_op(op: ModuleOp, body: &Body) -> Result<Vec<u8>, Diagnostic> {
         for entry in op.op().attr(DECORATED_CONSTANTS, body).and_then(Attr::as_array).unwrap_or(&[]) {
             writer.decorated_constant(*entry)?;
         }
+        for &ty in op.op().attr(UNUSED_TYPES, body).and_then(Attr::as_array).unwrap_or(&[]) {
+            writer.id_in(ty)?;
+        }
         writer.finish(triple, [op.addressing_model(body).0, op.memory_model(body).0])
     };
     write().map_err(|error| error.or_at(op.op(), body))
@@ -325,7 +328,7 @@ impl<'a> ModuleWriter<'a> {
 
 /// Refuses an attribute that looks like a decoration but is none, so that a misspelt one is not dropped.
 fn check_ignorable(name: &str) -> Verdict {
-    let known = name.contains('.') || matches!(name, DEBUG_NAME | "sym_visibility" | "same_type" | "constant");
+    let known = name.contains('.') || matches!(name, DEBUG_NAME | "sym_visibility" | "same_type");
     ensure!(known, "has the attribute '{name}', which is no decoration");
     Ok(())
 }
