@@ -104,6 +104,7 @@ def SPIRV_BitFieldUExtractOp : SPIRV_BitFieldOp<"BitFieldUExtract", "A run of bi
 
 class SPIRV_IntegerDotOp<string name, string text, dag more, list<Trait> traits> : SPIRV_CoreOp<name, text,
     !listconcat(traits, [Pure, MixedSignedness, AllTypesMatch<["vector1", "vector2"]>,
+                         SPIRV_NeedsByType<"needs::for_dot_product">,
                          Verify<"arithmetic::integer_dot", (args $vector1, $format, $result)>])> {
   let arguments = !con((ins SPIRV_Integers:$vector1, SPIRV_Integers:$vector2), more,
                        (ins OptionalAttr<SPIRV_PackedVectorFormat>:$format));

@@ -6,10 +6,13 @@ include "spirv/types.td"
 
 class SPIRV_OneOrdering<dag semantics> : Verify<"memory::one_ordering", semantics>;
 
+def SPIRV_AtomicNeeds : SPIRV_NeedsByType<"needs::for_atomic">;
+
 // `values` are the operands after the semantics. They and the result have the pointee's type.
 class SPIRV_AtomicOp<string name, string text, TypeConstraint type, list<string> values = ["value"],
                      string mnemonic = name, bit hasResult = 1>
-    : SPIRV_CoreOp<name, text, !listconcat([SPIRV_Narrow, SPIRV_OneOrdering<(args $semantics)>]<Trait>,
+    : SPIRV_CoreOp<name, text, !listconcat(
+        [SPIRV_Narrow, SPIRV_AtomicNeeds, SPIRV_OneOrdering<(args $semantics)>]<Trait>,
         !foreach(value, !listconcat(values, !if(hasResult, ["result"], []<string>)), SPIRV_PointeeOf<"pointer", value>)),
         mnemonic> {
   let arguments = !con((ins SPIRV_PointerType:$pointer, SPIRV_Scope:$memory_scope, SPIRV_MemorySemantics:$semantics),
@@ -37,7 +40,7 @@ foreach row = [["FAdd", "sum"], ["FMin", "minimum"], ["FMax", "maximum"]] in
     "Stores the float " # row[1] # ", and gives the old value.", SPIRV_Float, ["value"], "EXT.Atomic" # row[0]>;
 
 class SPIRV_CompareExchangeOp<string name, string text> : SPIRV_CoreOp<name, text,
-    !foreach(value, ["value", "comparator", "result"], SPIRV_PointeeOf<"pointer", value>)> {
+    [SPIRV_AtomicNeeds, TraitList<!foreach(value, ["value", "comparator", "result"], SPIRV_PointeeOf<"pointer", value>)>]> {
   let arguments = (ins SPIRV_PointerType:$pointer, SPIRV_Scope:$memory_scope, SPIRV_MemorySemantics:$equal_semantics,
                        SPIRV_MemorySemantics:$unequal_semantics, SPIRV_Integer:$value, SPIRV_Integer:$comparator);
   let results = (outs SPIRV_Integer:$result);

@@ -29,6 +29,9 @@ class SPIRV_Needs<int minor, list<string> capabilities = [], list<string> extens
     : StaticData<SPIRV_Path<"Availability">.path,
                  (args minor:$minor_version, capabilities:$capabilities, extensions:$extensions)>;
 
+// fn(Op, &Body) -> Option<Capability>: a further capability, which depends on the op's types.
+class SPIRV_NeedsByType<string name> : StaticData<"needs::NeedsByType", (args RustPath<name>:$capability)>;
+
 // Has a custom form or a verifier that some valid instructions do not fit. The reader keeps those as they are, in a
 // `spirv.mlir.instruction`.
 def SPIRV_Narrow : StaticData<SPIRV_Path<"Narrow">.path, (args)>;

@@ -25,16 +25,50 @@ pub(super) enum Subject {
     Type(Type, Option<StorageClass>),
     /// An `OpSelect` of whole composites, or of vectors by one condition.
     WideSelect,
+    /// What an op needs for the types that it has.
+    Capability(Capability),
+}
+
+/// Static data: the op needs a capability that depends on its types.
+pub(super) struct NeedsByType {
+    pub capability: fn(Op, &Body) -> Option<Capability>,
+}
+
+pub(super) fn for_dot_product(op: Op, body: &Body) -> Option<Capability> {
+    let ty = op.operands(body).first()?.ty(body);
+    Some(match (ty.vector_length(), ty.element().width()) {
+        (None, _) => Capability::DotProductInput4x8BitPacked,
+        (Some(4), Some(8)) => Capability::DotProductInput4x8Bit,
+        _ => Capability::DotProductInputAll,
+    })
+}
+
+pub(super) fn for_atomic(op: Op, body: &Body) -> Option<Capability> {
+    use Capability as C;
+    let ty = pointee(op.operands(body).first()?.ty(body))?;
+    let choices = match op {
+        _ if ty.is_integer() => return (ty.width() == Some(64)).then_some(C::Int64Atomics),
+        _ if op.is::<EXTAtomicFAddOp>(body) => [C::AtomicFloat16AddEXT, C::AtomicFloat32AddEXT, C::AtomicFloat64AddEXT],
+        _ if op.is::<EXTAtomicFMinOp>(body) || op.is::<EXTAtomicFMaxOp>(body) => {
+            [C::AtomicFloat16MinMaxEXT, C::AtomicFloat32MinMaxEXT, C::AtomicFloat64MinMaxEXT]
+        }
+        _ => return None,
+    };
+    choices.get(ty.width()? as usize / 32).copied()
 }
 
 /// Calls `f` on each subject of `op`, until it fails.
 #[inline]
 pub(super) fn subjects<E>(op: Op, body: &Body, mut f: impl FnMut(Subject) -> Result<(), E>) -> Result<(), E> {
     let def = op.def(body);
-    f(match InstructionOp::cast(op, body).and_then(|_| derived::untyped(op, body)) {
-        Some((opcode, _)) => Subject::Instruction(opcode),
-        None => Subject::Kind(def),
-    })?;
+    let by_type = def.data::<NeedsByType>().and_then(|needs| (needs.capability)(op, body));
+    match InstructionOp::cast(op, body).and_then(|_| derived::untyped(op, body)) {
+        Some((opcode, _)) => f(Subject::Instruction(opcode))?,
+        // The grammar offers a float atomic a choice of capabilities, of which only one is right.
+        None if by_type.is_some() && op.operands(body).last().is_some_and(|value| value.ty(body).is_float()) => {}
+        None => f(Subject::Kind(def))?,
+    }
+    by_type.map_or(Ok(()), |capability| f(Subject::Capability(capability)))?;
     for attr in (0..def.attrs.len()).filter_map(|index| op.attr_at(index, body)) {
         if matches!(attr.kind(), AttrKind::Enum { .. }) {
             f(Subject::Attr(attr))?;
@@ -65,6 +99,10 @@ impl Subject {
                     Subject::Attr(attr) => list.enumerant(attr),
                     Subject::Type(ty, class) => list.ty(ty, class),
                     Subject::WideSelect => list.version(4),
+                    Subject::Capability(capability) => list.feature(capability),
+                }
+                if list.seen.iter().any(|seen| seen.0 == Type::BF16) {
+                    list.capability(Capability::BFloat16TypeKHR);
                 }
                 list.needs.leak()
             })
@@ -82,6 +120,20 @@ pub(super) fn implied_by(capability: Capability) -> Vec<Capability> {
 pub(super) fn extensions_for(capability: Capability) -> Vec<&'static str> {
     spec::Capability::from_u32(capability.0)
         .map_or(Vec::new(), |known| Operand::Capability(known).required_extensions())
+}
+
+/// The version in which a capability that deduction can choose became part of the core.
+pub(super) fn version_for(capability: Capability) -> Version {
+    use Capability as C;
+    let within = |first: C, last: C| (first.0..=last.0).contains(&capability.0);
+    match capability {
+        _ if within(C::SubgroupDispatch, C::PipeStorage) => Version::V1_1,
+        _ if within(C::GroupNonUniform, C::GroupNonUniformQuad) => Version::V1_3,
+        _ if within(C::ShaderLayer, C::ShaderViewportIndex) => Version::V1_5,
+        C::VulkanMemoryModel | C::VulkanMemoryModelDeviceScope => Version::V1_5,
+        _ if within(C::DotProductInputAll, C::DotProduct) => Version::V1_6,
+        _ => Version::V1_0,
+    }
 }
 
 fn ours(capabilities: &[spec::Capability]) -> Vec<Capability> {
@@ -138,6 +190,11 @@ impl List {
             }
             Some(opcode) if opcode.set.starts_with("NonSemantic.") => (Vec::new(), vec!["SPV_KHR_non_semantic_info"]),
             Some(Opcode { set, number }) => {
+                match set {
+                    Opcode::GLSL => self.capability(Capability::Shader),
+                    Opcode::OPENCL => self.capability(Capability::Kernel),
+                    _ => {}
+                }
                 let entry = tables::ext_inst_table(set).and_then(|table| table.lookup_opcode(number));
                 entry.map(|entry| (ours(entry.capabilities), entry.extensions.to_vec())).unwrap_or_default()
             }
@@ -184,7 +241,7 @@ impl List {
     fn scalar(&mut self, ty: Type, class: Option<StorageClass>) {
         use {Capability as C, StorageClass as S};
         if ty == Type::BF16 {
-            self.feature(C::BFloat16TypeKHR);
+            self.add(Need::Extension(extensions_for(C::BFloat16TypeKHR)));
         }
         let stored = match (class, ty.width()) {
             (Some(S::PushConstant), Some(8)) => C::StoragePushConstant8,
@@ -217,6 +274,7 @@ impl List {
             self.enumerant(image.format().attr());
             self.ty(image.element(), class);
         } else if let Some(part) = part_type(ty, 0) {
+            self.ty(part, class);
             match *ty.kind() {
                 TypeKind::Vector { shape: &[8 | 16], .. } => self.capability(Capability::Vector16),
                 _ if RuntimeArrayType::cast(ty).is_some() => self.capability(Capability::Shader),
@@ -225,7 +283,6 @@ impl List {
                 _ if TensorArmType::cast(ty).is_some() => self.feature(Capability::TensorsARM),
                 _ => {}
             }
-            self.ty(part, class);
         } else if let Some(opaque) = OpaqueType::cast(ty) {
             self.instruction(Some(Opcode::vendor(opaque.opcode())), None);
         } else {

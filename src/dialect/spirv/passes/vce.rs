@@ -97,8 +97,13 @@ pub(in super::super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
     deduced.add_implied();
     table.top_ops().try_for_each(|op| deduced.add_decorations(op, table))?;
     deduced.add_implied();
-    if deduced.capabilities.contains(&Capability::GroupNonUniform) {
-        deduced.meet(&Need::Version(Version::V1_3))?;
+    for capability in deduced.capabilities.clone() {
+        // On an older target, an extension can stand in for the version.
+        if let Err(lack) = deduced.meet(&Need::Version(needs::version_for(capability))) {
+            let extensions = needs::extensions_for(capability);
+            crate::ensure!(!extensions.is_empty(), "uses {capability}, which {lack}");
+            deduced.meet(&Need::Extension(extensions))?;
+        }
     }
     let Deduced { version, capabilities, extensions, .. } = deduced;
     fit_interfaces(version, anchor);

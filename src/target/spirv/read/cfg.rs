@@ -38,6 +38,8 @@ pub(super) struct Nesting {
     pub constructs: Vec<(usize, Option<usize>)>,
     /// For each block, the construct that it is directly in. A header is in the one around its own.
     pub owner: Vec<Option<usize>>,
+    /// For each construct that is a loop, the block that branches back to its header.
+    pub latches: Vec<Option<usize>>,
 }
 
 /// The number of words of a switch's literals, and the selector's type.
@@ -134,7 +136,7 @@ impl<'a> Cfg<'a> {
         Ok(Cfg { nodes, passed })
     }
 
-    /// The constructs, if each is left only through its own merge block and each loop has one continue block.
+    /// The constructs, if each is left only through its own merge block and each loop has one latch.
     pub fn nesting(&self) -> Option<Nesting> {
         let nodes = &self.nodes;
         let mut is_merge = vec![false; nodes.len()];
@@ -145,14 +147,22 @@ impl<'a> Cfg<'a> {
             (vec![None::<Option<usize>>; nodes.len()], Vec::new(), Vec::new());
         let (mut construct, mut pending) = (None::<usize>, vec![0]);
         owner[0] = Some(None);
+        let (mut latches, mut sources) = (Vec::new(), vec![SmallVec::<[usize; 2]>::new(); nodes.len()]);
+        for (number, node) in nodes.iter().enumerate() {
+            node.successors.iter().for_each(|&target| sources[target].push(number));
+        }
         loop {
             let header = construct.map(|construct| constructs[construct]).map(|(header, _): (usize, _)| header);
             let merge = header.and_then(|header| nodes[header].merge);
-            let next = merge.and_then(|merge| merge.continue_target);
-            if let (Some(header), Some(next)) = (header, next) {
-                let is_simple =
-                    nodes[next].merge.is_none() && nodes[next].successors.contains(&header) && !is_merge[next];
-                (is_simple && owner[next].replace(construct).is_none()).then_some(())?;
+            let mut latch = None;
+            if let (Some(header), Some(Merge { block: exit, continue_target: Some(next), .. })) = (header, merge) {
+                // A region's continue target is its latch. An earlier one can give way to that, if it is only the
+                // next block on the way there.
+                let is_latch = nodes[next].merge.is_none() && nodes[next].successors.contains(&header);
+                let leads_on = |from: usize| nodes[from].successors.iter().all(|&to| to == next || to == exit);
+                let gives_way = matches!(sources[next][..], [from] if leads_on(from));
+                ((is_latch || gives_way) && !is_merge[next] && owner[next].replace(construct).is_none())
+                    .then_some(())?;
                 pending.push(next);
             }
             pending.extend(header);
@@ -169,16 +179,19 @@ impl<'a> Cfg<'a> {
                 }
                 for &target in &nodes[block].successors {
                     if Some(target) == header {
-                        (Some(block) == next).then_some(())?;
+                        (Some(block) != header && latch.replace(block).is_none_or(|known| known == block))
+                            .then_some(())?;
                     } else if merge.is_none_or(|merge| merge.block != target) {
                         (!is_merge[target] && owner[target].is_none_or(|known| known == construct)).then_some(())?;
                         pending.extend(owner[target].replace(construct).is_none().then_some(target));
                     }
                 }
             }
+            (latch.is_some() == merge.is_some_and(|merge| merge.continue_target.is_some())).then_some(())?;
+            latches.extend(construct.map(|_| latch));
             construct = Some(construct.map_or(0, |done| done + 1)).filter(|&next| next < constructs.len());
             if construct.is_none() {
-                return Some(Nesting { constructs, owner: owner.into_iter().collect::<Option<_>>()? });
+                return Some(Nesting { constructs, latches, owner: owner.into_iter().collect::<Option<_>>()? });
             }
         }
     }

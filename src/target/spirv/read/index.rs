@@ -105,7 +105,8 @@ impl<'a> Index<'a> {
         if let Some(function) = open {
             return Err(function.head.error("the file ends inside this function"));
         }
-        let undefined = index.decorations.iter().filter(|entry| index.find(*entry.0).is_none());
+        // MLIR decorates the id zero where a struct is recursive. That says nothing, so it is let pass.
+        let undefined = index.decorations.iter().filter(|entry| *entry.0 != 0 && index.find(*entry.0).is_none());
         match undefined
             .filter_map(|(id, uses)| Some((uses.first()?.instruction, id)))
             .min_by_key(|found| (found.0.offset, found.1))
@@ -154,7 +155,7 @@ impl<'a> Index<'a> {
                 }
             }
             ExtInstImport => {
-                drop(self.sets.insert(instruction.word(0)?, ir::Name::new(&instruction.string(1)?.0).as_str()))
+                self.sets.extend([(instruction.word(0)?, ir::Name::new(&instruction.string(1)?.0).as_str())])
             }
             Nop | Source | SourceContinued | SourceExtension | MemberName | ModuleProcessed | Line | NoLine => {}
             DecorationGroup | TypeForwardPointer => {}

@@ -167,7 +167,7 @@ impl Layout {
         }
         for (construct, (built, &(header, _))) in self.built.iter().zip(&nesting.constructs).enumerate().rev() {
             let Some(merge) = cfg.nodes[header].merge else { continue };
-            let blocks = order(built, merge.continue_target.map(|next| self.placements[next].code), body);
+            let blocks = order(built, nesting.latches[construct].map(|latch| self.placements[latch].terminator), body);
             blocks.iter().for_each(|&block| body.place_block(block, built.region, None));
             let is_outside = |user: Op, body: &Body| {
                 // The op inside a `SpecConstantOperation` is in a block that was made later.

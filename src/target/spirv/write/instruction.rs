@@ -91,6 +91,11 @@ impl FunctionWriter<'_, '_> {
         } else {
             self.arguments(op, &mut words)?;
         }
+        // Before 1.4 a copy has one memory operand, which holds for both its sides.
+        if op.is::<CopyMemoryOp>(body) && self.module.version.0 < Version::V1_4.0 {
+            let (target, source) = words[2..].split_at((words.len() - 2) / 2);
+            words.truncate(words.len() - if target == source { source.len() } else { 0 });
+        }
         if let Some(cast) = GenericCastToPtrExplicitOp::cast(op, body) {
             words.extend(PointerType::cast(cast.result(body).ty(body)).map(|pointer| pointer.storage_class().0));
         }
