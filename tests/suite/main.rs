@@ -3,3 +3,4 @@
 mod run;
 #[cfg(all(feature = "cli", feature = "vulkan"))]
 mod run_command;
+mod spirv;

@@ -19,6 +19,7 @@ spirv.module PhysicalStorageBuffer64 GLSL450
       spirv.BranchConditional %go, ^body, ^merge
     ^body:
       %scope = spirv.Constant 3 : i32
+      %fresh = spirv.Variable init(%scope) : !spirv.ptr<i32, Function>
       %time = spirv.ReadClockKHR %scope : (i32) -> i64
       %next = spirv.mlir.selection control(Flatten) -> i64 {
         spirv.Switch %i : i64, [default: ^done(%i : i64), 4294967298: ^big]

@@ -1,4 +1,4 @@
-// RUN: opt --inline --spirv-canonicalize-gl
+// RUN: opt --inline --spirv-canonicalize-gl --cse
 !pair = !spirv.struct<(i32, i32)>
 spirv.module Logical GLSL450 {
   spirv.func @carry_of_zero(%x: i32) -> !pair "None" {
@@ -26,6 +26,12 @@ spirv.module Logical GLSL450 {
     %1 = spirv.CompositeInsert %x, %0[0 : i32, 1 : i32] : f32 into !spirv.array<1 x vector<2xf32>>
     %2 = spirv.CompositeExtract %1[0 : i32] : !spirv.array<1 x vector<2xf32>>
     spirv.ReturnValue %2 : vector<2xf32>
+  }
+  spirv.func @equal_shuffles_stay(%x: i32) -> i32 "None" {
+    %0 = spirv.GroupNonUniformShuffle <Subgroup> %x, %x : i32, i32
+    %1 = spirv.GroupNonUniformShuffle <Subgroup> %x, %x : i32, i32
+    %2 = spirv.IAdd %0, %1 : i32
+    spirv.ReturnValue %2 : i32
   }
   spirv.func @clamp(%x: i32, %least: i32, %most: i32) -> i32 "None" {
     %0 = spirv.SLessThan %least, %x : i32
