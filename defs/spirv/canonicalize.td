@@ -66,6 +66,9 @@ foreach pair = [[SPIRV_IEqualOp, SPIRV_INotEqualOp], [SPIRV_LogicalEqualOp, SPIR
     def : Pat<(SPIRV_LogicalNotOp (test $a, $b)), (opposite $a, $b)>;
   }
 
+def : Fold<(SPIRV_BitwiseAndOp (SPIRV_UConvertOp:$wide $narrow), (constant $mask)), (replaceWithValue $wide),
+           [(Where<"canonicalize::covers"> $mask, $narrow)], 3>;
+
 def : NativePattern<SPIRV_UModOp, "canonicalize::nested_remainder">;
 def : NativePattern<SPIRV_BitcastOp, "canonicalize::bitcast_chain">;
 def : NativePattern<SPIRV_CompositeExtractOp, "canonicalize::extract_inserted">;
@@ -85,6 +88,8 @@ let set = SpirvToGl in {
       defvar clamp = SPIRV_Named<row[1]>.op;
       def : Pat<(SPIRV_SelectOp (less (SPIRV_SelectOp:$raised (less $least, $x), $x, $least), $most), $raised, $most),
                 (clamp $x, $least, $most)>;
+      def : Pat<(SPIRV_SelectOp (less $most, $x), $most, (SPIRV_SelectOp (less $x, $least), $least, $x)),
+                (clamp $x, $least, $most), [], 2>;
     }
   def : Pat<(SPIRV_GLLengthOp SPIRV_Float:$x), (SPIRV_GLFAbsOp $x)>;
 }

@@ -15,8 +15,7 @@ def SPIRV_CompositeExtractOp : SPIRV_CoreOp<"CompositeExtract", "A part of a com
     [Pure, Verify<"composite::part_is", (args $composite, $indices, $component)>]> {
   let arguments = (ins SPIRV_Composite:$composite, I32ArrayAttr:$indices);
   let results = (outs SPIRV_Type:$component);
-  let assemblyFormat = [{$composite `` $indices attr-dict `:`
-                         custom<composite::Whole>(ref($indices), type($composite), type($component))}];
+  let assemblyFormat = "$composite `` custom<composite::Part>($indices, attr-dict, type($composite), type($component))";
 }
 
 def SPIRV_CompositeInsertOp : SPIRV_CoreOp<"CompositeInsert", "A composite with one part replaced.",

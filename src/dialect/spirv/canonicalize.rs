@@ -14,6 +14,11 @@ pub(super) fn constants(op: Op, r: &mut Rewriter<'_>) -> Outcome {
     r.replace(op, &[constant])
 }
 
+/// Whether `mask` has every bit that `narrow` can have.
+pub(super) fn covers(mask: Attr, narrow: Value, r: &Rewriter<'_>) -> bool {
+    mask.splat_bits().zip(narrow.ty(r).element().width()).is_some_and(|(bits, width)| bits.trailing_ones() >= width)
+}
+
 /// `x % a % b` is `x % b` where `b` divides `a`.
 pub(super) fn nested_remainder(op: UModOp, r: &mut Rewriter<'_>) -> Outcome {
     let inner = UModOp::defining(op.operand1(r), r).ok_or(NO)?;

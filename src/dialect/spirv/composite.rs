@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::ensure;
+use crate::ir::codec::{Codec, IntArray};
 use crate::ir::{self, Type, TypeKind, Value, Verdict};
 use crate::text::{Parsed, Parser, Printer};
 
@@ -43,13 +44,28 @@ pub(super) fn part_is(whole: Value, indices: Vec<i64>, part: Value, s: &ir::Scop
     Ok(())
 }
 
-pub(super) fn parse_whole(indices: Vec<i64>, p: &mut Parser<'_>) -> Parsed<(Type, Type)> {
-    let (at, whole) = (p.location(), p.ty()?);
-    Ok((whole, part_at(whole, &indices).map_err(|message| ir::Diagnostic::new(at, message))?))
+type Part = (Vec<i64>, Vec<(ir::Name, ir::Attr)>, Type, Type);
+
+pub(super) fn parse_part(p: &mut Parser<'_>) -> Parsed<Part> {
+    let error = {
+        let at = p.location();
+        move |message: &str| ir::Diagnostic::new(at, message)
+    };
+    let indices = IntArray::<32>::decode(p.attr()?).ok_or_else(|| error("expected indices, as in '[1 : i32]'"))?;
+    let attrs = p.attr_dict()?;
+    p.expect(":")?;
+    let whole = p.ty()?;
+    let part = part_at(whole, &indices).map_err(|message| error(&message))?;
+    Ok((indices, attrs, whole, part))
 }
 
-pub(super) fn print_whole(_: Vec<i64>, whole: Type, _: Type, p: &mut Printer<'_>) {
-    p.ty(whole);
+pub(super) fn print_part(indices: Vec<i64>, attrs: &[(ir::Name, ir::Attr)], whole: Type, _: Type, p: &mut Printer<'_>) {
+    p.text("[")
+        .list(indices, |index, p| p.integer(index).text(" : i32"))
+        .text("]")
+        .attr_dict(attrs)
+        .text(" : ")
+        .ty(whole);
 }
 
 pub(super) fn verify_construct(op: CompositeConstructOp, s: &ir::Scope<'_>) -> Verdict {

@@ -200,7 +200,9 @@ pub(super) fn print_copy(
     p: &mut Printer<'_>,
 ) {
     print_access((access, alignment), print_pointer(source, print_pointer(target, p).text(", ")));
-    print_access((source_access, source_alignment), p.text(if source_access.is_some() { "," } else { "" }));
+    // A single memory operand holds for both sides, and MLIR spells that out.
+    let source = if source_access.is_some() { (source_access, source_alignment) } else { (access, alignment) };
+    print_access(source, p.text(if source.0.is_some() { "," } else { "" }));
     print_pointee(target.ty(p.body()), p);
 }
 

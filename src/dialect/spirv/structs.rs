@@ -212,6 +212,9 @@ fn parse_members(name: Option<&'static str>, p: &mut Parser<'_>) -> Parsed<Body>
 }
 
 fn parse_decoration(member: Option<u32>, p: &mut Parser<'_>) -> Parsed<StructDecoration> {
+    if p.at_integer() {
+        return Err(p.error("an offset must come before a member's decorations"));
+    }
     let decoration = p.enumerant()?;
     let value = p.eat("=").then(|| p.attr()).transpose()?;
     let value = value.map(|value| value.as_uint().map_or(value, |word| Attr::i64(word as i64)));

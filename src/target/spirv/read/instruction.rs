@@ -88,13 +88,6 @@ impl FunctionReader<'_> {
         if def == BitcastOp::def() && state.operands.first().map(|operand| operand.ty(&self.body)) == ty {
             state.attr("same_type", Attr::unit());
         }
-        // Before 1.4 a copy has one memory operand, which holds for both its sides.
-        if def == CopyMemoryOp::def()
-            && self.declarations.index.binary.header().version < (1, 4)
-            && state.attrs[2].is_none()
-        {
-            state.attrs.copy_within(..2, 2);
-        }
         let op = self.insert(&mut state, ty, id)?;
         if def == VariableOp::def()
             && ty.is_some_and(VariableOp::must_state_aliasing)

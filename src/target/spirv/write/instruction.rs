@@ -91,8 +91,8 @@ impl FunctionWriter<'_, '_> {
         } else {
             self.arguments(op, &mut words)?;
         }
-        // Before 1.4 a copy has one memory operand, which holds for both its sides.
-        if op.is::<CopyMemoryOp>(body) && self.module.version.0 < Version::V1_4.0 {
+        // One memory operand holds for both sides of a copy, and before 1.4 there can be no second.
+        if op.is::<CopyMemoryOp>(body) {
             let (target, source) = words[2..].split_at((words.len() - 2) / 2);
             words.truncate(words.len() - if target == source { source.len() } else { 0 });
         }

@@ -43,7 +43,7 @@ pub fn serialize(_context: &Context, module: &Module) -> Result<Vec<u8>, Diagnos
 pub fn serialize_op(op: ModuleOp, body: &Body) -> Result<Vec<u8>, Diagnostic> {
     let write = || {
         let triple = op.vce_triple(body).ok_or("needs 'requires #spirv.vce<...>'; --spirv-update-vce deduces it")?;
-        let mut writer = ModuleWriter::new(op.body(body), triple.version());
+        let mut writer = ModuleWriter::new(op.body(body));
         writer.module_ops()?;
         for entry in op.op().attr(DECORATED_CONSTANTS, body).and_then(Attr::as_array).unwrap_or(&[]) {
             writer.decorated_constant(*entry)?;
@@ -79,7 +79,6 @@ enum Progress {
 
 struct ModuleWriter<'a> {
     table: &'a Body,
-    version: Version,
     out: Sections,
     bound: u32,
     nesting: u32,
@@ -94,10 +93,9 @@ struct ModuleWriter<'a> {
 }
 
 impl<'a> ModuleWriter<'a> {
-    fn new(table: &'a Body, version: Version) -> Self {
+    fn new(table: &'a Body) -> Self {
         ModuleWriter {
             table,
-            version,
             out: Sections::default(),
             bound: 1,
             nesting: 0,
