@@ -11,8 +11,8 @@ use super::integer::{IntOp, signed};
 use super::invocation::{Batching, Input, Invocation};
 use super::ops::{AccessOp, Action, ActiveOp, BallotOp, ShuffleOp};
 use super::shape::Shape;
-use crate::dialect::llvm::{CondBrOp, SelectOp};
-use crate::ir::{Body, Op, OpClass, Traits, Value};
+use crate::dialect::llvm::{CondBrOp, FRemOp, Form, SelectOp};
+use crate::ir::{Body, Op, OpClass, Traits, Type, Value};
 
 /// The most ops in a block that is cheaper to run for no lanes than to test for.
 const CHEAP_OPS: usize = 16;
@@ -84,7 +84,7 @@ impl<'a> Divergence<'a> {
         (flow.successors[at].len() == 1 || self.splits(at))
             && flow.latches[at].is_none()
             && !enters_loop
-            && work.all(|(count, op)| count < CHEAP_OPS && op.has(Traits::PURE, body))
+            && work.all(|(count, op)| count < CHEAP_OPS && op.has(Traits::PURE, body) && !is_slow(op, body))
     }
 
     fn visit(&mut self, at: usize) {
@@ -173,6 +173,14 @@ impl<'a> Divergence<'a> {
         let (affine, width) = (self.shape(value).affine()?, value.ty(self.body).width()?);
         (0..lanes).map(|lane| Some(signed(affine.first?.wrapping_add(affine.offset(lane)), width))).collect()
     }
+}
+
+/// Whether the op is a division, or may be a library call for each lane.
+fn is_slow(op: Op, body: &Body) -> bool {
+    let is_double = op.operands(body).first().is_some_and(|operand| operand.ty(body) == Type::F64);
+    op.is::<FRemOp>(body)
+        || is_double && Form::of(op.def(body)) == Some(Form::Intrinsic)
+        || IntOp::of(op.def(body)).is_some_and(IntOp::is_division) && op.operands(body)[1].constant(body).is_none()
 }
 
 pub(super) fn is_read(action: Action) -> bool {

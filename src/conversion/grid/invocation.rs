@@ -76,4 +76,6 @@ pub(super) struct Invocation {
     /// What each argument of the entry block is.
     pub inputs: Vec<Input>,
     pub memories: Vec<Memory>,
+    /// Whether a buffer is declared to overlap others.
+    pub has_aliases: bool,
 }

@@ -1,8 +1,9 @@
 //! Float functions that LLVM lacks, or would turn into a call for each element.
 
 use crate::dialect::llvm::*;
+use crate::dialect::spirv::FPRoundingMode;
 use crate::ensure;
-use crate::ir::{Builder, Type, Value};
+use crate::ir::{Builder, Enum, Op, Type, Value};
 use crate::rewrite::Outcome;
 
 /// The fields of a float format.
@@ -85,6 +86,28 @@ pub(super) fn resized(x: Value, like: Value, b: &mut Builder<'_>) -> Value {
         std::cmp::Ordering::Equal => x,
         std::cmp::Ordering::Greater => b.convert::<FPTruncOp>(x, ty),
     }
+}
+
+/// `x` as a narrower `ty`, if `op` has a rounding mode other than to nearest: the nearest value, or its neighbour if
+/// that lies on the wrong side.
+pub(super) fn narrow_directed(op: Op, x: Value, ty: Type, b: &mut Builder<'_>) -> Option<Value> {
+    let mode =
+        FPRoundingMode::from_attr(op.attr("fp_rounding_mode", b)?).filter(|&mode| mode != FPRoundingMode::RTE)?;
+    let word = Type::int(ty.element().width().filter(|&width| Some(width) < x.ty(b).element().width())?);
+    let nearest = b.convert::<FPTruncOp>(x, ty.element());
+    let back = b.convert::<FPExtOp>(nearest, x.ty(b).element());
+    let sizes = [back, x].map(|value| b.apply::<FAbsOp>(&[value]));
+    let is_too_large = b.fcmp(FCmpPredicate::Ogt, sizes[0], sizes[1]);
+    let is_wrong = match mode {
+        FPRoundingMode::RTP => b.fcmp(FCmpPredicate::Olt, back, x),
+        FPRoundingMode::RTN => b.fcmp(FCmpPredicate::Ogt, back, x),
+        _ => is_too_large,
+    };
+    let bits = b.convert::<BitcastOp>(nearest, word);
+    let [smaller, larger] = [-1, 1].map(|step| b.with::<AddOp>(bits, step));
+    let neighbour = b.select(is_too_large, smaller, larger);
+    let bits = b.select(is_wrong, neighbour, bits);
+    Some(b.bitcast(bits, ty))
 }
 
 /// The logarithm of the rounded sum, corrected by how much of `x` that sum holds.

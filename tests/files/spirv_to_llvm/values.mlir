@@ -16,6 +16,10 @@ spirv.func @column_element(%m: !spirv.matrix<2 x vector<3xf32>>, %x: f32) -> !sp
   %r = spirv.CompositeInsert %x, %m[1 : i32, 2 : i32] : f32 into !spirv.matrix<2 x vector<3xf32>>
   spirv.ReturnValue %r : !spirv.matrix<2 x vector<3xf32>>
 }
+spirv.func @towards_zero(%x: f32) -> f16 "None" {
+  %r = spirv.FConvert %x {fp_rounding_mode = #spirv.fp_rounding_mode<RTZ>} : f32 to f16
+  spirv.ReturnValue %r : f16
+}
 // -----
 spirv.func @no_rule() "None" {
   %first = spirv.GroupNonUniformElect <Subgroup> : i1

@@ -215,7 +215,8 @@ impl<'a> Term<'_, 'a> {
         let size = (bounded - whole).but(product.equals(bounded), precise).scaled_exp(scale);
         let has_fraction = |x: Self| x.differs_from(x.unary::<FTruncOp>());
         let is_odd = has_fraction(exponent * 0.5).but(has_fraction(exponent), 0.0);
-        let is_complex = self.below(0.0).binary::<AndOp>(has_fraction(exponent));
+        let is_complex =
+            self.below(0.0).binary::<AndOp>(self.above(f64::NEG_INFINITY)).binary::<AndOp>(has_fraction(exponent));
         size.but(is_odd, size.signed_like(self))
             .but(is_complex, f64::NAN)
             .but(exponent.equals(0.0), 1.0)

@@ -1,14 +1,15 @@
 //! Loads, stores, atomics and barriers.
 
+use super::instruction::Instruction;
 use super::pointer::{Pointer, Region, Root, logical_parts};
 use super::{Call, Flattener, Item, Result, Scalars, nothing};
 use crate::conversion::grid::invocation::Input;
 use crate::conversion::grid::ops::{AccessOp, Action, BarrierOp};
 use crate::conversion::spirv_to_llvm::layout::Laid;
 use crate::dialect::llvm::{self, AtomicBinOp, AtomicOrdering, Emit, FenceOp, ICmpPredicate, ZExtOp};
-use crate::dialect::spirv::*;
+use crate::dialect::spirv::{grammar::Op as Core, *};
 use crate::ensure;
-use crate::ir::{Enum, Op, OpClass, OpDef, Type, Value, Values, Verdict};
+use crate::ir::{Enum, Op, OpClass, Type, Value, Values, Verdict};
 
 /// The most scalars in one access.
 const LONGEST_ACCESS: usize = 4;
@@ -32,26 +33,29 @@ fn scalar_offsets(laid: Laid, start: i64, offsets: &mut Vec<i64>) {
     }
 }
 
-fn update_of(def: &'static OpDef) -> Option<AtomicBinOp> {
-    let table = [
-        (AtomicExchangeOp::def(), AtomicBinOp::Xchg),
-        (AtomicStoreOp::def(), AtomicBinOp::Xchg),
-        (AtomicIAddOp::def(), AtomicBinOp::Add),
-        (AtomicIIncrementOp::def(), AtomicBinOp::Add),
-        (AtomicISubOp::def(), AtomicBinOp::Sub),
-        (AtomicIDecrementOp::def(), AtomicBinOp::Sub),
-        (AtomicAndOp::def(), AtomicBinOp::And),
-        (AtomicOrOp::def(), AtomicBinOp::Or),
-        (AtomicXorOp::def(), AtomicBinOp::Xor),
-        (AtomicSMaxOp::def(), AtomicBinOp::Max),
-        (AtomicSMinOp::def(), AtomicBinOp::Min),
-        (AtomicUMaxOp::def(), AtomicBinOp::Umax),
-        (AtomicUMinOp::def(), AtomicBinOp::Umin),
-        (EXTAtomicFAddOp::def(), AtomicBinOp::Fadd),
-        (EXTAtomicFMaxOp::def(), AtomicBinOp::Fmax),
-        (EXTAtomicFMinOp::def(), AtomicBinOp::Fmin),
-    ];
-    table.into_iter().find(|row| row.0 == def).map(|row| row.1)
+/// What an atomic instruction does, and the number of values that it takes.
+fn atomic_effect(core: Core) -> Option<(Action, AtomicBinOp, usize)> {
+    let update = match core {
+        Core::AtomicLoad => return Some((Action::AtomicLoad, AtomicBinOp::Xchg, 0)),
+        Core::AtomicCompareExchange | Core::AtomicCompareExchangeWeak => {
+            return Some((Action::CompareExchange, AtomicBinOp::Xchg, 2));
+        }
+        Core::AtomicExchange | Core::AtomicStore => AtomicBinOp::Xchg,
+        Core::AtomicIAdd | Core::AtomicIIncrement => AtomicBinOp::Add,
+        Core::AtomicISub | Core::AtomicIDecrement => AtomicBinOp::Sub,
+        Core::AtomicAnd => AtomicBinOp::And,
+        Core::AtomicOr => AtomicBinOp::Or,
+        Core::AtomicXor => AtomicBinOp::Xor,
+        Core::AtomicSMax => AtomicBinOp::Max,
+        Core::AtomicSMin => AtomicBinOp::Min,
+        Core::AtomicUMax => AtomicBinOp::Umax,
+        Core::AtomicUMin => AtomicBinOp::Umin,
+        Core::AtomicFAddEXT => AtomicBinOp::Fadd,
+        Core::AtomicFMaxEXT => AtomicBinOp::Fmax,
+        Core::AtomicFMinEXT => AtomicBinOp::Fmin,
+        _ => return None,
+    };
+    Some((Action::Update, update, 1))
 }
 
 impl Flattener<'_> {
@@ -152,20 +156,29 @@ impl Flattener<'_> {
         Ok(())
     }
 
-    fn atomic(&mut self, op: Op, action: Action, update: AtomicBinOp, call: &Call<'_>) -> Result<Item> {
-        let operands = op.operands(call.body);
+    fn atomic(
+        &mut self,
+        op: Op,
+        operands: &[Value],
+        (action, update, count): (Action, AtomicBinOp, usize),
+        call: &Call<'_>,
+    ) -> Result<Item> {
         let pointer = self.pointer(operands[0], call)?;
-        let (Root::Region(region), types) = (pointer.root, self.scalar_types(pointer.laid.ty)?) else {
-            return Err("needs a pointer to a buffer or to workgroup memory".into());
+        let (Root::Region(region), &[ty]) = (pointer.root, &self.scalar_types(pointer.laid.ty)?[..]) else {
+            return Err("needs a pointer to a number in a buffer or in workgroup memory".into());
         };
+        let is_float = [AtomicBinOp::Fadd, AtomicBinOp::Fmax, AtomicBinOp::Fmin].contains(&update);
+        let only_moves = update == AtomicBinOp::Xchg && action != Action::CompareExchange;
+        ensure!(ty != Type::I1 && (only_moves || ty.is_float() == is_float), "cannot work on a {ty}");
         let mut values =
             operands[1..].iter().rev().map(|&value| self.scalar(value, call)).collect::<Result<Vec<_>>>()?;
-        if action == Action::Update && values.is_empty() {
-            values.push(self.integer(types[0], 1));
+        if action == Action::Update && values.is_empty() && ty.is_integer() {
+            values.push(self.integer(ty, 1));
         }
-        let access = self.access(action, region, pointer.offset, &pointer.terms, &values, &types);
+        ensure!(self.out.types_of(&values)[..] == vec![ty; count], "needs {count} values of the type {ty}");
+        let access = self.access(action, region, pointer.offset, &pointer.terms, &values, &[ty]);
         access.set_update(update, &mut self.out);
-        Ok(access.loaded(&self.out)[..].into())
+        self.result_of(op, access.loaded(&self.out)[..].into(), call)
     }
 
     /// One thread runs a whole workgroup, so only a wider scope needs an instruction.
@@ -176,40 +189,40 @@ impl Flattener<'_> {
     }
 
     pub(super) fn memory_op(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
-        let body = call.body;
-        if let Some(load) = LoadOp::cast(op, body) {
-            if self.is_foreign(load.ptr(body), call) {
-                return Ok(Some(nothing()));
+        let Some(Instruction { core, operands, scopes, .. }) = self.instruction(op, call)? else { return Ok(None) };
+        match (core, &operands[..], &scopes[..]) {
+            (Core::Load, &[source], _) if self.is_foreign(source, call) => {}
+            (Core::Load, &[source], _) => {
+                let flags = LoadOp::cast(op, call.body).and_then(|load| load.memory_access(call.body));
+                let pointer = self.pointer(source, call)?;
+                let scalars =
+                    self.load_from(&pointer, flags.is_some_and(|flags| flags.contains(MemoryAccess::Volatile)))?;
+                return self.result_of(op, scalars, call).map(Some);
             }
-            let is_volatile = load.memory_access(body).is_some_and(|flags| flags.contains(MemoryAccess::Volatile));
-            let pointer = self.pointer(load.ptr(body), call)?;
-            return Ok(Some(self.load_from(&pointer, is_volatile)?.into()));
-        } else if let Some(store) = StoreOp::cast(op, body) {
-            let (pointer, scalars) = (self.pointer(store.ptr(body), call)?, self.scalars(store.value(body), call)?);
-            self.store_to(&pointer, &scalars)?;
-        } else if let Some(copy) = CopyMemoryOp::cast(op, body) {
-            let (target, source) = (self.pointer(copy.target(body), call)?, self.pointer(copy.source(body), call)?);
-            let scalars = self.load_from(&source, false)?;
-            self.store_to(&target, &scalars)?;
-        } else if let Some(update) = update_of(op.def(body)) {
-            return self.atomic(op, Action::Update, update, call).map(Some);
-        } else if op.is::<AtomicLoadOp>(body) {
-            return self.atomic(op, Action::AtomicLoad, AtomicBinOp::Xchg, call).map(Some);
-        } else if op.is::<AtomicCompareExchangeOp>(body) || op.is::<AtomicCompareExchangeWeakOp>(body) {
-            return self.atomic(op, Action::CompareExchange, AtomicBinOp::Xchg, call).map(Some);
-        } else if let Some(barrier) = MemoryBarrierOp::cast(op, body) {
-            self.fence(barrier.memory_scope(body));
-        } else if let Some(barrier) = ControlBarrierOp::cast(op, body) {
-            self.fence(barrier.memory_scope(body));
-            // The lanes of a batch are always together.
-            if barrier.execution_scope(body) != Scope::Subgroup && self.batching.batches() > 1 {
-                let after = self.out.new_block(&[]);
-                BarrierOp::build(&mut self.out);
-                self.jump(after, &[]);
-                self.start(after);
+            (Core::Store, &[target, value], _) => {
+                let (pointer, scalars) = (self.pointer(target, call)?, self.scalars(value, call)?);
+                self.store_to(&pointer, &scalars)?;
             }
-        } else {
-            return Ok(None);
+            (Core::CopyMemory, &[target, source], _) => {
+                let (target, source) = (self.pointer(target, call)?, self.pointer(source, call)?);
+                let scalars = self.load_from(&source, false)?;
+                self.store_to(&target, &scalars)?;
+            }
+            (Core::MemoryBarrier, _, &[memory]) => self.fence(memory),
+            (Core::ControlBarrier, _, &[execution, memory]) => {
+                self.fence(memory);
+                // The lanes of a batch are always together.
+                if execution != Scope::Subgroup && self.batching.batches() > 1 {
+                    let after = self.out.new_block(&[]);
+                    BarrierOp::build(&mut self.out);
+                    self.jump(after, &[]);
+                    self.start(after);
+                }
+            }
+            (_, [_, ..], _) => {
+                return atomic_effect(core).map(|effect| self.atomic(op, &operands, effect, call)).transpose();
+            }
+            _ => return Ok(None),
         }
         Ok(Some(nothing()))
     }

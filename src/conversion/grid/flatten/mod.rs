@@ -6,6 +6,7 @@
 
 mod builtin;
 mod control;
+mod instruction;
 mod math;
 mod memory;
 mod pointer;
@@ -24,7 +25,7 @@ use super::{LOGICAL, lowered_type};
 use crate::conversion::spirv_to_llvm::constant::{part_count, part_type, scalar_count};
 use crate::conversion::spirv_to_llvm::constructs::Merges;
 use crate::dialect::llvm::{self, Emit};
-use crate::dialect::spirv::{EntryPointOp, ExecutionModel};
+use crate::dialect::spirv::{EntryPointOp, ExecutionMode, ExecutionModeOp, ExecutionModel};
 use crate::ensure;
 use crate::ir::{
     Attr, Block, Body, Builder, Diagnostic, Location, Name, Op, OpClass, Point, Region, Type, Value, Verdict,
@@ -106,6 +107,8 @@ pub(super) fn flatten(program: &Program<'_>, entry: &EntryPoint, batching: Batch
     let declaration = module.top_ops().filter_map(|op| EntryPointOp::cast(op, module)).find(is_wanted);
     let function = declaration.ok_or_else(|| format!("there is no entry point named {:?}", entry.name))?.r#fn(module);
 
+    check_modes(function, module)?;
+
     let (mut body, prologue) = Body::with_block();
     let (start, exit) = (body.append_block(Region::ROOT, &[]), body.new_block(&[]));
     let mut this = Flattener {
@@ -134,7 +137,20 @@ pub(super) fn flatten(program: &Program<'_>, entry: &EntryPoint, batching: Batch
     this.place_privates()?;
     this.in_prologue(|this| this.jump(start, &[]));
     let Flattener { inputs, memories, variables, .. } = this;
-    Ok((Invocation { body, inputs, memories }, variables))
+    let has_aliases = module.top_ops().any(|op| op.attr("aliased", module).is_some());
+    Ok((Invocation { body, inputs, memories, has_aliases }, variables))
+}
+
+/// The CPU rounds to nearest and keeps subnormals.
+fn check_modes(function: Name, module: &Body) -> Verdict {
+    let modes =
+        module.top_ops().filter_map(|op| ExecutionModeOp::cast(op, module)).filter(|op| op.r#fn(module) == function);
+    for (op, mode) in modes.map(|op| (op.op(), op.execution_mode(module))) {
+        if mode == ExecutionMode::RoundingModeRTZ || mode == ExecutionMode::DenormFlushToZero {
+            return Err(op.error(format!("asks for {mode:?}, which the CPU does not have"), module));
+        }
+    }
+    Ok(())
 }
 
 impl Call<'_> {
@@ -218,6 +234,15 @@ impl Flattener<'_> {
 
     fn scalar(&mut self, value: Value, call: &Call<'_>) -> Result<Value> {
         Ok(*self.scalars(value, call)?.first().ok_or("needs a scalar")?)
+    }
+
+    /// `scalars` as the result of `op`, if it has one. No verifier has checked the types of an untyped op.
+    fn result_of(&mut self, op: Op, scalars: Scalars, call: &Call<'_>) -> Result<Item> {
+        if let Some(result) = op.results(call.body).next() {
+            let types = self.scalar_types(result.ty(call.body))?;
+            ensure!(self.out.types_of(&scalars)[..] == types[..], "has operands that do not fit its result");
+        }
+        Ok(scalars.into())
     }
 
     /// The first of `count` new variables.

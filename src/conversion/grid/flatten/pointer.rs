@@ -28,7 +28,7 @@ pub(super) enum Root {
     /// One of the invocation's own variables.
     Private(usize),
     PushConstants,
-    /// The array of buffers in this slot.
+    /// The array of buffers in this slot. Its offsets count buffers, not bytes.
     Buffers(u32),
     Region(Region),
 }
@@ -144,7 +144,21 @@ impl Flattener<'_> {
     fn descend(&mut self, pointer: &mut Pointer, index: Value) -> Result<()> {
         if let Some((stride, part)) = pointer.laid.element() {
             match pointer.root {
-                Root::Buffers(slot) => pointer.root = Root::Region(self.buffer_at(slot, index)),
+                Root::Buffers(_) if part.element().is_some() => {
+                    let inner = std::iter::successors(Some(part), |laid| Some(laid.element()?.1));
+                    self.advance(
+                        pointer,
+                        index,
+                        inner.fold(1, |count: i64, laid| {
+                            count.saturating_mul(laid.element().map_or(1, |_| laid.count() as i64))
+                        }),
+                    );
+                }
+                Root::Buffers(slot) => {
+                    self.advance(pointer, index, 1);
+                    let index = self.byte_offset(pointer);
+                    *pointer = Pointer::to(Root::Region(self.buffer_at(slot, index)), part);
+                }
                 _ => self.advance(pointer, index, stride),
             }
             pointer.laid = part;
@@ -159,7 +173,7 @@ impl Flattener<'_> {
     /// One of an array of buffers. One that is not there is empty.
     fn buffer_at(&mut self, slot: u32, index: Value) -> Region {
         let (buffers, count) = (self.input(Input::Buffers(slot)), self.input(Input::BufferCount(slot)));
-        let (index, zero) = (self.resize::<SExtOp>(index, Type::I64), self.i64(0));
+        let zero = self.i64(0);
         let is_bound = self.icmp(ICmpPredicate::Ult, index, count);
         let (terms, table) = ([(self.select(is_bound, index, zero), 16)], self.own_region(buffers, -1, false));
         let [base, size] =

@@ -2,8 +2,12 @@
 
 use super::{Flattener, math};
 use crate::conversion::grid::integer::IntOp;
+use crate::conversion::grid::ops::{GetOp, SetOp};
 use crate::dialect::llvm::*;
 use crate::ir::{OpClass, OpState, Type, Value};
+
+/// Below this, a quotient of two f32s truncates rightly as an f64, and its product with the divisor is exact.
+const EXACT_QUOTIENT: f64 = (1 << 28) as f64;
 
 impl Flattener<'_> {
     pub(super) fn known(&self, value: Value) -> Option<i64> {
@@ -20,6 +24,9 @@ impl Flattener<'_> {
         }
         if let Some(expanded) = math::expand(def, &state.operands, self) {
             return expanded;
+        }
+        if def == FRemOp::def() && ty != Type::F64 {
+            return self.remainder(first, last);
         }
         let widths = self.type_of(first).width().zip(ty.width()).filter(|&(from, to)| from.max(to) <= 64);
         if let Some((op, (from, to))) = IntOp::of(def).zip(widths) {
@@ -50,6 +57,27 @@ impl Flattener<'_> {
             Some(result) => self.integer(ty, result),
             None => self.with::<T>(lhs, rhs),
         }
+    }
+
+    /// `frem` is a library call for each lane. Doubles give the same result, as long as the quotient is not huge.
+    fn remainder(&mut self, dividend: Value, divisor: Value) -> Value {
+        let (ty, variable) = (self.type_of(dividend), self.new_variables(1));
+        let [x, y] = [dividend, divisor].map(|value| self.convert::<FPExtOp>(value, Type::F64));
+        let quotient = self.apply::<FDivOp>(&[x, y]);
+        let whole = self.apply::<FTruncOp>(&[quotient]);
+        let product = self.apply::<FMulOp>(&[whole, y]);
+        let rest = self.apply::<FSubOp>(&[x, product]);
+        let (size, narrow) = (self.apply::<FAbsOp>(&[whole]), self.convert::<FPTruncOp>(rest, ty));
+        SetOp::build(variable, self.apply::<CopySignOp>(&[narrow, dividend]), &mut self.out);
+        let tests =
+            [self.fcmp_with(FCmpPredicate::Olt, size, EXACT_QUOTIENT), self.fcmp(FCmpPredicate::Ord, rest, rest)];
+        let (is_exact, slow, end) = (self.apply::<AndOp>(&tests), self.out.new_block(&[]), self.out.new_block(&[]));
+        self.branch(is_exact, end, slow);
+        self.start(slow);
+        SetOp::build(variable, self.apply::<FRemOp>(&[dividend, divisor]), &mut self.out);
+        self.jump(end, &[]);
+        self.start(end);
+        GetOp::build(ty, variable, &mut self.out).res(&self.out)
     }
 
     /// One, in place of a divisor that is zero or whose quotient would overflow.

@@ -1,12 +1,13 @@
 //! Subgroup ops, made of ballots and shuffles over the batch. A batch holds whole subgroups side by side.
 
+use super::instruction::Instruction;
 use super::{Call, Flattener, Item, Result};
 use crate::conversion::grid::invocation::Input;
 use crate::conversion::grid::ops::{ActiveOp, BallotOp, ShuffleOp};
 use crate::dialect::llvm::*;
-use crate::dialect::spirv::{GroupOperation, Opcode, Scope, derived, grammar::Op as Core};
+use crate::dialect::spirv::{GroupOperation, Scope, grammar::Op as Core};
 use crate::ensure;
-use crate::ir::{Attr, Enum, Op, OpClass, OpDef, OpState, Type, Value};
+use crate::ir::{Attr, Op, OpClass, OpDef, OpState, Type, Value};
 
 /// A reduction's op, and the value that changes nothing.
 type Monoid = (&'static OpDef, fn(Type) -> Option<Attr>);
@@ -51,7 +52,7 @@ impl Flattener<'_> {
         self.apply::<AddOp>(&parts)
     }
 
-    fn from_lane(&mut self, value: Value, lane: Value) -> Value {
+    fn read_lane(&mut self, value: Value, lane: Value) -> Value {
         ShuffleOp::build(value, lane, &mut self.out).res(&self.out)
     }
 
@@ -114,18 +115,20 @@ impl Flattener<'_> {
 
     fn reduce(&mut self, value: Value, (def, identity): Monoid, operation: GroupOperation, size: i64) -> Result<Value> {
         let ty = self.type_of(value);
-        let identity = identity(ty).ok_or("has an operand of the wrong kind")?;
+        let is_float = [FAddOp::def(), FMulOp::def(), MinNumOp::def(), MaxNumOp::def()].contains(&def);
+        let identity =
+            (ty.is_float() == is_float).then(|| identity(ty)).flatten().ok_or("has an operand of the wrong kind")?;
         let (active, neutral) = (ActiveOp::build(&mut self.out).res(&self.out), self.number(identity));
         let (mut result, lane) = (self.select(active, value, neutral), self.input(Input::Lane));
         let below = |this: &mut Self, value, distance, otherwise| {
             let (source, own) = (this.with::<SubOp>(lane, distance), this.lane_in_subgroup());
-            let (other, exists) = (this.from_lane(value, source), this.icmp_with(ICmpPredicate::Sge, own, distance));
+            let (other, exists) = (this.read_lane(value, source), this.icmp_with(ICmpPredicate::Sge, own, distance));
             this.select(exists, other, otherwise)
         };
         let is_scan = operation == GroupOperation::InclusiveScan || operation == GroupOperation::ExclusiveScan;
         for distance in (0..size.ilog2()).map(|step| 1 << step) {
             let partner = self.with::<XOrOp>(lane, distance);
-            let other = if is_scan { below(self, result, distance, neutral) } else { self.from_lane(result, partner) };
+            let other = if is_scan { below(self, result, distance, neutral) } else { self.read_lane(result, partner) };
             result = self.out.insert(OpState::new(def).operands(&[other, result]).results(&[ty])).result(0, &self.out);
         }
         Ok(match operation {
@@ -139,7 +142,7 @@ impl Flattener<'_> {
             GroupOperation::Reduce | GroupOperation::ClusteredReduce => {
                 // All lanes of a cluster agree, and this lets the analysis see it.
                 let first = self.with::<AndOp>(lane, -size);
-                self.from_lane(result, first)
+                self.read_lane(result, first)
             }
             _ => return Err("cannot be partitioned on the CPU".into()),
         })
@@ -187,7 +190,7 @@ impl Flattener<'_> {
         let first = self.first_active();
         let (first, no) = (self.neighbour(first, self.width()), self.null(Type::I1));
         let differs = values.iter().fold(no, |before, &value| {
-            let other = self.from_lane(value, first);
+            let other = self.read_lane(value, first);
             let differs = match self.type_of(value).is_float() {
                 true => self.fcmp(FCmpPredicate::Une, value, other),
                 false => self.icmp(ICmpPredicate::Ne, value, other),
@@ -200,32 +203,42 @@ impl Flattener<'_> {
     /// The result of a vote or of an op on ballots. An integer may still have the wrong width.
     fn vote(&mut self, core: Core, operation: GroupOperation, values: &[Value], rest: &[Value]) -> Option<Vec<Value>> {
         use Core::*;
+        let is_ballot = self.out.types_of(values)[..] == [Type::I32; 4]
+            && rest.iter().all(|index| index.ty(&self.out).is_integer());
         let is_condition = matches!(values, [only] if only.ty(&self.out) == Type::I1);
-        let result = match (core, values, rest) {
-            (GroupNonUniformElect, ..) => {
+        let result = match (core, rest) {
+            (GroupNonUniformElect, _) => {
                 let (first, own) = (self.first_active(), self.lane_in_subgroup());
                 let first = self.resize::<ZExtOp>(first, Type::I32);
                 self.icmp(ICmpPredicate::Eq, first, own)
             }
-            (GroupNonUniformAll | SubgroupAllKHR, ..) if is_condition => {
+            (GroupNonUniformAll | SubgroupAllKHR, _) if is_condition => {
                 let fails = self.not(values[0]);
                 self.nobody(fails)
             }
-            (GroupNonUniformAny | SubgroupAnyKHR, ..) if is_condition => {
+            (GroupNonUniformAny | SubgroupAnyKHR, _) if is_condition => {
                 let nobody = self.nobody(values[0]);
                 self.not(nobody)
             }
-            (GroupNonUniformAllEqual | SubgroupAllEqualKHR, ..) => self.all_equal(values),
-            (GroupNonUniformBallot | SubgroupBallotKHR, ..) if is_condition => {
+            (GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR, _) if is_condition => {
+                let gate = if core == GroupNonUniformQuadAllKHR {
+                    GroupNonUniformLogicalAnd
+                } else {
+                    GroupNonUniformLogicalOr
+                };
+                self.reduce(values[0], monoid(gate)?, GroupOperation::ClusteredReduce, self.width().min(4)).ok()?
+            }
+            (GroupNonUniformAllEqual | SubgroupAllEqualKHR, _) => self.all_equal(values),
+            (GroupNonUniformBallot | SubgroupBallotKHR, _) if is_condition => {
                 let votes = self.votes(values[0]);
                 return Some(self.ballot_words(votes));
             }
-            (GroupNonUniformInverseBallot, [_, _, _, _], _) => {
+            (GroupNonUniformInverseBallot, _) if is_ballot => {
                 let own = self.lane_in_subgroup();
                 self.has_bit(values, own)
             }
-            (GroupNonUniformBallotBitExtract, [_, _, _, _], &[index]) => self.has_bit(values, index),
-            (GroupNonUniformBallotBitCount, [_, _, _, _], _) => {
+            (GroupNonUniformBallotBitExtract, &[index]) if is_ballot => self.has_bit(values, index),
+            (GroupNonUniformBallotBitCount, _) if is_ballot => {
                 let counted = match operation {
                     GroupOperation::InclusiveScan => self.lanes_from_own(-2, true),
                     GroupOperation::ExclusiveScan => self.lanes_from_own(-1, true),
@@ -235,11 +248,11 @@ impl Flattener<'_> {
                 let bits = self.apply::<AndOp>(&[bits, counted]);
                 self.apply::<CtPopOp>(&[bits])
             }
-            (GroupNonUniformBallotFindLSB, [_, _, _, _], _) => {
+            (GroupNonUniformBallotFindLSB, _) if is_ballot => {
                 let bits = self.ballot_bits(values);
                 self.trailing_zeros(bits)
             }
-            (GroupNonUniformBallotFindMSB, [_, _, _, _], _) => {
+            (GroupNonUniformBallotFindMSB, _) if is_ballot => {
                 let bits = self.ballot_bits(values);
                 let operands = [self.i64(63), self.leading_zeros(bits)];
                 self.apply::<SubOp>(&operands)
@@ -250,28 +263,22 @@ impl Flattener<'_> {
     }
 
     pub(super) fn subgroup_op(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
-        let body = call.body;
-        let core = Opcode::of(op.def(body))
-            .filter(|opcode| opcode.set.is_empty())
-            .and_then(|opcode| Core::from_u32(opcode.number));
-        let scope = op.attr("execution_scope", body).and_then(Scope::from_attr);
-        let is_unscoped = |core: &Core| format!("{core:?}").starts_with("Subgroup");
-        // An op without a record has its scope among its operands.
-        let core = core.filter(|core| scope.is_some() && derived::untyped(op, body).is_none() || is_unscoped(core));
-        let Some((core, result)) = core.zip(op.results(body).next()) else { return Ok(None) };
-        ensure!(scope.is_none_or(|scope| scope == Scope::Subgroup), "can have only the scope Subgroup on the CPU");
+        let is_group = |view: &Instruction| {
+            ["Group", "Subgroup"].iter().any(|prefix| format!("{:?}", view.core).starts_with(prefix))
+        };
+        let view = self.instruction(op, call)?.filter(is_group).zip(op.results(call.body).next());
+        let Some((Instruction { core, operands, scopes, operation }, result)) = view else { return Ok(None) };
+        ensure!(scopes.iter().all(|&scope| scope == Scope::Subgroup), "can have only the scope Subgroup on the CPU");
 
-        let operation =
-            op.attr("group_operation", body).and_then(GroupOperation::from_attr).unwrap_or(GroupOperation::Reduce);
-        let values = op.operands(body).first().map(|&value| self.scalars(value, call)).transpose()?.unwrap_or_default();
-        let rest =
-            op.operands(body).iter().skip(1).map(|&value| self.scalar(value, call)).collect::<Result<Vec<_>>>()?;
-        let types = self.scalar_types(result.ty(body))?;
+        let values = operands.first().map(|&value| self.scalars(value, call)).transpose()?.unwrap_or_default();
+        let rest = operands.iter().skip(1).map(|&value| self.scalar(value, call)).collect::<Result<Vec<_>>>()?;
+        ensure!(values.iter().all(|value| value.ty(&self.out).is_scalar()), "needs numbers");
+        let types = self.scalar_types(result.ty(call.body))?;
         let results = if let Some(monoid) = monoid(core) {
             let size = self.cluster(rest.first().filter(|_| operation == GroupOperation::ClusteredReduce))?;
             values.iter().map(|&value| self.reduce(value, monoid, operation, size)).collect::<Result<Vec<_>>>()?
         } else if let Some(lane) = self.source_lane(core, &rest)? {
-            values.iter().map(|&value| self.from_lane(value, lane)).collect()
+            values.iter().map(|&value| self.read_lane(value, lane)).collect()
         } else if let Some(results) = self.vote(core, operation, &values, &rest) {
             results
                 .into_iter()
@@ -281,7 +288,6 @@ impl Flattener<'_> {
         } else {
             return Ok(None);
         };
-        ensure!(self.out.types_of(&results)[..] == types[..], "has operands that do not fit its result");
-        Ok(Some(results.into()))
+        self.result_of(op, results.into(), call).map(Some)
     }
 }

@@ -177,10 +177,6 @@ impl Flattener<'_> {
             }
             _ => return Ok(None),
         };
-        ensure!(
-            scalars.iter().map(|scalar| scalar.ty(&self.out)).eq(types.iter().copied()),
-            "has operands that do not fit its result"
-        );
-        Ok(Some(scalars.into()))
+        self.result_of(op, scalars.into(), call).map(Some)
     }
 }

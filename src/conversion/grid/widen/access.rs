@@ -18,16 +18,14 @@ const UNROLLED_LANES: usize = 32;
 impl Widener<'_> {
     pub(super) fn access(&mut self, op: AccessOp) -> Values {
         let source = self.source;
-        let (action, values, results) = (op.action(source), op.values(source), op.loaded(source));
-        let scalars = if action == Action::Store { values } else { &results[..] };
-        let effect = Effect {
-            action,
-            update: op.update(source),
-            element: scalars[0].ty(source),
-            count: scalars.len(),
-            is_exclusive: op.exclusive(source),
-            is_checked: op.size(source).constant(source).and_then(|size| size.as_int()) != Some(-1),
-        };
+        let (action, values) = (op.action(source), op.values(source));
+        let table = self
+            .skeleton
+            .pending
+            .as_ref()
+            .filter(|pending| pending.ops.contains(&op.op()))
+            .map(|pending| pending.table);
+        let effect = Effect { is_deferred: table.is_some(), ..Effect::of(op, source) };
         let has_one_region =
             [op.base(source), op.size(source), op.flag(source)].iter().all(|&part| self.is_uniform(part));
         if has_one_region && op.indices(source).iter().all(|&index| self.is_uniform(index)) {
@@ -37,15 +35,15 @@ impl Widener<'_> {
             }
             if let Some(identity) = atomic::identity(effect) {
                 let (place, values) = (self.place(op, Some(0)), self.vector(values[0]));
-                return [self.update_together(effect, identity, place, values)].into_iter().collect();
+                return [self.update_together(effect, identity, place, values, table)].into_iter().collect();
             }
         }
-        let values: Values = values.iter().map(|&value| self.vector(value)).collect();
+        let values: Values = values.iter().map(|&value| self.vector(value)).chain(table).collect();
         let lanewise = |this: &mut Self| {
             let (place, mask) = (this.place(op, None), this.active());
             this.helpers.call(effect, place, &values, mask, &mut this.out)
         };
-        let is_plain = action == Action::Load || action == Action::Store || effect.is_exclusive;
+        let is_plain = action == Action::Load || action == Action::Store || effect.is_exclusive || effect.is_deferred;
         if !has_one_region || !is_plain {
             return lanewise(self);
         }
@@ -151,7 +149,10 @@ impl Widener<'_> {
             return gather(&addresses, effect, out);
         }
         let perform = |(lane, &address): (usize, &Value)| {
-            let own: Values = values.iter().map(|&value| out.part(value, lane)).collect();
+            let own: Values = values
+                .iter()
+                .map(|&value| if value.ty(out).is_vector() { out.part(value, lane) } else { value })
+                .collect();
             effect.at(address, &own, out)
         };
         let lanes: Vec<_> = addresses.iter().enumerate().map(perform).collect();

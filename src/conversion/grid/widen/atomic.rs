@@ -8,7 +8,7 @@ use crate::dialect::llvm::*;
 use crate::ir::{Builder, Type, Value};
 
 /// What `update` leaves in memory that held `old`.
-fn updated(update: AtomicBinOp, old: Value, value: Value, out: &mut Builder<'_>) -> Value {
+pub(super) fn updated(update: AtomicBinOp, old: Value, value: Value, out: &mut Builder<'_>) -> Value {
     let operands = &[old, value];
     match update {
         AtomicBinOp::Add => out.apply::<AddOp>(operands),
@@ -29,6 +29,10 @@ fn updated(update: AtomicBinOp, old: Value, value: Value, out: &mut Builder<'_>)
 
 /// Returns what the memory held. A compare-exchange has the expected value and then the new one.
 pub(super) fn perform(effect: Effect, address: Value, values: &[Value], out: &mut Builder<'_>) -> Value {
+    if let (true, &[value, table]) = (effect.is_deferred, values) {
+        super::pending::defer(effect, address, value, table, out);
+        return out.null(effect.element);
+    }
     if effect.is_exclusive {
         let old = out.load(effect.element, address);
         let new = match *values {
@@ -70,19 +74,30 @@ pub(super) fn identity(effect: Effect) -> Option<i64> {
     }
 }
 
+/// What turns the values of two updates into that of one.
+pub(super) fn combining(update: AtomicBinOp) -> AtomicBinOp {
+    if update == AtomicBinOp::Sub { AtomicBinOp::Add } else { update }
+}
+
 impl Widener<'_> {
     /// One update for all active lanes. Each gets what it would have seen after the lanes below it.
-    pub(super) fn update_together(&mut self, effect: Effect, identity: i64, place: Place, values: Value) -> Value {
+    pub(super) fn update_together(
+        &mut self,
+        effect: Effect,
+        identity: i64,
+        place: Place,
+        values: Value,
+        table: Option<Value>,
+    ) -> Value {
         let (lanes, active) = (self.lanes as i64, self.active());
-        let combine = if effect.update == AtomicBinOp::Sub { AtomicBinOp::Add } else { effect.update };
         let neutral = self.integer(Type::vector(self.lanes, effect.element), identity);
         let mut scan = self.select(active, values, neutral);
         for distance in (0..lanes.ilog2()).map(|step| 1 << step) {
             let below = self.shuffle(neutral, scan, lanes - distance..2 * lanes - distance);
-            scan = updated(combine, below, scan, &mut self.out);
+            scan = updated(combining(effect.update), below, scan, &mut self.out);
         }
         let total = self.part(scan, self.lanes - 1);
-        let old = effect.checked(place, &[total], &mut self.out)[0];
+        let old = effect.checked(place, &[total].into_iter().chain(table).collect::<Vec<_>>(), &mut self.out)[0];
         let (old, below) = (self.splat(old, self.lanes), self.shuffle(neutral, scan, lanes - 1..2 * lanes - 1));
         let seen = updated(effect.update, old, below, &mut self.out);
         if !effect.is_checked {

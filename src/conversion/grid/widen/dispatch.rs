@@ -5,6 +5,7 @@
 
 use super::blocks::Blocks;
 use super::frame::Frame;
+use super::pending::Pending;
 use crate::conversion::grid::invocation::{Batching, Input, Invocation, Memory};
 use crate::conversion::grid::table_name;
 use crate::dialect::llvm::*;
@@ -30,6 +31,7 @@ pub(super) struct Skeleton {
     pub present: Option<Value>,
     /// The caller's out-of-bounds words.
     pub flags: Value,
+    pub pending: Option<Pending>,
     batches: u32,
     batch: Value,
     /// The block that starts or resumes a batch. It has no terminator yet.
@@ -63,7 +65,13 @@ impl Skeleton {
         let batches = batching.batches();
         let (unfinished, states) = (out.alloca(Type::I1, 1), frame.memory(4 * i64::from(batches), out));
 
-        let (next_group, ids) = loop_over_groups(first, end, counts, out);
+        let (pending, done) = (Pending::of(invocation, frame, out), out.fresh_block(&[]));
+        out.enter(done);
+        pending.iter().for_each(|pending| pending.flush(out));
+        ReturnOp::build(None, out);
+        out.enter(entry);
+
+        let (next_group, ids) = loop_over_groups(first, end, counts, done, out);
         let mut memories = Vec::new();
         for memory in &invocation.memories {
             let &Memory::Shared { bytes, cleared } = memory else {
@@ -116,7 +124,7 @@ impl Skeleton {
         let following = out.with::<AddOp>(batch, 1);
         let more = out.icmp_with(ICmpPredicate::Ult, following, batches.into());
         CondBrOp::build(more, &[following], &[], launch, round_end, out);
-        (Skeleton { present, flags, batches, batch, launch, next, rounds }, inputs)
+        (Skeleton { present, flags, pending, batches, batch, launch, next, rounds }, inputs)
     }
 
     /// Stops the batch at a barrier, and goes on writing where it resumes.
@@ -172,13 +180,17 @@ fn of_dispatch(input: Input, dispatch: Value, counts: &[Value], out: &mut Builde
 }
 
 /// Opens the loop. Returns the block that goes on with the next workgroup, and this one's id.
-fn loop_over_groups(first: Value, end: Value, counts: [Value; 3], out: &mut Builder<'_>) -> (Block, [Value; 3]) {
-    let [locate, next, done] = [(); 3].map(|()| out.fresh_block(&[]));
+fn loop_over_groups(
+    first: Value,
+    end: Value,
+    counts: [Value; 3],
+    done: Block,
+    out: &mut Builder<'_>,
+) -> (Block, [Value; 3]) {
+    let [locate, next] = [(); 2].map(|()| out.fresh_block(&[]));
     let group = out.fresh_block(&[Type::I64, Type::I32, Type::I32, Type::I32]);
     let any = out.icmp(ICmpPredicate::Ult, first, end);
     out.branch(any, locate, done);
-    out.enter(done);
-    ReturnOp::build(None, out);
 
     out.enter(locate);
     let (mut start, mut rest) = (vec![first], first);

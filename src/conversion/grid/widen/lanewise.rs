@@ -6,7 +6,7 @@ use super::atomic;
 use super::blocks::Blocks;
 use super::frame::size_of;
 use crate::conversion::grid::divergence::is_read;
-use crate::conversion::grid::ops::Action;
+use crate::conversion::grid::ops::{AccessOp, Action};
 use crate::dialect::llvm::*;
 use crate::ir::{Body, Builder, Location, Name, Point, Region, Type, Value, Values};
 
@@ -20,6 +20,8 @@ pub(super) struct Effect {
     pub count: usize,
     pub is_exclusive: bool,
     pub is_checked: bool,
+    /// It is an update that can wait, and its last value is the table in which it does.
+    pub is_deferred: bool,
 }
 
 /// Where one lane's access is.
@@ -39,6 +41,20 @@ pub(super) fn fits(offset: Value, bytes: i64, size: Value, out: &mut Builder<'_>
 }
 
 impl Effect {
+    pub fn of(op: AccessOp, body: &Body) -> Effect {
+        let (action, results) = (op.action(body), op.loaded(body));
+        let scalars = if action == Action::Store { op.values(body) } else { &results[..] };
+        Effect {
+            action,
+            update: op.update(body),
+            element: scalars[0].ty(body),
+            count: scalars.len(),
+            is_exclusive: op.exclusive(body),
+            is_checked: op.size(body).constant(body).and_then(|size| size.as_int()) != Some(-1),
+            is_deferred: false,
+        }
+    }
+
     pub fn bytes(self) -> i64 {
         size_of(self.element) * self.count as i64
     }

@@ -11,6 +11,7 @@ mod control;
 mod dispatch;
 mod frame;
 mod lanewise;
+mod pending;
 mod route;
 mod transpose;
 
