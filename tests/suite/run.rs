@@ -3,9 +3,9 @@
 use opwright::run::{Buffer, Dispatch, Error, Kernel, Options, Slot};
 use opwright::target::spirv::interface::Interface;
 
-const RESOURCES: &[u8] = include_bytes!("../run/resources.spv");
+pub const RESOURCES: &[u8] = include_bytes!("../run/resources.spv");
 
-fn resources_dispatch() -> Dispatch {
+pub fn resources_dispatch() -> Dispatch {
     let mut dispatch = Dispatch::new([1, 1, 1]);
     let matrices: Vec<f32> = (0..22u8).map(f32::from).collect();
     dispatch.buffers.extend([
