@@ -91,7 +91,6 @@ let set = SpirvToGl in {
       def : Pat<(SPIRV_SelectOp (less $most, $x), $most, (SPIRV_SelectOp (less $x, $least), $least, $x)),
                 (clamp $x, $least, $most), [], 2>;
     }
-  def : Pat<(SPIRV_GLLengthOp SPIRV_Float:$x), (SPIRV_GLFAbsOp $x)>;
 }
 
 #endif

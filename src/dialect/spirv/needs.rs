@@ -270,7 +270,18 @@ impl List {
         } else if let Some(ty) = StructType::cast(ty) {
             ty.members().iter().for_each(|&member| self.ty(member, class));
         } else if let Some(image) = ImageType::cast(image::unsampled(ty).unwrap_or(ty)) {
-            self.enumerant(image.dim().attr());
+            let by_use = match image.dim() {
+                Dim::Dim1D => Some([Capability::Image1D, Capability::Sampled1D]),
+                Dim::Rect => Some([Capability::ImageRect, Capability::SampledRect]),
+                Dim::Buffer => Some([Capability::ImageBuffer, Capability::SampledBuffer]),
+                _ => None,
+            };
+            match (by_use, image.sampler_use()) {
+                (None, _) => self.enumerant(image.dim().attr()),
+                (Some([storage, _]), ImageSamplerUseInfo::NoSampler) => self.capability(storage),
+                (Some([_, sampled]), ImageSamplerUseInfo::NeedSampler) => self.capability(sampled),
+                (Some(either), _) => self.add(Need::Capability(either.into())),
+            }
             self.enumerant(image.format().attr());
             self.ty(image.element(), class);
         } else if let Some(part) = part_type(ty, 0) {

@@ -185,9 +185,6 @@ fn parse_members(name: Option<&'static str>, p: &mut Parser<'_>) -> Parsed<Body>
     let (mut offsets, mut decorations, mut count) = (Vec::new(), Vec::new(), 0);
     let members = p.list("(", ")", |p| {
         let ty = p.ty()?;
-        if !is_spirv_type(ty) {
-            return Err(p.error(format!("a struct's member must be a SPIR-V type, but is '{ty}'")));
-        }
         if p.at("[") {
             let mut first = true;
             p.list("[", "]", |p| {
