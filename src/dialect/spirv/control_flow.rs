@@ -141,7 +141,8 @@ pub(super) fn may_inline(callee: &Body, call: Op, caller: &Body) -> bool {
     let is_header = block.parent(caller).is_some() && block.prev(caller).is_none();
     let must_stay_whole = is_header || block.last_op(caller).is_some_and(|last| has_role(last, caller));
     let splits = callee.entry() != Region::ROOT.last_block(callee);
-    !(splits && must_stay_whole) && !callee.walk().into_iter().any(|op| op.is::<KillOp>(callee) || has_role(op, callee))
+    let is_unfit = |op: Op| op.is::<KillOp>(callee) || has_role(op, callee);
+    !(splits && must_stay_whole || callee.walk().into_iter().any(is_unfit))
 }
 
 pub(super) fn parse_control<E: Enum>(p: &mut Parser<'_>) -> Parsed<E> {

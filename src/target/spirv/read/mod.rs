@@ -12,6 +12,7 @@ mod plan;
 mod regions;
 mod types;
 mod unused;
+mod values;
 
 pub(super) use plan::is_passed_by_id;
 

@@ -17,11 +17,14 @@ pub(super) struct FunctionWriter<'m, 'a> {
     /// By block index: its label, or zero.
     labels: Vec<u32>,
     visited: Vec<bool>,
-    /// By block index: the labels that it is reached from, and the values passed; none for undefined ones.
-    incoming: Vec<Vec<(u32, Option<&'a [Value]>)>>,
+    /// By block index.
+    incoming: Vec<Vec<Edge<'a>>>,
     /// The label that an edge goes through, where another edge joins the same two blocks with other values.
     detours: FxHashMap<(Op, usize), u32>,
 }
+
+/// The label that a block is reached from, and the values passed; none for undefined ones.
+type Edge<'a> = (u32, Option<&'a [Value]>);
 
 /// A merge instruction.
 struct Merge {

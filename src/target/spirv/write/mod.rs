@@ -341,6 +341,6 @@ fn push_string(text: &str, words: &mut Words) -> Verdict {
     ensure!(!text.contains('\0'), "has a string with a NUL character, which SPIR-V cannot hold");
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
     words.extend(text.as_bytes().chunks(4).map(word));
-    words.extend((text.len() % 4 == 0).then_some(0));
+    words.extend(text.len().is_multiple_of(4).then_some(0));
     Ok(())
 }
