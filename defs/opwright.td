@@ -6,6 +6,17 @@ include "builtin/builtin.td"
 include "transform.td"
 
 // The dialects that kernels are written in.
+include "arith/arith.td"
+include "cf/cf.td"
+include "func/func.td"
+include "gpu/gpu.td"
+include "index/index.td"
+include "linalg/linalg.td"
+include "math/math.td"
+include "memref/memref.td"
+include "scf/scf.td"
+include "ub/ub.td"
+include "vector/vector.td"
 
 // The SPIR-V dialect.
 include "spirv/spirv.td"
@@ -15,6 +26,7 @@ include "llvm/llvm.td"
 include "llvm/dlti.td"
 
 // The conversions to SPIR-V.
+include "conversion/to_spirv/to_spirv.td"
 
 // The conversion to LLVM.
 include "conversion/spirv_to_llvm/spirv_to_llvm.td"

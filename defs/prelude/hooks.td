@@ -7,6 +7,9 @@
 // RustPath, a Call, a Case, an Op (its descriptor), or a predicate (a closure). Where the hook belongs to an op,
 // `$name` is that accessor's value and `$op` is the op itself.
 def args;
+// In a dag, `true` and `false` are the ints 1 and 0. These are bits, which become Rust's `bool`.
+defvar Yes = !cast<bit>(1);
+defvar No = !cast<bit>(0);
 
 // A constant or a function, as a value.
 class RustPath<string name> {

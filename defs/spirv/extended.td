@@ -69,7 +69,9 @@ foreach family = [
 // A row's third entry, if any, is the instruction's name; otherwise that is the first in lower case.
 foreach family = [
   SPIRV_Family<SPIRV_Unary<SPIRV_Floats>, !listconcat(SPIRV_Transcendental, SPIRV_Exact, [
-    ["Erf", "The error function."], ["Rint", "Rounds to nearest, ties to even."],
+    ["Cbrt", "Cube root."], ["Erfc", "One minus the error function."], ["Exp2", "2 to this power."],
+      ["Expm1", "`exp(x) - 1`"], ["Log1p", "`log(1 + x)`"], ["Trunc", "Rounds towards zero."],
+      ["Erf", "The error function."], ["Rint", "Rounds to nearest, ties to even."],
     ["Round", "Rounds to nearest, ties away from zero."], ["Rsqrt", "One over the square root."]])>,
   SPIRV_Family<SPIRV_Unary<SPIRV_Integers>, [["SAbs", "Magnitude.", "s_abs"]]>,
   SPIRV_Family<SPIRV_Binary<SPIRV_Floats>, !listconcat(SPIRV_Powers, SPIRV_FloatBounds)>,

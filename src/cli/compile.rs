@@ -1,15 +1,16 @@
 //! `opwright compile`: from a kernel to what a device runs.
 
 use super::{Done, Failure, files};
-use crate::ir::{Context, Diagnostic, Module};
-use crate::pipeline::{CpuOptions, carry_target, compile_for_cpu, cpu_header};
+use crate::ir::{Context, Diagnostic, Module, OpState};
+use crate::pipeline::{CompileOptions, CpuOptions, TargetName, carry_target, compile, compile_for_cpu, cpu_header};
 use crate::target::{abi, llvm, spirv};
 use crate::text;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
 Examples:
   opwright compile kernel.mlir -o kernel.spv
+  opwright compile kernel.mlir --workgroup-size 64 --push-constants --print-interface
   opwright compile shader.spv -o shader.ll --subgroup-size 32 --spec 0=128
   opwright compile shader.spv -o shader.h";
 
@@ -26,8 +27,47 @@ pub(super) struct CompileArgs {
     /// What to write; by default as the output's extension says: .mlir, .ll, .h, or else SPIR-V
     #[arg(long, value_enum)]
     emit: Option<Emit>,
+    /// Print each entry point's bindings, push constants, workgroup size and capabilities as JSON; the compiled
+    /// module is then written only with -o
+    #[arg(long)]
+    print_interface: bool,
+    #[command(flatten)]
+    kernels: KernelArgs,
     #[command(flatten)]
     cpu: CpuArgs,
+}
+
+/// How `gpu` kernels are lowered.
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "For gpu kernels")]
+pub(super) struct KernelArgs {
+    /// For input with no spirv.target_env: vulkan1.1, vulkan1.2, vulkan1.3 or opencl
+    #[arg(long, value_name = "NAME", default_value = "vulkan1.2")]
+    target_env: TargetName,
+    /// For kernels that state none; a missing dimension is 1
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = super::run::parse_groups)]
+    workgroup_size: Option<[u32; 3]>,
+    /// Pass scalar arguments as push constants, and not each in a buffer
+    #[arg(long)]
+    push_constants: bool,
+    /// Make `index` 64 bits wide
+    #[arg(long)]
+    use_64bit_index: bool,
+    /// Compile only this gpu.module
+    #[arg(long, value_name = "NAME")]
+    module: Option<String>,
+}
+
+impl KernelArgs {
+    fn options(&self) -> CompileOptions {
+        CompileOptions {
+            target: self.target_env,
+            workgroup_size: self.workgroup_size,
+            push_constants: self.push_constants,
+            use_64bit_index: self.use_64bit_index,
+            module: self.module.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -67,12 +107,19 @@ impl CpuArgs {
 }
 
 /// The input as a SPIR-V binary, and the module that it was made from if it was text.
-pub(super) fn to_binary(input: files::Input, context: &Context) -> Done<(Vec<u8>, Option<Module>)> {
+pub(super) fn to_binary(
+    input: files::Input,
+    kernels: &KernelArgs,
+    context: &Context,
+) -> Done<(Vec<u8>, Option<Module>)> {
     if spirv::words::is_spirv(&input.bytes) {
         return Ok((input.bytes, None));
     }
     let module = input.parse(context, false)?;
-    Ok((spirv::serialize(context, &module).map_err(|error| Failure::of(&error, context))?, Some(module)))
+    let mut state = OpState::of(module.root, &module.holder);
+    let root = Module::build(module.root.location(&module.holder), |builder| builder.insert(&mut state));
+    let binary = compile(context, module, &kernels.options()).and_then(|lowered| spirv::serialize(context, &lowered));
+    Ok((binary.map_err(|error| Failure::of(&error, context))?, Some(root)))
 }
 
 pub(super) fn run(args: &CompileArgs, context: &Context) -> Done {
@@ -87,7 +134,15 @@ pub(super) fn run(args: &CompileArgs, context: &Context) -> Done {
     }
     let input = files::read(&args.input)?;
     let name = input.name.clone();
-    let (binary, source) = to_binary(input, context)?;
+    let (binary, source) = to_binary(input, &args.kernels, context)?;
+    if args.print_interface {
+        let interface = spirv::interface::Interface::reflect(&binary);
+        let interface = interface.map_err(|error| Failure::Input(format!("{name}:1:1: error: {error}\n")))?;
+        files::write(Path::new("-"), &[interface.to_json()])?;
+        if args.output == Path::new("-") {
+            return Ok(());
+        }
+    }
     let written = match emit {
         Emit::Spirv => return files::write(&args.output, &[binary]),
         Emit::Mlir => {

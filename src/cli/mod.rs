@@ -109,7 +109,7 @@ impl Tool {
             Command::Run(args) => {
                 let input = files::read(&args.input)?;
                 let name = input.name.clone();
-                let (binary, _) = compile::to_binary(input, &self.context)?;
+                let (binary, _) = compile::to_binary(input, &args.kernels, &self.context)?;
                 run::run(&args, &binary).map_err(|error| Failure::Input(format!("{name}: error: {error}\n")))
             }
             Command::Opt => Ok(()),

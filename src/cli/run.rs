@@ -56,6 +56,8 @@ pub(super) struct RunArgs {
     /// Trust a module with physical pointers, which can reach any memory of this process
     #[arg(long)]
     allow_physical_pointers: bool,
+    #[command(flatten)]
+    pub kernels: super::compile::KernelArgs,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -68,7 +70,7 @@ fn number(text: &str) -> Result<u32, String> {
     text.trim().parse().map_err(|_| format!("{text:?} is not a number from 0 to {}", u32::MAX))
 }
 
-fn parse_groups(text: &str) -> Result<[u32; 3], String> {
+pub(super) fn parse_groups(text: &str) -> Result<[u32; 3], String> {
     let mut groups = [1; 3];
     for (axis, count) in text.split(',').enumerate() {
         *groups.get_mut(axis).ok_or("a grid has at most three dimensions")? = number(count)?;

@@ -2,3 +2,4 @@
 
 pub(crate) mod grid;
 pub mod spirv_to_llvm;
+pub mod to_spirv;

@@ -188,6 +188,16 @@ impl Body {
         (0..self.regions.len()).map(Region::at)
     }
 
+    /// Every op, in the order in which they were made. That is cheaper than [`Body::walk`].
+    pub fn unordered_ops(&self) -> impl Iterator<Item = Op> + '_ {
+        (0..self.ops.len()).map(Op::at).filter(|op| op.block(self).is_some())
+    }
+
+    /// Every `T`, in the order in which they were made.
+    pub fn ops_of<T: super::OpClass>(&self) -> impl Iterator<Item = T> + '_ {
+        self.unordered_ops().filter_map(|op| T::cast(op, self))
+    }
+
     /// The symbol with this name, directly in the root region.
     pub fn symbol(&self, name: Name) -> Option<Op> {
         self.symbols.get(&name).copied()

@@ -166,6 +166,11 @@ pub trait Enum: Copy + 'static {
         Self::def().value_of(spelling).map(Self::from_value)
     }
 
+    /// Its spelling; nothing for a number or a set of flags that has no name.
+    fn spelling(self) -> &'static str {
+        Self::def().spelling_of(self.value()).unwrap_or("")
+    }
+
     /// Its value in `attr`, if that is one of this enum.
     fn from_attr(attr: Attr) -> Option<Self> {
         Self::def().decode(attr).map(Self::from_value)

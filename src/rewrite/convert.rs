@@ -4,7 +4,7 @@
 //! operands until the end, so that rules can still look at the source; a table says what each value has become.
 //! Wherever converted and unconverted code meet on different types, a cast is put between them.
 
-use super::{Anchor, Outcome, Patterns, Rewriter};
+use super::{Anchor, NoMatch, Outcome, Patterns, Rewriter, Rule};
 use crate::builtin::{UnrealizedConversionCastOp as CastOp, cast_source};
 use crate::ir::{Attr, Body, Builder, Op, OpClass, Point, Region, Traits, Type, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,6 +29,16 @@ pub enum Legality {
 pub trait Conversion: Any + Sync {
     /// Whether `op` may remain.
     fn legality(&self, op: Op, body: &Body) -> Legality;
+
+    /// Likewise for an op that a rule has built.
+    fn legality_of_built(&self, op: Op, body: &Body) -> Legality {
+        self.legality(op, body)
+    }
+
+    /// The last resort for an op that no rule applies to. It works as a rule does, on the source's values and types.
+    fn expand(&self, _op: Op, _rewriter: &mut Rewriter<'_>) -> Outcome {
+        Err(NoMatch::SILENT)
+    }
 
     /// What `ty` becomes; the error says why it cannot be converted. A converted type must become itself.
     fn convert_type(&self, ty: Type) -> Outcome<Type> {
@@ -208,7 +218,8 @@ fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Re
     if op.block(rewriter).is_none() {
         return Ok(());
     }
-    let legality = conversion.legality(op, rewriter);
+    let legality =
+        if steps == 0 { conversion.legality(op, rewriter) } else { conversion.legality_of_built(op, rewriter) };
     if legality == Legality::Legal || op.is::<CastOp>(rewriter) && legality == Legality::Optional {
         return Ok(());
     }
@@ -219,6 +230,12 @@ fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Re
     rewriter.order_operands(op);
     let outcome =
         rewriter.apply_first(patterns.folds.of(def), op).or_else(|_| rewriter.apply_first(patterns.rules.of(def), op));
+    let outcome = outcome.or_else(|refusal| {
+        let last_resort = Rule::new("the last resort", def, 0, (false, false), def.origin, |op, rewriter| {
+            rewriter.converted.as_ref().ok_or(NoMatch::SILENT)?.conversion.expand(op, rewriter)
+        });
+        rewriter.apply_first(&[&last_resort], op).map_err(|_| refusal)
+    });
     if let Some(damage) = rewriter.damage.take() {
         return Err(damage);
     }

@@ -312,8 +312,11 @@ impl<'a> Rewriter<'a> {
     fn check_available(&self, first_new: usize) -> Outcome {
         let Some(converted) = &self.converted else { return Ok(()) };
         for op in (first_new..self.op_bound()).map(Op::at).filter(|op| op.block(self).is_some()) {
-            if converted.conversion.legality(op, self) == Legality::Legal {
+            if converted.conversion.legality_of_built(op, self) == Legality::Legal {
                 converted.conversion.check_available(op, self)?;
+            } else if op.has(Traits::CONSTANT, self) && self.patterns.rules.of(op.def(self)).is_empty() {
+                // A fold would only trade the op for a constant that this conversion cannot lower.
+                return Err(NoMatch::SILENT);
             }
         }
         Ok(())
@@ -329,7 +332,7 @@ impl<'a> Rewriter<'a> {
 
     /// Applies the first of `rules` that matches `op`. Failing that, it gives the first reason that any had.
     #[inline]
-    pub(super) fn apply_first(&mut self, rules: &[&'static Rule], op: Op) -> Outcome {
+    pub(super) fn apply_first(&mut self, rules: &[&Rule], op: Op) -> Outcome {
         let mut reason = NoMatch::SILENT;
         for rule in rules {
             match self.attempt(rule, op) {

@@ -231,6 +231,9 @@ impl<'r> Builder<'_, '_, 'r> {
             }
             ("replaceWithValue", _) if is_one => Ok(terms.remove(0)),
             ("typeOf", [term]) => self.checker.count(term).map(|_| Term::TypeOf(Box::new(terms.remove(0)))),
+            ("source", &[Term::Variable(op)]) if self.checker.op_of(op).is_some_and(|op| op.results.len() == 1) => {
+                Ok(Term::Result(op, 0, false))
+            }
             ("source", &[Term::Variable(variable)]) => Ok(Term::Source(variable)),
             ("constant", [_] | [_, _]) => {
                 let ty = (!is_one).then(|| self.type_term(terms.remove(1))).transpose()?;

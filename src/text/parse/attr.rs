@@ -28,7 +28,7 @@ impl Parser<'_> {
             b'#' => self.dialect_attr()?,
             _ if self.at("true") || self.at("false") => self.number(Type::I1)?,
             _ if self.eat("unit") => Attr::unit(),
-            _ if self.eat("dense") => self.dense()?,
+            _ if self.eat("dense") => self.dense(None)?,
             _ if self.eat("array") => self.dense_array()?,
             _ if self.eat("strided") => self.strided()?,
             _ if self.eat("affine_map") => self.affine_map()?,

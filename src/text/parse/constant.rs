@@ -124,15 +124,20 @@ impl Parser<'_> {
         Ok(shape)
     }
 
-    pub(super) fn dense(&mut self) -> Parsed<Attr> {
+    /// Reads `dense<...>`, whose type is not written after it.
+    pub fn dense_of(&mut self, ty: Type) -> Parsed<Attr> {
+        self.expect("dense")?;
+        self.dense(Some(ty))
+    }
+
+    pub(super) fn dense(&mut self, known: Option<Type>) -> Parsed<Attr> {
         self.expect("<")?;
         let (at, mut literals) = (self.position, Vec::new());
         let hex = self.at("\"").then(|| self.string()).transpose()?;
         let mut shape = if hex.is_some() || self.at(">") { Vec::new() } else { self.nested_literals(&mut literals)? };
         shape.reverse();
         self.expect(">")?;
-        self.expect(":")?;
-        let (type_at, ty) = (self.position, self.ty()?);
+        let (type_at, ty) = (self.position, known.map_or_else(|| self.expect(":").and_then(|()| self.ty()), Ok)?);
         let count = ty.element_count();
         let count = count
             .ok_or_else(|| self.error_at(type_at, format!("a dense constant needs a static shape, not '{ty}'")))?;

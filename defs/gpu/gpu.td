@@ -1,0 +1,9 @@
+// The `gpu` dialect.
+#ifndef OPWRIGHT_GPU_GPU
+#define OPWRIGHT_GPU_GPU
+
+include "gpu/kernel.td"
+include "gpu/mma.td"
+include "gpu/host.td"
+
+#endif

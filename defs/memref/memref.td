@@ -1,0 +1,153 @@
+// The `memref` dialect.
+#ifndef OPWRIGHT_MEMREF_MEMREF
+#define OPWRIGHT_MEMREF_MEMREF
+
+include "arith/ops.td"
+
+def MemRef : Dialect<"memref", "Shaped views of memory."> {
+  let rustModule = "opwright::dialect::memref";
+  let constantMaterializer = "opwright::dialect::arith::materialize";
+}
+
+class MemRef_Op<string mnemonic, string text, list<Trait> traits = []> : Op<MemRef, mnemonic, traits> {
+  let summary = text;
+}
+
+defvar MemRef_Alignment = OptionalAttr<ConfinedAttr<I64Attr, [IntPowerOf2]>>;
+defvar MemRef_AccessHints = (ins DefaultValuedAttr<BoolAttr, "false">:$nontemporal, MemRef_Alignment:$alignment);
+class MemRef_Indexed<dag memrefAndIndices> : Verify<"opwright::dialect::memref::verify_indices", memrefAndIndices>;
+
+class MemRef_AllocationOp<string mnemonic, string text>
+    : MemRef_Op<mnemonic, text, [Allocates, Verify<"verify_allocation", (args $memref, $dynamicSizes)>]> {
+  let arguments = (ins Variadic<Index>:$dynamicSizes, Variadic<Index>:$symbolOperands, MemRef_Alignment:$alignment);
+  let results = (outs AnyMemRef:$memref);
+  let assemblyFormat = "`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)";
+}
+def MemRef_AllocOp : MemRef_AllocationOp<"alloc", "Allocates. In workgroup memory, the workgroup shares one allocation.">;
+def MemRef_AllocaOp : MemRef_AllocationOp<"alloca", "Allocates until the function returns.">;
+
+def MemRef_DeallocOp : MemRef_Op<"dealloc", "Frees an allocation."> {
+  let arguments = (ins AnyRankedOrUnrankedMemRef:$memref);
+  let assemblyFormat = "$memref attr-dict `:` type($memref)";
+}
+
+def MemRef_LoadOp : MemRef_Op<"load", "Reads an element.",
+    [ReadsMemory, ElementTypeOf<"memref", "result">, MemRef_Indexed<(args $memref, $indices)>]> {
+  let arguments = !con((ins AnyMemRef:$memref, Variadic<Index>:$indices), MemRef_AccessHints);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$memref `[` $indices `]` attr-dict `:` type($memref)";
+}
+
+def MemRef_StoreOp : MemRef_Op<"store", "Writes an element.",
+    [ElementTypeOf<"memref", "value">, MemRef_Indexed<(args $memref, $indices)>]> {
+  let arguments = !con((ins AnyType:$value, AnyMemRef:$memref, Variadic<Index>:$indices), MemRef_AccessHints);
+  let assemblyFormat = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)";
+}
+
+def MemRef_AtomicRMWOp : MemRef_Op<"atomic_rmw", "Updates an element atomically, and gives its old value.",
+    [AllTypesMatch<["value", "result"]>, ElementTypeOf<"memref", "value">, MemRef_Indexed<(args $memref, $indices)>]> {
+  let arguments = (ins Arith_AtomicRMWKind:$kind, AnyTypeOf<[AnySignlessInteger, AnyFloat]>:$value, AnyMemRef:$memref,
+                       Variadic<Index>:$indices);
+  let results = (outs AnyTypeOf<[AnySignlessInteger, AnyFloat]>:$result);
+  let assemblyFormat
+      = "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($result)";
+  let verifier = "verify_atomic";
+}
+
+def MemRef_CopyOp : MemRef_Op<"copy", "Copies every element.", [SameOperandsAndResultElementType]> {
+  let arguments = (ins AnyRankedOrUnrankedMemRef:$source, AnyRankedOrUnrankedMemRef:$target);
+  let assemblyFormat = "$source `,` $target attr-dict `:` type($source) `to` type($target)";
+}
+
+def MemRef_DimOp : MemRef_Op<"dim", "The size of one dimension.", [Pure]> {
+  let arguments = (ins AnyRankedOrUnrankedMemRef:$source, Index:$index);
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict $source `,` $index `:` type($source)";
+}
+
+class MemRef_CastingOp<string mnemonic, string text> : MemRef_Op<mnemonic, text, [Pure, SameOperandsAndResultElementType]> {
+  let arguments = (ins AnyRankedOrUnrankedMemRef:$source);
+  let results = (outs AnyRankedOrUnrankedMemRef:$dest);
+  let assemblyFormat = "$source attr-dict `:` type($source) `to` type($dest)";
+}
+def MemRef_CastOp : MemRef_CastingOp<"cast", "The same view, with more or less of it known."> {
+  let verifier = "verify_cast";
+}
+def MemRef_MemorySpaceCastOp : MemRef_CastingOp<"memory_space_cast", "The same view, through another memory space.">;
+
+class MemRef_Mixed<string name> {
+  string format = " custom<opwright::dialect::memref::mixed::List>($" # name # ", $static_" # name # ") ";
+}
+class MemRef_ViewOp<string mnemonic, string text, string format>
+    : MemRef_Op<mnemonic, text, !listconcat([Pure]<Trait>, !foreach(name, ["offsets", "sizes", "strides"],
+        Verify<"mixed::verify", !dag(args, ?, [name, "static_" # name])>))> {
+  let arguments = (ins AnyRankedOrUnrankedMemRef:$source, Variadic<Index>:$offsets, Variadic<Index>:$sizes,
+                       Variadic<Index>:$strides, DenseI64ArrayAttr:$static_offsets, DenseI64ArrayAttr:$static_sizes,
+                       DenseI64ArrayAttr:$static_strides);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$source " # format # "attr-dict `:` type($source) `to` type($result)";
+}
+def MemRef_SubViewOp : MemRef_ViewOp<"subview", "A strided part of a view, perhaps without dimensions of size one.",
+    "``" # MemRef_Mixed<"offsets">.format # MemRef_Mixed<"sizes">.format # MemRef_Mixed<"strides">.format> {
+  let verifier = "verify_subview";
+}
+def MemRef_ReinterpretCastOp : MemRef_ViewOp<"reinterpret_cast", "Another view of the same allocation.",
+    "`to` `offset` `` `:`" # MemRef_Mixed<"offsets">.format # "`,` `sizes` `` `:`" # MemRef_Mixed<"sizes">.format
+    # "`,` `strides` `` `:`" # MemRef_Mixed<"strides">.format> {
+  let verifier = "verify_reinterpret_cast";
+}
+
+defvar MemRef_Groups = ArrayOfAttr<ArrayAttr>;
+def MemRef_CollapseShapeOp : MemRef_Op<"collapse_shape", "The same elements, with groups of dimensions joined.",
+    [Pure, SameOperandsAndResultElementType, Verify<"verify_groups", (args $src, $result, $reassociation)>]> {
+  let arguments = (ins AnyMemRef:$src, MemRef_Groups:$reassociation);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$src $reassociation attr-dict `:` type($src) `into` type($result)";
+}
+def MemRef_ExpandShapeOp : MemRef_Op<"expand_shape", "The same elements, with dimensions split into groups.",
+    [Pure, Verify<"verify_groups", (args $result, $src, $reassociation)>,
+     Verify<"mixed::verify", (args $output_shape, $static_output_shape)>]> {
+  let arguments = (ins AnyMemRef:$src, MemRef_Groups:$reassociation, Variadic<Index>:$output_shape,
+                       DenseI64ArrayAttr:$static_output_shape);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$src $reassociation `output_shape`" # MemRef_Mixed<"output_shape">.format
+                       # "attr-dict `:` type($src) `into` type($result)";
+}
+
+def MemRef_AssumeAlignmentOp : MemRef_Op<"assume_alignment", "The same view, promised to be aligned.",
+    [Pure, SameOperandsAndResultType]> {
+  let arguments = (ins AnyMemRef:$memref, ConfinedAttr<I32Attr, [IntPowerOf2]>:$alignment);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$memref `,` $alignment attr-dict `:` type($memref)";
+}
+
+def MemRef_ExtractAlignedPointerAsIndexOp : MemRef_Op<"extract_aligned_pointer_as_index", "The address of the data.", [Pure]> {
+  let arguments = (ins AnyRankedOrUnrankedMemRef:$source);
+  let results = (outs Index:$aligned_pointer);
+  let assemblyFormat = "$source `:` type($source) `->` type(results) attr-dict";
+}
+
+def MemRef_GlobalOp : MemRef_Op<"global", "Memory with a name.", [Symbol]> {
+  let arguments = (ins SymbolNameAttr:$sym_name, OptionalAttr<StrAttr>:$sym_visibility, TypeAttrOf<AnyMemRef>:$type,
+                       OptionalAttr<AnyAttr>:$initial_value, UnitAttr:$constant, MemRef_Alignment:$alignment);
+  let assemblyFormat = [{($sym_visibility^)? (`constant` $constant^)? $sym_name `:` $type
+    custom<Initializer>(ref($type), $initial_value) attr-dict}];
+}
+
+def MemRef_GetGlobalOp : MemRef_Op<"get_global", "A view of a `memref.global`.", [Pure]> {
+  let arguments = (ins FlatSymbolRefAttr:$name);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$name `:` type($result) attr-dict";
+  let verifier = "verify_get_global";
+}
+
+def : Fold<(MemRef_DimOp $view, (constant $axis)), (constant (Helper<"static_size"> $view, $axis))>;
+foreach op = [MemRef_CastOp, MemRef_MemorySpaceCastOp] in
+  def : Fold<(op:$r $view), (replaceWithValue $view), [(SameType (result $r, 0), $view)]>;
+def : Pat<(MemRef_LoadOp (MemRef_CastOp AnyMemRef:$view), $at, $hint, $alignment), (MemRef_LoadOp $view, $at, $hint, $alignment)>;
+def : Pat<(MemRef_StoreOp $value, (MemRef_CastOp AnyMemRef:$view), $at, $hint, $alignment),
+          (MemRef_StoreOp $value, $view, $at, $hint, $alignment)>;
+foreach op = [MemRef_AllocOp, MemRef_AllocaOp] in
+  def : NativePattern<op, "drop_unread_allocation">;
+
+#endif

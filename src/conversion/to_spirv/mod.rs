@@ -1,0 +1,28 @@
+//! The conversions to SPIR-V. Each file holds the hooks of the `.td` file with its name, or those of one job.
+//!
+//! An integer that the target lacks is held in 32 bits whose upper ones mean nothing; whatever looks at them clears
+//! or extends them first. A memref becomes a pointer to its elements, which an access indexes linearly.
+
+mod atomic;
+mod constant;
+mod function;
+mod gpu;
+mod kernel;
+pub mod lowering;
+mod memory;
+mod passes;
+mod prepare;
+mod reduce;
+mod scf;
+mod storage;
+mod target;
+mod types;
+mod values;
+mod vector;
+mod wide;
+
+pub(crate) use kernel::{lower_module, target_of};
+pub use storage::Client;
+pub use target::{SpirvConversion, SpirvOptions};
+
+crate::generated!("conversion.to_spirv");

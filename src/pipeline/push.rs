@@ -1,0 +1,48 @@
+//! Passes the scalar arguments of entry points as push constants: in order, each aligned to its own size.
+
+use crate::dialect::spirv::*;
+use crate::ir::{Attr, Body, Builder, Name, OpClass, Point, Type};
+
+pub(super) fn scalars_as_push_constants(module: &mut Body) {
+    let entries: Vec<_> =
+        module.ops_of::<FuncOp>().filter(|function| function.op().attr(ENTRY_POINT_ABI, module).is_some()).collect();
+    for function in entries {
+        let (inputs, results) = function.function_type(module).signature().unwrap_or_default();
+        let (pushed, bound): (Vec<usize>, Vec<usize>) = (0..inputs.len()).partition(|&index| inputs[index].is_scalar());
+        let types = |indices: &[usize]| indices.iter().map(|&index| inputs[index]).collect::<Vec<_>>();
+        let Some(block) = layout::vulkan(StructType::new(&types(&pushed), &[]).ty()).filter(|_| !pushed.is_empty())
+        else {
+            continue;
+        };
+        let pointer = PointerType::to(block.ty, StorageClass::PushConstant).ty();
+        let mut names = std::iter::successors(Some(format!("{}_arguments", function.sym_name(module))), |name| {
+            Some(format!("{name}_"))
+        });
+        let name = Name::new(&names.find(|name| module.symbol(Name::new(name)).is_none()).unwrap_or_default());
+        GlobalVariableOp::build(pointer, name, &mut Builder::before(function.op(), module));
+        let lists = function.arg_attrs(module).map(|lists| bound.iter().map(|&index| lists[index]).collect::<Vec<_>>());
+        function
+            .set_function_type(Type::function(&types(&bound), results), module)
+            .set_arg_attrs(lists.as_deref(), module);
+        let location = function.op().location(module);
+        let Some((body, entry)) =
+            function.op().nested_mut(module).and_then(|body| body.entry().map(|entry| (body, entry)))
+        else {
+            continue;
+        };
+        let start = Point::start(entry, body);
+        let b = &mut Builder::new(body, start, location);
+        let all = AddressOfOp::build(pointer, name, b).pointer(b);
+        for (member, &index) in pushed.iter().enumerate().rev() {
+            let position = ConstantOp::build(Type::I32, Attr::i32(member as i32), b).constant(b);
+            let part = AccessChainOp::build(
+                PointerType::to(inputs[index], StorageClass::PushConstant).ty(),
+                all,
+                &[position],
+                b,
+            );
+            let (value, argument) = (LoadOp::build(part.component_ptr(b), b).value(b), b.remove_argument(entry, index));
+            b.replace_uses(argument, value);
+        }
+    }
+}
