@@ -14,7 +14,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
     let generator = Generator::new(&records)?;
     for module in generator.modules() {
         let name = module.trim_start_matches("opwright::").replace("::", ".");
-        std::fs::write(out.join(format!("{name}.rs")), generator.rust(module))?;
+        std::fs::write(out.join(format!("{name}.rs")), generator.rust(module)?)?;
     }
     Ok(())
 }

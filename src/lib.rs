@@ -21,3 +21,5 @@ pub mod text;
 pub mod transform;
 
 use handles::generated;
+#[cfg(feature = "macros")]
+pub use opwright_macros::{SpirvOp, include_tablegen, tablegen};

@@ -9,18 +9,32 @@ use proc_macro2::TokenStream;
 pub struct Generator<'r> {
     records: &'r Records,
     model: Model<'r>,
+    names_hooks: bool,
 }
 
 impl<'r> Generator<'r> {
     /// Checks `records`.
     pub fn new(records: &'r Records) -> Result<Generator<'r>, Error> {
-        Ok(Generator { records, model: Model::new(records)? })
+        Ok(Generator { records, model: Model::new(records)?, names_hooks: false })
+    }
+
+    /// Writes each call of a hook inside a macro that is named after the def. The code is longer, but when a hook is
+    /// missing or ill-typed, the compiler then says which def wants it.
+    pub fn naming_hooks(self) -> Generator<'r> {
+        Generator { names_hooks: true, ..self }
     }
 
     /// Each `rustModule` that some record is generated into, in the order of their first use.
     pub fn modules(&self) -> Vec<&'r str> {
+        let own = self.records.derived_from("Generated").filter_map(|record| names::module_of(record).ok());
+        let added = self
+            .model
+            .ops
+            .iter()
+            .map(|op| op.module)
+            .chain(self.model.rules.iter().filter(|rule| rule.is_addition).map(|_| ""));
         let mut modules = Vec::new();
-        for module in self.records.derived_from("Generated").filter_map(|record| names::module_of(record).ok()) {
+        for module in own.chain(added) {
             if !modules.contains(&module) {
                 modules.push(module);
             }
@@ -28,15 +42,39 @@ impl<'r> Generator<'r> {
         modules
     }
 
+    fn check_module(&self, module: &str) -> Result<(), Error> {
+        let mut modules = self.modules();
+        if modules.contains(&module) {
+            return Ok(());
+        }
+        modules.retain(|module| !names::is_built_in(module));
+        let error = Error::new(if module.is_empty() {
+            "no record is without a rustModule".to_owned()
+        } else {
+            format!("no record has the rustModule '{module}'")
+        });
+        Err(error.with_help(match modules[..] {
+            [] => "define a dialect, an op, a pattern set or a pass".to_owned(),
+            _ => format!("the modules are {modules:?}"),
+        }))
+    }
+
     /// The Rust of one `rustModule`; that of the records which name none is `""`.
-    pub fn tokens(&self, module: &str) -> TokenStream {
-        emit::module(&self.model, module)
+    pub fn tokens(&self, module: &str) -> Result<TokenStream, Error> {
+        self.check_module(module).map(|()| emit::module(&self.model, module, self.names_hooks, None))
     }
 
     /// Likewise, as formatted text.
-    pub fn rust(&self, module: &str) -> String {
-        let tokens = self.tokens(module);
-        syn::parse2(tokens.clone()).map_or_else(|_| tokens.to_string(), |file| prettyplease::unparse(&file))
+    pub fn rust(&self, module: &str) -> Result<String, Error> {
+        let file = syn::parse2(self.tokens(module)?)
+            .map_err(|error| Error::new(format!("the generated code does not parse: {error}")))?;
+        Ok(prettyplease::unparse(&file))
+    }
+
+    /// The Rust of the one op that the records add to a built-in dialect, so that several can share a module.
+    #[doc(hidden)]
+    pub fn single_op(&self, name: &str) -> Result<TokenStream, Error> {
+        self.check_module("").map(|()| emit::module(&self.model, "", self.names_hooks, Some(name)))
     }
 
     /// The Markdown reference of these modules.

@@ -2,6 +2,8 @@
 //!
 //! The stages are separate: [`tablegen`] parses and evaluates, the model checks, and the emitter writes.
 
+#[cfg(feature = "build")]
+mod build;
 pub mod diagnostic;
 mod emit;
 mod generator;
@@ -10,5 +12,7 @@ mod reference;
 mod source;
 pub mod tablegen;
 
+#[cfg(feature = "build")]
+pub use build::Build;
 pub use diagnostic::Error;
 pub use generator::Generator;

@@ -12,7 +12,8 @@ class PatternSet<string text = ""> : Generated, Documented<text> {
 }
 
 class Rule {
-  // A rule with no set is a canonicalization. It is generated with `dialect`, by default that of its root op.
+  // A rule with no set is a canonicalization, and belongs to `dialect`: by default, that of its root op. A rule may
+  // also join a built-in set or dialect; the `EXTENSION` of the records with no `rustModule` then brings it there.
   PatternSet set = ?;
   Dialect dialect = ?;
   // Rules of one root are tried by falling benefit: this, plus the number of ops, constants and constraints matched.

@@ -11,9 +11,8 @@ mod run;
 mod tblgen;
 mod translate;
 
-use crate::ir::{Context, Diagnostic, Dialect, OpDef};
-use crate::pass::{PassDef, Registry};
-use crate::rewrite::PatternSet;
+use crate::ir::{Context, Diagnostic, OpDef};
+use crate::pass::{Extension, Registry};
 use clap::Parser;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
@@ -61,27 +60,16 @@ impl Default for Tool {
 }
 
 impl Tool {
-    /// Adds a dialect.
-    pub fn dialect(mut self, dialect: &'static Dialect) -> Tool {
-        self.context.register(dialect);
+    /// Adds what a module of generated code defines: pass its `EXTENSION`.
+    pub fn with(mut self, extension: &Extension) -> Tool {
+        extension.register(&mut self.context);
+        extension.add_to(&mut self.registry);
         self
     }
 
-    /// Adds an op that is defined outside its dialect, as a derived one is.
-    pub fn op(mut self, def: &'static OpDef) -> Tool {
+    /// Adds a derived op.
+    pub fn with_op(mut self, def: &'static OpDef) -> Tool {
         self.context.register_op(def);
-        self
-    }
-
-    /// Adds a module's `PASSES`.
-    pub fn passes(mut self, passes: &[&'static PassDef]) -> Tool {
-        self.registry.add_passes(passes);
-        self
-    }
-
-    /// Adds a module's `PATTERN_SETS`, for `list patterns`.
-    pub fn pattern_sets(mut self, sets: &[&'static PatternSet]) -> Tool {
-        self.registry.add_pattern_sets(sets);
         self
     }
 

@@ -73,6 +73,9 @@ pub(super) fn run(args: &TblgenArgs) -> Done {
     }
     match args.gen_docs {
         true => files::write(&args.output, &[generator.markdown(&modules)]),
-        false => files::write(&args.output, &modules.iter().map(|module| generator.rust(module)).collect::<Vec<_>>()),
+        false => files::write(
+            &args.output,
+            &modules.iter().map(|module| generator.rust(module)).collect::<Result<Vec<_>, _>>().map_err(failure)?,
+        ),
     }
 }

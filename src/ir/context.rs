@@ -3,6 +3,7 @@
 use super::{AttrKind, Diagnostic, Dialect, Location, OpDef, Place};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::any::Any;
 use std::fmt::Write;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
@@ -23,6 +24,8 @@ struct Source {
 pub struct Context {
     dialects: Vec<&'static Dialect>,
     added_ops: FxHashMap<&'static str, &'static OpDef>,
+    /// What the layers above the IR have registered.
+    data: Vec<&'static (dyn Any + Sync)>,
     allow_unregistered: bool,
     sources: RwLock<Vec<Source>>,
     threads: usize,
@@ -41,6 +44,14 @@ impl Context {
     pub fn register_op(&mut self, def: &'static OpDef) -> &mut Context {
         self.added_ops.insert(def.name, def);
         self
+    }
+
+    pub(crate) fn add_data(&mut self, data: &'static (dyn Any + Sync)) {
+        self.data.push(data);
+    }
+
+    pub(crate) fn data<T: Any>(&self) -> impl Iterator<Item = &'static T> + '_ {
+        self.data.iter().filter_map(|&data| (data as &dyn Any).downcast_ref())
     }
 
     /// Whether ops, types and attributes of unknown dialects are accepted, in their generic form.

@@ -1,8 +1,10 @@
 //! Passes, their registry, and pipelines of them.
 
+mod extension;
 mod options;
 mod pipeline;
 
+pub use extension::Extension;
 pub use options::{PassOption, PassOptions};
 pub use pipeline::{Event, Pipeline};
 

@@ -197,18 +197,29 @@ fn dialect_rules(context: &Context) -> impl Iterator<Item = &'static DialectRule
     context.dialects().iter().filter_map(|dialect| DialectRules::of(dialect))
 }
 
+/// The rules that other crates have added to the built-in set with this name.
+fn added<'a>(context: &'a Context, name: &'a str) -> impl Iterator<Item = &'static Rule> + 'a {
+    context.data::<PatternSet>().filter(move |set| set.name == name).flat_map(|set| set.rules)
+}
+
 impl Patterns {
     /// The rules of `sets`. At equal benefit, those of an earlier set are tried first.
     pub fn new(context: &Context, sets: &[&'static PatternSet]) -> Patterns {
-        Patterns::with(context, sets.iter().flat_map(|set| set.rules))
+        Patterns::with(context, sets.iter().flat_map(|set| added(context, set.name).chain(set.rules)))
     }
 
     /// The canonicalizations of every registered dialect.
     pub fn canonicalizations(context: &Context) -> Patterns {
-        Patterns::with(context, dialect_rules(context).flat_map(|rules| rules.canonicalizations))
+        Patterns::with(
+            context,
+            added(context, "canonicalize").chain(dialect_rules(context).flat_map(|rules| rules.canonicalizations)),
+        )
     }
 
     fn with(context: &Context, rules: impl Iterator<Item = &'static Rule>) -> Patterns {
-        Patterns { folds: Index::new(dialect_rules(context).flat_map(|rules| rules.folds)), rules: Index::new(rules) }
+        Patterns {
+            folds: Index::new(added(context, "fold").chain(dialect_rules(context).flat_map(|rules| rules.folds))),
+            rules: Index::new(rules),
+        }
     }
 }

@@ -5,12 +5,13 @@ use super::{Emitter, constant, documentation, member, number, origin};
 use crate::model::Fields;
 use crate::model::interface::{Interface, Method};
 use crate::model::names::{path_of, rust_name};
+use crate::model::op::Op;
 use crate::model::pass::Pass;
 use crate::model::rule::Home;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-impl Emitter<'_, '_> {
+impl<'r> Emitter<'_, 'r> {
     pub(super) fn dialect(&self) -> TokenStream {
         let Some(dialect) = self.model.dialects.iter().find(|dialect| dialect.module == self.module) else {
             return quote!();
@@ -45,6 +46,25 @@ impl Emitter<'_, '_> {
                     .with_hooks(#materializer, #verifier, #fallback);
             static DIALECT_RULES: rewrite::DialectRules =
                 rewrite::DialectRules { folds: &[#(#folds),*], canonicalizations: &[#(#canonicalizations),*] };
+        }
+    }
+
+    /// The ops of this module whose dialect is generated elsewhere.
+    pub(super) fn added_ops(&self) -> impl Iterator<Item = &Op<'r>> {
+        self.model.ops.iter().filter(|op| op.module == self.module && !self.is_here(op.dialect))
+    }
+
+    pub(super) fn extension(&self) -> TokenStream {
+        let dialect =
+            optional(self.model.dialects.iter().any(|dialect| dialect.module == self.module).then(|| quote!(&DIALECT)));
+        let (ops, additions) = (self.added_ops().map(|op| self.descriptor(&op.path())), self.additions());
+        let passes = self.model.passes.iter().map(|pass| pass.record).filter(|&pass| self.is_here(pass)).map(constant);
+        let sets = self.model.sets.iter().copied().filter(|&set| self.is_here(set)).map(constant);
+        let additions = self.shared_slice("ADDITIONS", quote!(rewrite::PatternSet), additions);
+        quote! {
+            /// All that is defined here, to register in one call.
+            pub static EXTENSION: opwright::pass::Extension =
+                opwright::pass::Extension::new(#dialect, &[#(#ops),*], &[#(&#passes),*], &[#(&#sets),*], #additions);
         }
     }
 

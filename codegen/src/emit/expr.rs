@@ -3,9 +3,10 @@
 use super::{Emitter, number};
 use crate::model::attr::{AttrType, Presence};
 use crate::model::hook::{Call, Expr, Hook, Pred};
+use crate::model::names::is_built_in;
 use crate::model::op::{Arity, Field, Op};
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 /// The modules that the generated code imports, and that would hide the user's.
 const IMPORTED: [&str; 4] = ["ir::", "text::", "rewrite::", "format::"];
@@ -45,7 +46,14 @@ impl Emitter<'_, '_> {
     /// A call of a hook.
     pub(super) fn invoke(&self, hook: &Hook, arguments: impl IntoIterator<Item = TokenStream>) -> TokenStream {
         let (path, arguments) = (self.rust(&hook.path), arguments.into_iter());
-        quote!(#path(#(#arguments),*))
+        let call = quote!(#path(#(#arguments),*));
+        if !self.names_hooks || hook.wanted_by.is_empty() || is_built_in(&hook.path) {
+            return call;
+        }
+        // The compiler names the macro that an error comes from.
+        let witness =
+            format_ident!("hook_of_def_{}", hook.wanted_by.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        quote!(({ macro_rules! #witness { () => { #call }; } #witness!() }))
     }
 
     /// `op` is what `$op` and `$name` refer to, through the variables `op` and `body`.

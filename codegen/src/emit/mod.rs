@@ -10,6 +10,7 @@ mod op;
 mod parametric;
 mod rule;
 
+use crate::model::names::is_built_in;
 use crate::model::{Fields, Model};
 use crate::tablegen::Record;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
@@ -20,12 +21,14 @@ use std::cell::RefCell;
 pub(crate) struct Emitter<'m, 'r> {
     model: &'m Model<'r>,
     module: &'m str,
+    names_hooks: bool,
     shared: RefCell<(FxHashMap<String, Ident>, TokenStream)>,
 }
 
-/// The items of `module`, for an `include!` or a macro's expansion.
-pub(crate) fn module(model: &Model<'_>, module: &str) -> TokenStream {
-    let emitter = Emitter { model, module, shared: RefCell::default() };
+/// The items of `module`, for an `include!` or a macro's expansion. `derived` names its only op, if it is a derive's.
+pub(crate) fn module(model: &Model<'_>, module: &str, names_hooks: bool, derived: Option<&str>) -> TokenStream {
+    let inner = derived.map_or(format_ident!("generated"), |name| format_ident!("generated_{name}"));
+    let emitter = Emitter { model, module, names_hooks, shared: RefCell::default() };
     let items = [
         emitter.dialect(),
         emitter.enums(),
@@ -35,19 +38,21 @@ pub(crate) fn module(model: &Model<'_>, module: &str) -> TokenStream {
         emitter.pattern_sets(),
         emitter.passes(),
     ];
+    let extension = (derived.is_none() && !is_built_in(module)).then(|| emitter.extension());
     let shared = emitter.shared.into_inner().1;
     quote! {
         #[allow(unused_imports)]
-        pub use self::generated::*;
+        pub use #inner::*;
 
         #[allow(unused, nonstandard_style, unreachable_pub, clippy::all, clippy::pedantic)]
-        mod generated {
+        mod #inner {
             use super::*;
             use opwright::ir::{self, Enum as _, OpClass as _, check::SomeValues as _, codec::Codec as _};
             use opwright::rewrite::{self, IntoOutcome as _};
             use opwright::text::{self, format};
 
             #(#items)*
+            #extension
             #shared
         }
     }
@@ -101,7 +106,10 @@ fn constant(record: Record<'_>) -> Ident {
 
 fn origin(record: Record<'_>) -> TokenStream {
     let place = record.place();
-    let (file, line) = (place.file(), Literal::u32_unsuffixed(place.line()));
+    let (file, line) = (
+        format!("{}{}", if record.is_embedded() { "defs/" } else { "" }, place.file()),
+        Literal::u32_unsuffixed(place.line()),
+    );
     quote!(ir::Origin(#file, #line))
 }
 

@@ -37,22 +37,48 @@ impl<'r> Emitter<'_, 'r> {
         )
     }
 
-    pub(super) fn rules(&self, home: Home<'r>) -> Vec<TokenStream> {
-        let rules = self.model.rules.iter().filter(|rule| rule.home == home).map(|rule| {
-            let root = &self.model.ops[rule.root];
-            let body = match &rule.action {
-                Action::Pattern(pattern) => Writer { emitter: self, pattern }.function(),
-                Action::Native(call) => {
-                    let arguments = std::iter::once(self.handle(root, &quote!(v0))).chain(self.arguments(call, None));
-                    self.invoke(&call.hook, arguments.chain([quote!(rw)]))
-                }
-            };
-            let (name, root, origin, function) =
-                (label(rule.record), self.descriptor(&root.path()), origin(rule.record), self.rule_function(body));
-            let (benefit, declarative, converts) =
-                (rule.benefit, matches!(rule.action, Action::Pattern(_)), rule.converts);
-            quote!(rewrite::Rule::new(#name, #root, #benefit, (#declarative, #converts), #origin, #function))
+    /// The user's rules for built-in sets and dialects, as sets with the names that the runtime knows those by.
+    pub(super) fn additions(&self) -> Vec<TokenStream> {
+        let mut homes = Vec::new();
+        for rule in self.model.rules.iter().filter(|rule| rule.is_addition && self.module.is_empty()) {
+            if !homes.contains(&rule.home) {
+                homes.push(rule.home);
+            }
+        }
+        let named = homes.into_iter().map(|home| match home {
+            Home::Set(set) => (set.name(), self.rules_where(home, true)),
+            Home::Folds(_) => ("fold", self.rules_where(home, true)),
+            Home::Canonicalizations(_) => ("canonicalize", self.rules_where(home, true)),
         });
+        let folders = self.added_ops().filter_map(|op| Some(("fold", vec![self.folder(op, op.folder.as_ref()?)])));
+        named
+            .chain(folders)
+            .map(|(name, rules)| quote!(rewrite::PatternSet { name: #name, rules: &[#(#rules),*] }))
+            .collect()
+    }
+
+    pub(super) fn rules(&self, home: Home<'r>) -> Vec<TokenStream> {
+        self.rules_where(home, false)
+    }
+
+    fn rules_where(&self, home: Home<'r>, is_addition: bool) -> Vec<TokenStream> {
+        let rules =
+            self.model.rules.iter().filter(|rule| rule.home == home && rule.is_addition == is_addition).map(|rule| {
+                let root = &self.model.ops[rule.root];
+                let body = match &rule.action {
+                    Action::Pattern(pattern) => Writer { emitter: self, pattern }.function(),
+                    Action::Native(call) => {
+                        let arguments =
+                            std::iter::once(self.handle(root, &quote!(v0))).chain(self.arguments(call, None));
+                        self.invoke(&call.hook, arguments.chain([quote!(rw)]))
+                    }
+                };
+                let (name, root, origin, function) =
+                    (label(rule.record), self.descriptor(&root.path()), origin(rule.record), self.rule_function(body));
+                let (benefit, declarative, converts) =
+                    (rule.benefit, matches!(rule.action, Action::Pattern(_)), rule.converts);
+                quote!(rewrite::Rule::new(#name, #root, #benefit, (#declarative, #converts), #origin, #function))
+            });
         rules.collect()
     }
 

@@ -9,8 +9,7 @@ use crate::tablegen::{Dag, Record, Value};
 #[derive(Clone, Debug)]
 pub(crate) struct Hook {
     pub path: String,
-    /// The def that names it, with its place, for when the Rust side is missing or ill-typed.
-    #[expect(dead_code, reason = "the emitter does not check hooks yet")]
+    /// The def that names it, with its line, for when the Rust side is missing or ill-typed.
     pub wanted_by: String,
 }
 
@@ -26,7 +25,7 @@ impl Hook {
         if !plain && syn::parse_str::<syn::ExprPath>(path).is_err() {
             return Err(format!("'{path}' is not the path of a Rust function; defs name code, and hold none"));
         }
-        Ok(Hook { path: path.to_owned(), wanted_by: label(owner).to_owned() })
+        Ok(Hook { path: path.to_owned(), wanted_by: format!("{}_at_line_{}", label(owner), owner.line()) })
     }
 }
 

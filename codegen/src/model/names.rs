@@ -50,7 +50,23 @@ pub(crate) fn rust_name<'r>(record: Record<'r>) -> Result<&'r str> {
 
 /// The module that a record is generated into: its own, or its dialect's.
 pub(crate) fn module_of<'r>(record: Record<'r>) -> Result<&'r str> {
-    if record.is_a("Generated") { record } else { record.def("dialect")? }.module()
+    let owner = if record.is_a("Generated") { record } else { record.def("dialect")? };
+    match is_addition(record, owner) {
+        true if record.is_a("Op") => Ok(""),
+        true => Err(record
+            .error("only ops can be added to a built-in dialect")
+            .with_help("define a dialect of your own for this")),
+        false => owner.module(),
+    }
+}
+
+/// Whether `record` is the user's, and `owner` is built in. It is then generated with the user's code.
+pub(crate) fn is_addition(record: Record<'_>, owner: Record<'_>) -> bool {
+    owner.is_embedded() && !record.is_embedded()
+}
+
+pub(crate) fn is_built_in(module: &str) -> bool {
+    module.starts_with("opwright::")
 }
 
 pub(crate) fn path_of(record: Record<'_>) -> Result<String> {

@@ -305,7 +305,8 @@ impl<'r> Model<'r> {
                 ))
             };
             let (ty, fields) =
-                (each.rust_type("type")?, each.dag("fields")?.args.into_iter().map(field).collect::<Result<_>>()?);
+                (each.rust_type("type")?, each.dag("fields")?.args.into_iter().map(field).collect::<Result<Vec<_>>>()?);
+            super::spirv::check_data(ty, &fields, record)?;
             op.data.retain(|data| !matches!(data, Data::Struct(other, _) if *other == ty));
             op.data.push(Data::Struct(ty, fields));
         } else if each.is_a("BranchOperands") {

@@ -63,6 +63,8 @@ pub(crate) struct Rule<'r> {
     pub root: usize,
     pub benefit: i32,
     pub converts: bool,
+    /// Whether it is the user's, and its home is built in.
+    pub is_addition: bool,
     pub action: Action<'r>,
 }
 
@@ -173,6 +175,7 @@ impl<'r> Model<'r> {
             root,
             benefit: benefit.ok_or_else(|| checker.error("its benefit is out of range"))?,
             converts,
+            is_addition: super::names::is_addition(record, set.unwrap_or(dialect)),
             action,
         })
     }

@@ -1,5 +1,8 @@
 //! The enumerants of SPIR-V's operand kinds, from the tables that `rspirv` is built on.
 
+use super::hook::Expr;
+use crate::tablegen::Record;
+
 /// Above the value of any enumerant that is not a flag.
 const BOUND: u32 = 8192;
 const VENDORS: [&str; 10] = ["KHR", "EXT", "NV", "AMD", "AMDX", "INTEL", "ARM", "QCOM", "ALTERA", "GOOGLE"];
@@ -44,4 +47,43 @@ kinds! {
     ImageOperands FPFastMathMode SelectionControl LoopControl FunctionControl MemorySemantics MemoryAccess
     KernelProfilingInfo RayFlags FragmentShadingRate RawAccessChainOperands CooperativeMatrixOperands
     CooperativeMatrixReduce TensorAddressingOperands MatrixMultiplyAccumulateOperands TensorOperands
+}
+
+/// Checks the names in a user's `SPIRV_Core` and `SPIRV_Needs`, which would otherwise fail far from their def.
+pub(super) fn check_data(ty: &str, fields: &[(&str, Expr)], op: Record<'_>) -> super::Result<()> {
+    let known = |what: &str, name: &str, all: Vec<String>| match all.iter().any(|each| each == name) {
+        true => Ok(()),
+        false => {
+            Err(op.error(format!("SPIR-V has no {what} '{name}'")).suggesting(name, all.iter().map(String::as_str)))
+        }
+    };
+    for (field, value) in fields.iter().filter(|_| ty.starts_with("opwright::dialect::spirv::") && !op.is_embedded()) {
+        match (*field, value) {
+            ("opcode", Expr::Call(call)) => {
+                let [Expr::Path(path)] = &call.arguments[..] else { continue };
+                let Some((_, name)) = path.split_once("::grammar::Op::") else { continue };
+                known(
+                    "instruction",
+                    name,
+                    (0..BOUND).filter_map(spirv::Op::from_u32).map(|each| format!("{each:?}")).collect(),
+                )?;
+            }
+            ("capabilities", Expr::List(names)) => {
+                let is_known = |name: &str| name.parse::<u32>().is_ok() || name.parse::<spirv::Capability>().is_ok();
+                for name in names
+                    .iter()
+                    .filter_map(|name| if let Expr::Text(name) = name { Some(name) } else { None })
+                    .filter(|name| !is_known(name))
+                {
+                    known(
+                        "capability",
+                        name,
+                        enumerants("Capability").into_iter().flatten().map(|case| case.0).collect(),
+                    )?;
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }

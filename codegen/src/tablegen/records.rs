@@ -171,6 +171,18 @@ impl<'a> Record<'a> {
         self.records.sources.place(self.stored().positions.last().copied().unwrap_or_default())
     }
 
+    /// Whether the def is written in an embedded file, and so belongs to a library and not to its user.
+    pub(crate) fn is_embedded(self) -> bool {
+        let (file, _) = self.records.sources.file_and_line(self.stored().positions.last().copied().unwrap_or_default());
+        self.records.sources.files.first().is_some_and(|root| root.name != file)
+            && self.records.files.iter().all(|read| read.as_os_str() != file)
+    }
+
+    /// The line of [`Record::place`].
+    pub(crate) fn line(self) -> u32 {
+        self.records.sources.file_and_line(self.stored().positions.last().copied().unwrap_or_default()).1
+    }
+
     /// An error at this def, with its chain of instantiations as notes.
     pub fn error(self, message: impl Into<String>) -> Error {
         self.with_chain(Error::at(self.place(), message))

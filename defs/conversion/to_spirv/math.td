@@ -90,12 +90,12 @@ let set = MathToSpirv in {
     (SPIRV_FDivOp:$s $x, (SPIRV_FAddOp $x, (Float<"2"> $x))),
     (Polynomial<["2", "0.66666667", "0.4", "0.28571429", "0.22222222", "0.18181818", "0.15384615"]>:$series
         (SPIRV_FMulOp $s, $s)),
-    (SPIRV_SelectOp (SPIRV_FOrdLessThanOp (SPIRV_GLFAbsOp $x), (Float<"0.5"> $x)), (SPIRV_FMulOp $s, $series),
-                    (SPIRV_GLLogOp (SPIRV_FAddOp $x, (Float<"1"> $x))))]>;
+    (SPIRV_SelectOp (SPIRV_FOrdLessThanOp (Math_AbsFOp $x), (Float<"0.5"> $x)), (SPIRV_FMulOp $s, $series),
+                    (Math_LogOp (SPIRV_FAddOp $x, (Float<"1"> $x))))]>;
   def : Pattern<(Math_ExpM1Op ShortFloats:$x), [
     (Polynomial<["1", "0.5", "0.16666667", "0.041666667", "8.3333333e-3", "1.3888889e-3", "1.984127e-4", "2.4801587e-5"]>:$series $x),
-    (SPIRV_SelectOp (SPIRV_FOrdLessThanOp (SPIRV_GLFAbsOp $x), (Float<"0.5"> $x)), (SPIRV_FMulOp $x, $series),
-                    (SPIRV_FSubOp (SPIRV_GLExpOp $x), (Float<"1"> $x)))]>;
+    (SPIRV_SelectOp (SPIRV_FOrdLessThanOp (Math_AbsFOp $x), (Float<"0.5"> $x)), (SPIRV_FMulOp $x, $series),
+                    (SPIRV_FSubOp (Math_ExpOp $x), (Float<"1"> $x)))]>;
   def : Pattern<(Math_ErfOp ShortFloats:$x), [
     (Polynomial<["1.1283792", "-0.37612639", "0.11283792", "-0.026866171", "5.2239776e-3", "-8.548327e-4"]>:$series
         (SPIRV_FMulOp $x, $x)),

@@ -22,7 +22,8 @@ fn converted_bits(lane: Lane, to: Type) -> Outcome<u64> {
 
 pub(super) fn lower(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
     let (value, source) = (op.attr_at(0, rw).ok_or(NoMatch::SILENT)?, op.result(0, rw).ty(rw));
-    let ty = rw.convert_type(source)?;
+    let ty = rw.convert_type(if source.element_count() == Some(1) { source.element() } else { source })?;
+    ensure!(value.bits_at(0).is_some(), "its elements are not known");
     if ty == source {
         let constant = ConstantOp::build(ty, value, rw);
         return rw.replace_with(op, constant);

@@ -128,7 +128,10 @@ pub(super) fn from_stored(stored: Value, element: Type, rw: &mut Rewriter<'_>) -
     let (own, ty) = (stored.ty(rw), SpirvConversion::of(rw)?.value_type(element)?);
     Ok(match ty {
         _ if own == ty => stored,
-        Type::I1 => values::compare::<IEqualOp>(stored, int(stored, 1, rw), rw),
+        Type::I1 if own == Type::I32 && !values::is_whole(rw) => {
+            values::compare::<IEqualOp>(stored, int(stored, 1, rw), rw)
+        }
+        Type::I1 => values::compare::<INotEqualOp>(stored, int(stored, 0, rw), rw),
         _ if own.is_integer() && ty.is_integer() => resize(stored, ty, ty.is_signed(), rw),
         _ if own.is_integer() && bits(element, rw) == 16 && bits(own, rw) == 32 => {
             let float = values::half_from_bits(stored, element, rw);
@@ -147,7 +150,8 @@ pub(super) fn to_stored(value: Value, element: Type, word: Type, rw: &mut Rewrit
         _ if own == word => value,
         Type::I1 => {
             let (zero, one) = (int(word, 0, rw), int(word, 1, rw));
-            rw.emit::<SelectOp>(word, &[value, one, zero])
+            let select = SelectOp::build(value, one, zero, rw);
+            rw.fold(select)
         }
         _ if own.is_integer() && word.is_integer() => resize(value, word, own.is_signed(), rw),
         _ if word.is_integer() && bits(element, rw) == 16 && bits(word, rw) == 32 => {

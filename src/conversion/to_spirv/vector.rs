@@ -107,12 +107,22 @@ pub(super) fn rearrange(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
     rw.replace(op, &results)
 }
 
-/// Combines the elements in order, and then the accumulator, by the rules for `arith`.
+/// Combines the elements in order, by the rules for `arith`.
 pub(super) fn reduce(op: vector::ReductionOp, rw: &mut Rewriter<'_>) -> Outcome {
     let operation = AllReduceOperation::from_spelling(op.kind(rw).spelling()).ok_or(NoMatch::SILENT)?;
     super::SpirvConversion::of(rw)?.value_type(op.vector(rw).ty(rw))?;
-    let parts = wide::scatter(op.vector(rw), rw).into_iter().chain(op.acc(rw));
-    let result = parts.reduce(|sum, part| reduce::combine(operation, sum, part, rw)).ok_or(NoMatch::SILENT)?;
+    let (mut parts, flags) = (wide::scatter(op.vector(rw), rw), op.fastmath(rw));
+    let is_float_sum = operation == AllReduceOperation::Add && op.result(rw).ty(rw).is_float();
+    parts.insert_many(if is_float_sum { 0 } else { parts.len() }, op.acc(rw));
+    let result = parts.into_iter().reduce(|sum, part| {
+        let both = reduce::combine(operation, sum, part, rw);
+        both.defining_op(rw)
+            .filter(|_| both.ty(rw).is_float())
+            .into_iter()
+            .for_each(|op| rw.set_attr(op, "fastmath", flags.attr()));
+        both
+    });
+    let result = result.ok_or(NoMatch::SILENT)?;
     rw.replace(op, &[result])
 }
 

@@ -118,8 +118,9 @@ pub(super) fn implied_by(capability: Capability) -> Vec<Capability> {
 
 /// The extensions of which one brings this capability.
 pub(super) fn extensions_for(capability: Capability) -> Vec<&'static str> {
-    spec::Capability::from_u32(capability.0)
-        .map_or(Vec::new(), |known| Operand::Capability(known).required_extensions())
+    // The grammar lists an extension for Groups, which has been in the core since 1.0.
+    let known = spec::Capability::from_u32(capability.0).filter(|_| capability != Capability::Groups);
+    known.map_or(Vec::new(), |known| Operand::Capability(known).required_extensions())
 }
 
 /// The version in which a capability that deduction can choose became part of the core.

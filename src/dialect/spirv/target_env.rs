@@ -74,7 +74,11 @@ impl TargetEnv {
             }
         }
         let absorbed = ABSORBED.iter().filter(|era| era.0 <= version.0).flat_map(|era| era.1.split(' '));
-        let extensions = absorbed.chain(triple.extensions()).collect();
+        // As in MLIR, this capability may be listed without its extension.
+        let implied = capabilities
+            .contains(&Capability::GroupUniformArithmeticKHR)
+            .then_some("SPV_KHR_uniform_group_instructions");
+        let extensions = absorbed.chain(triple.extensions()).chain(implied).collect();
         TargetEnv(Arc::new(Allowed { attr, version, capabilities, extensions }))
     }
 

@@ -29,6 +29,7 @@ impl Parser<'_> {
             _ if self.at("true") || self.at("false") => self.number(Type::I1)?,
             _ if self.eat("unit") => Attr::unit(),
             _ if self.eat("dense") => self.dense(None)?,
+            _ if self.at("dense_resource") => self.dense_resource()?,
             _ if self.eat("array") => self.dense_array()?,
             _ if self.eat("strided") => self.strided()?,
             _ if self.eat("affine_map") => self.affine_map()?,
@@ -36,7 +37,7 @@ impl Parser<'_> {
             _ if self.at_type() => self.ty()?.into(),
             _ => {
                 return Err(match self.peek_keyword() {
-                    Some(kind @ ("sparse" | "dense_resource" | "affine_set" | "distinct")) => {
+                    Some(kind @ ("sparse" | "affine_set" | "distinct")) => {
                         self.error(format!("'{kind}' attributes are not supported"))
                     }
                     _ => self.expected("an attribute"),

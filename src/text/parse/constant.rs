@@ -169,7 +169,7 @@ impl Parser<'_> {
 }
 
 /// The elements of `"0x..."`: little-endian, each padded to whole bytes, but for `i1`, which is packed.
-fn hex_elements(text: &str, width: u32, count: usize) -> Option<Vec<u64>> {
+pub(super) fn hex_elements(text: &str, width: u32, count: usize) -> Option<Vec<u64>> {
     let (pairs, []) = text.strip_prefix("0x")?.as_bytes().as_chunks::<2>() else { return None };
     let digit = |byte: u8| char::from(byte).to_digit(16).map(u64::from);
     let bytes: Vec<u64> =

@@ -7,6 +7,7 @@ mod format;
 mod location;
 mod op;
 mod region;
+mod resource;
 mod token;
 mod types;
 
@@ -16,6 +17,7 @@ pub use region::ArgumentName;
 use crate::builtin::ModuleOp;
 use crate::ir::{Attr, Body, Context, Diagnostic, Location, Module, OpClass, OpState, Point, Type, Value};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// How deep regions, types and attributes may nest, all counted together.
@@ -53,6 +55,8 @@ pub struct Parser<'a> {
     /// Location aliases may be used before they are defined. Where each definition starts.
     late_locations: Arc<std::sync::OnceLock<FxHashMap<&'a str, usize>>>,
     late_seen: FxHashMap<&'a str, Attr>,
+    /// The data of `dense_resource` attributes, once one has been met.
+    blobs: Option<FxHashMap<Cow<'a, str>, Cow<'a, str>>>,
     /// Types by their text, since a module spells the same few over and over.
     known_types: FxHashMap<&'a str, Type>,
     known_ops: FxHashMap<&'a str, &'static crate::ir::OpDef>,
@@ -79,6 +83,7 @@ impl<'a> Parser<'a> {
             aliases: Arc::default(),
             late_locations: Arc::default(),
             late_seen: FxHashMap::default(),
+            blobs: None,
             known_types: FxHashMap::default(),
             known_ops: FxHashMap::default(),
             scope: region::BodyScope::default(),
@@ -135,7 +140,7 @@ impl<'a> Parser<'a> {
                 while p.position < p.text.len() {
                     match p.peek() {
                         b'#' | b'!' => p.alias_definition()?,
-                        b'{' if p.at("{-#") => return Err(p.error("dialect resources are not supported")),
+                        b'{' if p.at("{-#") => drop(p.resources()?),
                         _ => p.op(block)?,
                     }
                 }

@@ -1,0 +1,56 @@
+//! Generating from a build script.
+
+use crate::tablegen::Loader;
+use crate::{Error, Generator};
+use std::path::{Path, PathBuf};
+
+/// Generates the Rust of a `.td` file into `OUT_DIR`, for an `include!`.
+///
+/// The file may include the prelude and the built-in defs. Cargo reruns the script when any file that was read changes.
+///
+/// ```no_run
+/// opwright_codegen::Build::new("defs/toy.td").write("toy.rs");
+/// ```
+pub struct Build {
+    file: PathBuf,
+    loader: Loader,
+    module: String,
+}
+
+impl Build {
+    /// Generates from `file`, which is relative to the package.
+    pub fn new(file: impl Into<PathBuf>) -> Build {
+        Build { file: file.into(), loader: Loader::new().embedded(opwright_defs::FILES), module: String::new() }
+    }
+
+    /// Looks for included files here too.
+    pub fn include_dir(self, directory: impl Into<PathBuf>) -> Build {
+        Build { loader: self.loader.include_dir(directory), ..self }
+    }
+
+    /// Generates the records with this `rustModule`, and not those with none.
+    pub fn module(self, path: impl Into<String>) -> Build {
+        Build { module: path.into(), ..self }
+    }
+
+    /// The code, and the files that were read for it.
+    pub fn generate(&self) -> Result<(String, Vec<PathBuf>), Error> {
+        let records = self.loader.load_file(&self.file)?;
+        Ok((Generator::new(&records)?.naming_hooks().rust(&self.module)?, records.files().to_vec()))
+    }
+
+    /// Writes the code to the file `name` in `OUT_DIR`. On an error it prints that and ends the script.
+    pub fn write(&self, name: impl AsRef<Path>) {
+        let written = self.generate().and_then(|(code, files)| {
+            files.iter().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
+            let folder = std::env::var_os("OUT_DIR")
+                .ok_or_else(|| Error::new("OUT_DIR is not set; call this from a build script"))?;
+            let path = Path::new(&folder).join(name);
+            std::fs::write(&path, code).map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+        });
+        if let Err(error) = written {
+            eprintln!("{error}");
+            std::process::exit(1);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! All that a module of generated code adds, for one call to register.
+
+use super::{PassDef, Registry};
+use crate::ir::{Context, Dialect, OpDef};
+use crate::rewrite::PatternSet;
+
+/// What a crate's defs define. The generator writes one, as the static `EXTENSION`.
+pub struct Extension {
+    dialect: Option<&'static Dialect>,
+    ops: &'static [&'static OpDef],
+    passes: &'static [&'static PassDef],
+    sets: &'static [&'static PatternSet],
+    additions: &'static [PatternSet],
+}
+
+impl Extension {
+    #[doc(hidden)]
+    pub const fn new(
+        dialect: Option<&'static Dialect>,
+        ops: &'static [&'static OpDef],
+        passes: &'static [&'static PassDef],
+        sets: &'static [&'static PatternSet],
+        additions: &'static [PatternSet],
+    ) -> Extension {
+        Extension { dialect, ops, passes, sets, additions }
+    }
+
+    /// Registers its dialect, the ops that it adds to built-in dialects, and the rules that it adds to built-in sets.
+    pub fn register(&self, context: &mut Context) {
+        if let Some(dialect) = self.dialect {
+            context.register(dialect);
+        }
+        for def in self.ops {
+            context.register_op(def);
+        }
+        self.additions.iter().for_each(|set| context.add_data(set));
+    }
+
+    /// Adds its passes and pattern sets.
+    pub fn add_to(&self, registry: &mut Registry) {
+        registry
+            .add_passes(self.passes)
+            .add_pattern_sets(self.sets)
+            .add_pattern_sets(&self.additions.iter().collect::<Vec<_>>());
+    }
+}
