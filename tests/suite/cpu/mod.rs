@@ -93,17 +93,22 @@ fn transcendental_functions_are_within_a_few_ulp() {
         f64::acosh,
         f64::atanh,
     ];
+    let modulus = |x: f32, y: f32| if x % y * y.signum() < 0.0 { x % y + y } else { x % y };
     let spread = (0..u32::MAX).step_by(100_003).map(f32::from_bits).filter(|x| x.abs() < 1e7);
     let edges = [0.0, -0.0, 1.0, -1.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 88.7, -103.0, 1e-45];
     let others = [2.0, -3.0, 0.5, 0.0, 7.25, -0.125, 1.0].into_iter().cycle();
     let mut inputs: Vec<_> = edges.into_iter().chain(spread).zip(others).map(|(x, y)| [x, y]).collect();
     inputs.resize(inputs.len().next_multiple_of(64), [0.5; 2]);
-    let buffers = vec![Buffer::from_slice(&inputs), Buffer::zeroed(inputs.len() * 18 * 4)];
+    let buffers = vec![Buffer::from_slice(&inputs), Buffer::zeroed(inputs.len() * 19 * 4)];
     let (buffers, _) =
         run(include_bytes!("../../run/cpu/math.spv"), &Options::new(), Device::Cpu, inputs.len() as u32 / 64, buffers);
-    for (&[x, y], results) in inputs.iter().zip(buffers[1].as_slice::<f32>().chunks(18)) {
+    for (&[x, y], results) in inputs.iter().zip(buffers[1].as_slice::<f32>().chunks(19)) {
         let (wide_x, wide_y) = (f64::from(x), f64::from(y));
-        let expected = one.iter().map(|function| function(wide_x)).chain([wide_x.atan2(wide_y), wide_x.powf(wide_y)]);
+        let expected = one.iter().map(|function| function(wide_x)).chain([
+            wide_x.atan2(wide_y),
+            wide_x.powf(wide_y),
+            modulus(x, y * 0.3).into(),
+        ]);
         for (column, (&found, expected)) in results.iter().zip(expected.map(|exact| exact as f32)).enumerate() {
             let ulp = found.to_bits().abs_diff(expected.to_bits());
             let is_close =

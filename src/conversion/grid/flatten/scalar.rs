@@ -6,8 +6,8 @@ use crate::conversion::grid::ops::{GetOp, SetOp};
 use crate::dialect::llvm::*;
 use crate::ir::{OpClass, OpState, Type, Value};
 
-/// Below this, a quotient of two f32s truncates rightly as an f64, and its product with the divisor is exact.
-const EXACT_QUOTIENT: f64 = (1 << 28) as f64;
+/// Below this, an f32 holds every integer.
+const EXACT_QUOTIENT: f64 = (1 << 24) as f64;
 
 impl Flattener<'_> {
     pub(super) fn known(&self, value: Value) -> Option<i64> {
@@ -25,7 +25,7 @@ impl Flattener<'_> {
         if let Some(expanded) = math::expand(def, &state.operands, self) {
             return expanded;
         }
-        if def == FRemOp::def() && ty != Type::F64 {
+        if def == FRemOp::def() && ty != Type::F16 {
             return self.remainder(first, last);
         }
         let widths = self.type_of(first).width().zip(ty.width()).filter(|&(from, to)| from.max(to) <= 64);
@@ -59,18 +59,20 @@ impl Flattener<'_> {
         }
     }
 
-    /// `frem` is a library call for each lane. Doubles give the same result, as long as the quotient is not huge.
+    /// `frem` is a library call for each lane. Unless the quotient is huge, it is at most one too large once it is
+    /// truncated, and a fused product gives the rest exactly.
     fn remainder(&mut self, dividend: Value, divisor: Value) -> Value {
         let (ty, variable) = (self.type_of(dividend), self.new_variables(1));
-        let [x, y] = [dividend, divisor].map(|value| self.convert::<FPExtOp>(value, Type::F64));
+        let [x, y] = [dividend, divisor].map(|value| self.apply::<FAbsOp>(&[value]));
         let quotient = self.apply::<FDivOp>(&[x, y]);
         let whole = self.apply::<FTruncOp>(&[quotient]);
-        let product = self.apply::<FMulOp>(&[whole, y]);
-        let rest = self.apply::<FSubOp>(&[x, product]);
-        let (size, narrow) = (self.apply::<FAbsOp>(&[whole]), self.convert::<FPTruncOp>(rest, ty));
-        SetOp::build(variable, self.apply::<CopySignOp>(&[narrow, dividend]), &mut self.out);
+        let less = self.apply::<FNegOp>(&[whole]);
+        let rest = self.apply::<FMAOp>(&[less, y, x]);
+        let (is_over, mended) = (self.fcmp_with(FCmpPredicate::Olt, rest, 0.0), self.apply::<FAddOp>(&[rest, y]));
+        let rest = self.select(is_over, mended, rest);
+        SetOp::build(variable, self.apply::<CopySignOp>(&[rest, dividend]), &mut self.out);
         let tests =
-            [self.fcmp_with(FCmpPredicate::Olt, size, EXACT_QUOTIENT), self.fcmp(FCmpPredicate::Ord, rest, rest)];
+            [self.fcmp_with(FCmpPredicate::Olt, whole, EXACT_QUOTIENT), self.fcmp(FCmpPredicate::Ord, rest, rest)];
         let (is_exact, slow, end) = (self.apply::<AndOp>(&tests), self.out.new_block(&[]), self.out.new_block(&[]));
         self.branch(is_exact, end, slow);
         self.start(slow);
