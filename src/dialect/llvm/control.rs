@@ -58,7 +58,7 @@ pub(super) fn verify_return(op: ReturnOp, scope: &Scope<'_>) -> Verdict {
         (_, Some(global)) => Some(global.global_type(outer)),
         _ => return Ok(()),
     };
-    check::types_match(op.arg(scope).as_slice(), expected.into_iter(), "operand", "its parent", scope)
+    check::types_match(op.arg(scope).as_slice(), expected, "operand", "its parent", scope)
 }
 
 pub(super) fn parse_bundles(_: &mut Parser<'_>) -> Parsed<(Values, Vec<i64>)> {
@@ -76,5 +76,5 @@ pub(super) fn verify_call(op: CallOp, scope: &Scope<'_>) -> Verdict {
     let callee = scope.lookup(name).and_then(|(op, outer)| Some(FuncOp::cast(op, outer)?.signature(outer)));
     let signature = callee.ok_or_else(|| format!("calls '@{name}', which is no llvm.func"))?;
     check::types_match(op.callee_operands(scope), signature.inputs().iter().copied(), "operand", "the callee", scope)?;
-    check::types_match(op.res(scope).as_slice(), signature.returned().into_iter(), "result", "the callee", scope)
+    check::types_match(op.res(scope).as_slice(), signature.returned(), "result", "the callee", scope)
 }

@@ -21,6 +21,10 @@ fn compile(source: &str, arguments: &str, folder: &Path) -> Result<String, Strin
     )
 }
 
+fn clang() -> Command {
+    Command::new(std::env::var_os("OPWRIGHT_CLANG").unwrap_or("clang".into()))
+}
+
 fn example() -> String {
     fs::read_to_string(Path::new(EXAMPLE).join("scale.mlir")).unwrap()
 }
@@ -32,7 +36,7 @@ fn the_c_example_links_its_kernel() {
     let folder = folder.path();
     compile(&example(), "-o scale.ll", folder).unwrap();
     compile(&example(), "-o scale.h", folder).unwrap();
-    let mut clang = Command::new(std::env::var_os("OPWRIGHT_CLANG").unwrap_or("clang".into()));
+    let mut clang = clang();
     clang.arg(Path::new(EXAMPLE).join("main.c"));
     call(clang.args("scale.ll -I. -O2 -Wall -Werror -Wno-override-module -lm -o scale".split(' ')), folder).unwrap();
     assert_eq!(call(&mut Command::new(folder.join("scale")), folder).unwrap(), "0 0.5 511.5\n");
@@ -62,4 +66,33 @@ fn the_target_and_the_options_reach_the_ir() {
         assert!(error.starts_with("scale.mlir:") && error.contains(cause), "{error}");
         assert!(!folder.path().join("out.ll").exists());
     }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_function_goes_from_arith_through_spirv_to_native_code() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let function = "func.func @mix(%a: i32, %b: i32, %x: f32) -> f32 {
+      %product = arith.muli %a, %b : i32
+      %rest = arith.remsi %product, %b : i32
+      %less = arith.cmpi slt, %a, %rest : i32
+      %chosen = arith.select %less, %product, %a : i32
+      %float = arith.sitofp %chosen : i32 to f32
+      %sum = arith.addf %float, %x : f32
+      return %sum : f32
+    }";
+    let host = r#"#include <stdio.h>
+      float mix(int, int, float);
+      int main(void) { printf("%g %g", mix(-3, 7, 0.5f), mix(4, 7, 0.25f)); }"#;
+    fs::write(folder.join("mix.mlir"), function).unwrap();
+    fs::write(folder.join("main.c"), host).unwrap();
+    for arguments in [
+        "opt mix.mlir --std-to-spirv --convert-func-to-spirv --convert-spirv-to-llvm -o lowered.mlir",
+        "translate lowered.mlir --mlir-to-llvmir -o mix.ll",
+    ] {
+        call(Command::new(env!("CARGO_BIN_EXE_opwright")).args(arguments.split(' ')), folder).unwrap();
+    }
+    call(clang().args("main.c mix.ll -Wno-override-module -o mix".split(' ')), folder).unwrap();
+    assert_eq!(call(&mut Command::new(folder.join("mix")), folder).unwrap(), "-20.5 4.25");
 }

@@ -3,6 +3,7 @@
 
 #[cfg(feature = "cli")]
 mod ahead_of_time;
+mod pointers;
 #[cfg(feature = "vulkan")]
 mod rules;
 mod subgroup;

@@ -61,8 +61,11 @@ impl Widener<'_> {
         if spans.is_none() && self.lanes > UNROLLED_LANES {
             return lanewise(self);
         }
-        let can_mask =
-            action == Action::Load || spans.is_some() && (effect.is_exclusive || size_of(effect.element) >= 4);
+        let can_mask = match action {
+            // Only the bounds check makes it safe for idle lanes to read.
+            Action::Load => effect.is_checked,
+            _ => spans.is_some() && (effect.is_exclusive || size_of(effect.element) >= 4),
+        };
         if let Some(mask) = self.mask.filter(|_| !can_mask) {
             conditions.push(self.all(mask));
         }
