@@ -106,7 +106,7 @@ impl CpuArgs {
     }
 }
 
-/// The input as a SPIR-V binary, and the module that it was made from if it was text.
+/// The input as a SPIR-V binary, and if it was text, an empty module with the target that it names.
 pub(super) fn to_binary(
     input: files::Input,
     kernels: &KernelArgs,
@@ -117,7 +117,8 @@ pub(super) fn to_binary(
     }
     let module = input.parse(context, false)?;
     let mut state = OpState::of(module.root, &module.holder);
-    let root = Module::build(module.root.location(&module.holder), |builder| builder.insert(&mut state));
+    let mut root = Module::build(module.root.location(&module.holder), |builder| builder.insert(&mut state));
+    carry_target(&module, &mut root);
     let binary = compile(context, module, &kernels.options()).and_then(|lowered| spirv::serialize(context, &lowered));
     Ok((binary.map_err(|error| Failure::of(&error, context))?, Some(root)))
 }
