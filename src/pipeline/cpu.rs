@@ -11,7 +11,7 @@ use crate::target::spirv::words::{Binary, check_ids};
 use crate::target::{abi, spirv};
 
 /// The subgroup size of a kernel that is given none.
-pub(crate) const DEFAULT_SUBGROUP_SIZE: u32 = 16;
+const DEFAULT_SUBGROUP_SIZE: u32 = 16;
 
 /// The choices that are made when a kernel is compiled for the CPU ahead of time.
 #[derive(Clone, Debug)]

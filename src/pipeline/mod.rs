@@ -2,7 +2,6 @@
 
 mod cpu;
 
-pub(crate) use cpu::DEFAULT_SUBGROUP_SIZE;
 pub use cpu::{CpuOptions, carry_target, compile_for_cpu, cpu_header};
 
 mod kernels;

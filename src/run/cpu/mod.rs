@@ -29,7 +29,7 @@ pub(super) struct Program {
 fn lower(kernel: &Kernel) -> Result<String, Error> {
     let binary = freeze(&Binary::parse(bytemuck::cast_slice(&kernel.words))?, &kernel.spec)?;
     let (context, subgroup_size) =
-        (pipeline::context(), kernel.subgroup_size.unwrap_or(pipeline::DEFAULT_SUBGROUP_SIZE));
+        (pipeline::context(), kernel.subgroup_size.unwrap_or(pipeline::CpuOptions::default().subgroup_size));
     spirv::deserialize(&context, "kernel", &binary)
         .and_then(|shader| {
             conversion::grid::lower(&context, shader, &[kernel.entry_point()], subgroup_size, DEFAULT_PREFIX)
