@@ -3,6 +3,7 @@
 //! Exit status 0 is success, 1 bad input and 2 bad usage.
 
 mod compile;
+mod completions;
 mod expected;
 mod files;
 mod list;
@@ -29,6 +30,7 @@ enum Command {
     Translate(translate::TranslateArgs),
     Tblgen(tblgen::TblgenArgs),
     List(list::ListArgs),
+    Completions(completions::CompletionsArgs),
 }
 
 /// Why a command failed, in the words to show.
@@ -104,6 +106,7 @@ impl Tool {
             Command::Translate(args) => translate::run(&args, &mut self.context),
             Command::Tblgen(args) => tblgen::run(&args),
             Command::List(args) => list::run(&args, &self),
+            Command::Completions(args) => completions::run(&args, &self.registry),
         }
     }
 }

@@ -59,6 +59,19 @@ fn help(registry: &Registry) -> String {
             opwright opt --convert-gpu-to-spirv=use-64bit-index=true kernel.mlir -o lowered.mlir\n"
 }
 
+/// The flags and passes as clap would declare them, for shell completions.
+pub(super) fn arguments(registry: &Registry) -> Vec<clap::Arg> {
+    let switch = |name, summary| clap::Arg::new(name).long(name).help(summary).action(clap::ArgAction::SetTrue);
+    let flags = FLAGS.map(|(name, summary)| match summary.split_once(": ").filter(|_| summary.starts_with('=')) {
+        Some((_, summary)) => switch(name, summary).action(clap::ArgAction::Set),
+        None => switch(name, summary),
+    });
+    let file = |name| clap::Arg::new(name).value_hint(clap::ValueHint::FilePath);
+    let files = [file("input"), file("output").short('o').long("output").help("The output file")];
+    let passes = registry.passes().iter().map(|pass| switch(pass.name, pass.summary));
+    files.into_iter().chain(flags).chain(passes).collect()
+}
+
 /// `None` if help was asked for.
 fn read_options(mut arguments: impl Iterator<Item = OsString>, tool: &mut Tool) -> Result<Option<Options>, String> {
     let (mut options, mut has_passes, mut has_pipeline, mut only_files) = (Options::default(), false, false, false);

@@ -10,7 +10,8 @@ const EXAMPLES: &str = "\
 Examples:
   opwright translate --deserialize-spirv shader.spv -o shader.mlir
   opwright translate --no-implicit-module --serialize-spirv shader.mlir -o shader.spv
-  opwright opt --convert-spirv-to-llvm shader.mlir | opwright translate --mlir-to-llvmir";
+  opwright opt --convert-spirv-to-llvm shader.mlir | opwright translate --mlir-to-llvmir
+  opwright translate --cfg-to-dot kernel.mlir | dot -Tsvg -o kernel.svg";
 
 /// Translate between MLIR text, SPIR-V binaries and LLVM IR, with mlir-translate's flags.
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ pub(super) struct TranslateArgs {
     /// From the llvm dialect to LLVM IR
     #[arg(long, group = "translation")]
     mlir_to_llvmir: bool,
+    /// From MLIR text to a Graphviz graph of each function's control flow
+    #[arg(long, group = "translation")]
+    cfg_to_dot: bool,
     /// Put no module around the text, which must be one op
     #[arg(long)]
     no_implicit_module: bool,
@@ -51,6 +55,9 @@ pub(super) fn run(args: &TranslateArgs, context: &mut Context) -> Done {
         return files::write(&args.output, &text::print_pieces(context, &module, text::PrintOptions::default()));
     }
     let module = input.parse(context, args.no_implicit_module)?;
+    if args.cfg_to_dot {
+        return files::write(&args.output, &[text::control_flow_graph(&module)]);
+    }
     let output = match args.serialize_spirv {
         true => spirv::serialize(context, &module),
         false => crate::target::llvm::write(context, &module).map(String::into_bytes),

@@ -13,6 +13,7 @@ mod spelling;
 
 pub use encoding::decode;
 pub use parse::{ArgumentName, ParseOptions, Parsed, Parser, parse, parse_attr, parse_type};
-pub(crate) use print::print_pieces;
 pub use print::{Locations, PrintOptions, Printer, print};
+#[cfg(feature = "cli")]
+pub(crate) use print::{dot::control_flow_graph, print_pieces};
 pub use spelling::{Angled, Keyword, Quoted, Spelling};

@@ -1,5 +1,7 @@
 //! The integration tests, as one binary so that they link once.
 
+#[cfg(feature = "cli")]
+mod completions;
 #[cfg(feature = "cpu")]
 mod cpu;
 mod run;

@@ -1,6 +1,8 @@
 //! Writes MLIR text. Custom forms assume verified IR; the generic form takes any.
 
 mod attr;
+#[cfg(feature = "cli")]
+pub(super) mod dot;
 mod format;
 mod op;
 mod types;
