@@ -1,4 +1,11 @@
-//! MLIR's GPU path in pure Rust.
+//! MLIR's GPU path in pure Rust: `gpu` kernels to SPIR-V, SPIR-V binaries both ways, and SPIR-V to LLVM IR.
+//!
+//! - To compile: [`pipeline::context`], [`text::parse`], [`pipeline::compile`] and [`target::spirv::serialize`].
+//! - To run a binary on the CPU or on Vulkan: [`run`].
+//! - To transform: [`ir`], the handles in [`dialect`], the drivers in [`rewrite`], and [`pass::Pipeline`].
+//! - To add ops, dialects and rules: `tablegen!`, `include_tablegen!` and `#[derive(SpirvOp)]`.
+//!
+//! The manual is the `docs` folder of the package.
 
 extern crate self as opwright;
 
@@ -23,3 +30,10 @@ pub mod transform;
 use handles::generated;
 #[cfg(feature = "macros")]
 pub use opwright_macros::{SpirvOp, include_tablegen, tablegen};
+
+/// Runs the examples of the manual.
+#[cfg(all(doctest, feature = "macros"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/adding-an-op.md")]
+#[doc = include_str!("../docs/your-own-dialect.md")]
+struct Manual;

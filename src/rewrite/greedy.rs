@@ -111,7 +111,7 @@ impl Driver {
             let (def, first_new, moves) = (op.def(rewriter), rewriter.op_bound(), rewriter.moves);
             if op.is_dead(rewriter) {
                 rewriter.retire(op, &[]);
-            } else if def.has(Traits::CONSTANT) {
+            } else if def.has(Traits::CONSTANT) && patterns.rules.of(def).is_empty() {
                 if hoists {
                     self.gather_constant(op, rewriter);
                 }

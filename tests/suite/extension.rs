@@ -1,0 +1,135 @@
+//! Ops that another crate adds: by records alone, and by the derive.
+
+use opwright::SpirvOp;
+use opwright::dialect::spirv::{self, GroupOperation, Scope};
+use opwright::ir::{Builder, Context, Module, OpClass, Type, Value};
+use opwright::pass::Pipeline;
+use opwright::target::llvm;
+use opwright::target::spirv::{deserialize, serialize};
+use opwright::text::{ParseOptions, parse, print};
+
+mod average {
+    opwright::include_tablegen!("tests/suite/extension/average.td");
+}
+
+/// A core instruction that no built-in record defines.
+#[derive(SpirvOp)]
+#[spirv(name = "Mine.SignBitSet", opcode = "OpSignBitSet")]
+struct SignBitSet {
+    #[operand("SPIRV_Floats")]
+    x: Value,
+    #[result("SPIRV_Bools")]
+    result: Type,
+}
+
+/// An instruction that the grammar does not know.
+#[derive(SpirvOp, PartialEq, Debug)]
+#[spirv(name = "Mine.Vote", opcode = 64001, capabilities = ["GroupNonUniformVote"], extensions = ["SPV_KHR_subgroup_vote"])]
+struct Vote {
+    #[result]
+    result: Type,
+    #[attribute]
+    scope: Scope,
+    #[attribute]
+    operation: GroupOperation,
+    #[attribute]
+    rounds: u32,
+    #[operand]
+    ballots: Vec<Value>,
+}
+
+/// An instruction of an extended set.
+#[derive(SpirvOp)]
+#[spirv(name = "Mine.Twice", set = "Mine.std.1", opcode = 7, traits = ["Pure", "SameOperandsAndResultType"])]
+#[spirv(format = "$x attr-dict `:` type($result)")]
+struct Twice {
+    #[operand]
+    x: Value,
+    #[result]
+    result: Type,
+}
+
+fn context() -> Context {
+    let mut context = opwright::pipeline::context();
+    average::EXTENSION.register(&mut context);
+    context.register_op(SignBitSet::def()).register_op(Vote::def()).register_op(Twice::def());
+    context
+}
+
+fn module(context: &Context, body: &str) -> Result<Module, String> {
+    let text = format!(
+        "spirv.module Logical GLSL450 attributes {{spirv.target_env = #spirv.target_env<
+           #spirv.vce<v1.5, [Shader, Kernel, Linkage, GroupNonUniformVote, DotProduct], [SPV_KHR_subgroup_vote, SPV_KHR_integer_dot_product]>, #spirv.resource_limits<>>}} {{
+         spirv.func @f(%n: i32, %x: f32) -> i32 \"None\" {{\n{body}\nspirv.ReturnValue %r : i32 }} }}"
+    );
+    parse(context, "test.mlir", text, ParseOptions::default()).map_err(|error| context.render(&error))
+}
+
+fn run(passes: &str, module: &mut Module, context: &Context) {
+    Pipeline::parse(passes, &opwright::pipeline::registry()).unwrap().run(module, context).unwrap();
+}
+
+/// The text of `module` after deduction and a trip through a binary.
+fn through_binary(mut module: Module, context: &Context) -> String {
+    run("builtin.module(spirv.module(spirv-update-vce))", &mut module, context);
+    print(
+        context,
+        &deserialize(context, "test.spv", &serialize(context, &module).unwrap()).unwrap(),
+        Default::default(),
+    )
+}
+
+#[test]
+fn an_op_from_records_alone_goes_all_the_way() {
+    let context = &context();
+    let refusal = module(context, "%f = spirv.Mine.Average %x, %x : f32\n%r = spirv.Undef : i32").err().unwrap();
+    assert!(refusal.contains("operand 'operand1' must be an integer"), "{refusal}");
+    let mut module = module(context, "%k = spirv.Constant 6 : i32\n%r = spirv.Mine.Average %n, %k : i32").unwrap();
+    let text = through_binary(module.clone(), context);
+    assert!(text.contains("%1 = spirv.Mine.Average %arg0, %0 : i32") && text.contains("DotProduct"), "{text}");
+    run("builtin.module(convert-spirv-to-llvm)", &mut module, context);
+    let ir = llvm::write(context, &module).unwrap();
+    assert!(["and i32", "xor i32", "lshr i32", "add i32"].iter().all(|op| ir.contains(op)), "{ir}");
+}
+
+#[test]
+fn a_fold_joins_a_built_in_dialect() {
+    let context = &context();
+    let mut module = module(context, "%r = spirv.Mine.Average %n, %n : i32").unwrap();
+    run("builtin.module(canonicalize)", &mut module, context);
+    assert!(print(context, &module, Default::default()).contains("spirv.ReturnValue %arg0"));
+}
+
+#[test]
+fn derived_ops_survive_a_binary_and_count_in_deduction() {
+    let lines = [
+        "%0 = spirv.Mine.SignBitSet %arg1 : (f32) -> i1",
+        "%1 = spirv.Mine.Twice %arg0 : i32",
+        "%2 = spirv.Mine.Vote %0, %0 {operation = #spirv.group_operation<Reduce>, rounds = 3 : i32, scope = #spirv.scope<Subgroup>} : (i1, i1) -> i32",
+    ];
+    let context = &context();
+    let body = lines.join("\n").replace("%arg0", "%n").replace("%arg1", "%x").replace("%2", "%r");
+    let text = through_binary(module(context, &body).unwrap(), context);
+    lines
+        .iter()
+        .chain(&["GroupNonUniformVote", "Kernel"])
+        .for_each(|part| assert!(text.contains(part), "{part} is not in\n{text}"));
+    assert!(module(context, "%s = spirv.Mine.SignBitSet %n : (i32) -> i1\n%r = spirv.Undef : i32").is_err());
+}
+
+#[test]
+fn a_derived_struct_builds_its_op_and_reads_it_back() {
+    let (mut body, block) = opwright::ir::Body::with_block();
+    let builder = &mut Builder::new(&mut body, opwright::ir::Point::End(block), opwright::ir::Location::UNKNOWN);
+    let ballot = builder.zero(&spirv::DIALECT, Type::I1).unwrap();
+    let vote = Vote {
+        result: Type::I32,
+        scope: Scope::Subgroup,
+        operation: GroupOperation::Reduce,
+        rounds: 2,
+        ballots: vec![ballot; 2],
+    };
+    let op = vote.build(builder);
+    assert_eq!((op.op().name(builder), op.rounds(builder)), ("spirv.Mine.Vote", 2));
+    assert_eq!(Vote::read(op, builder), vote);
+}

@@ -1,0 +1,7 @@
+#[derive(opwright::SpirvOp)]
+struct Some {
+    #[operand]
+    x: opwright::ir::Value,
+}
+
+fn main() {}

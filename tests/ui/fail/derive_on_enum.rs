@@ -1,0 +1,7 @@
+#[derive(opwright::SpirvOp)]
+#[spirv(opcode = 9000)]
+enum Some {
+    A,
+}
+
+fn main() {}

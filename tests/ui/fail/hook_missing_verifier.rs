@@ -1,0 +1,10 @@
+opwright::tablegen!(
+    r#"include "prelude.td"
+def Toy : Dialect<"toy">;
+def Toy_SomeOp : Op<Toy, "some"> {
+  let verifier = "verify_some";
+}
+"#
+);
+
+fn main() {}

@@ -1,0 +1,3 @@
+opwright::include_tablegen!("no/such/file.td", colour = "red");
+
+fn main() {}

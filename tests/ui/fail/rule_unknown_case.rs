@@ -1,0 +1,13 @@
+opwright::tablegen!(
+    r#"include "prelude.td"
+def Toy : Dialect<"toy">;
+def Toy_Color : EnumAttr<Toy, "color", Numbered<["red", "green"]>.cases>;
+def Toy_PaintOp : Op<Toy, "paint", [SameOperandsAndResultType]> {
+  let arguments = (ins AnyFloat:$input, Toy_Color:$color);
+  let results = (outs AnyFloat:$result);
+}
+def : Pat<(Toy_PaintOp $x, "gren"), (replaceWithValue $x)>;
+"#
+);
+
+fn main() {}

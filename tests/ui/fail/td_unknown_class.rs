@@ -1,0 +1,7 @@
+opwright::tablegen!(
+    r#"include "prelude.td"
+def Toy : Dialekt<"toy">;
+"#
+);
+
+fn main() {}
