@@ -112,8 +112,7 @@ fn lower(sources: Vec<Source>, options: &CompileOptions, context: &Context) -> R
     if mark_entry_points(&mut first.body, &env, options.workgroup_size)? == 0 {
         return Err(Diagnostic::new(first.location, "there is no kernel to compile; mark a gpu.func with 'kernel'"));
     }
-    let mut spirv_options = SpirvOptions::default();
-    spirv_options.use_64bit_index = options.use_64bit_index;
+    let spirv_options = SpirvOptions { use_64bit_index: options.use_64bit_index, ..SpirvOptions::default() };
     let mut outer = Module::build(first.location, |b| {
         let (mut inner, block) = Body::with_block();
         let stub =

@@ -31,7 +31,7 @@ fn parameter(name: &str) -> proc_macro2::Ident {
 impl Emitter<'_, '_> {
     pub(super) fn ops(&self) -> TokenStream {
         let ops = self.model.ops.iter().filter(|op| op.module == self.module);
-        ops.flat_map(|op| [op.has_handle.then(|| self.op_handle(op)).unwrap_or_default(), self.op_descriptor(op)])
+        ops.flat_map(|op| [if op.has_handle { self.op_handle(op) } else { Default::default() }, self.op_descriptor(op)])
             .collect()
     }
 

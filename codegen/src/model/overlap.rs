@@ -7,6 +7,7 @@ use super::{Fields, Model, Result};
 use rustc_hash::FxHashMap;
 
 impl Model<'_> {
+    #[expect(clippy::mutable_key_type, reason = "a record hashes by its identity")]
     pub(super) fn check_overlaps(&self) -> Result<()> {
         let mut groups = FxHashMap::<_, Vec<&Rule<'_>>>::default();
         for rule in &self.rules {

@@ -11,6 +11,7 @@ use crate::tablegen::{Dag, Record, Value};
 
 /// What a name stands for.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a rule binds only a few names")]
 pub(crate) enum Bound<'r> {
     /// Values of the source, with the kinds of type that they can have.
     Values(Arity, Vec<&'r str>),

@@ -16,7 +16,10 @@ fn map_iterators(entries: &mut [(Name, Attr)], f: impl Fn(Attr) -> Option<Attr>)
     }
 }
 
-fn parse_header(p: &mut Parser<'_>) -> Parsed<(Values, Values, Vec<(Name, Attr)>)> {
+/// The inputs, the outputs and the attributes.
+type Header = (Values, Values, Vec<(Name, Attr)>);
+
+fn parse_header(p: &mut Parser<'_>) -> Parsed<Header> {
     let leading = p.attr()?.as_dictionary();
     let mut entries = leading
         .ok_or_else(|| p.error("expected a dictionary with 'indexing_maps' and 'iterator_types' before this"))?

@@ -68,7 +68,8 @@ impl Walk<'_> {
                 ValueOwner::Block(home) => (Some(home), true),
                 ValueOwner::Nothing => (None, false),
             };
-            if !(home == Some(block) && defined) && !self.is_available(home, defined, block) && self.misuse.is_none() {
+            let dominates = (home == Some(block) && defined) || self.is_available(home, defined, block);
+            if !dominates && self.misuse.is_none() {
                 let mut error = op.error(format!("operand #{index} does not dominate this use"), body);
                 if let Some(definer) = value.defining_op(body) {
                     error = error.with_note(definer.location(body), "it is defined here");

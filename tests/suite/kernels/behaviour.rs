@@ -36,7 +36,8 @@ fn the_examples_run_on_both_devices() {
 #[ignore = "needs a Vulkan device"]
 fn linalg_reduces_with_each_integer_op() {
     let values: Vec<i32> = (0..50).map(|i| (i * 7919 % 1000 - 300) | 0x10).collect();
-    let cases: [(&str, i32, fn(i32, i32) -> i32); 8] = [
+    type Combine = fn(i32, i32) -> i32;
+    let cases: [(&str, i32, Combine); 8] = [
         ("addi", 3, i32::wrapping_add),
         ("minsi", 0, i32::min),
         ("maxsi", 0, i32::max),

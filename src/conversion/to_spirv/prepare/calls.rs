@@ -33,7 +33,7 @@ fn bottom_up(module: &Body) -> Result<Vec<Op>, Diagnostic> {
         if is_leaving {
             finished.insert(function, true);
             order.push(function);
-        } else if finished.get(&function).is_none() {
+        } else if !finished.contains_key(&function) {
             finished.insert(function, false);
             stack.push((function, true));
             for callee in callees(function, module).into_iter().filter_map(|(_, name)| module.symbol(name)) {

@@ -158,7 +158,9 @@ fn split(op: Op, b: &mut Builder<'_>) -> Option<Vec<Op>> {
 
 fn fold_access(op: Op, group: usize, body: &mut Body) {
     let b = &mut Builder::before(op, body);
-    while let Some((view, indices)) = through(op.operands(b)[group], &op.operand_group(group + 1, b).to_vec(), b) {
+    while let Some((view, indices)) =
+        through(op.operands(b)[group], &crate::ir::Values::from(op.operand_group(group + 1, b)), b)
+    {
         b.set_operand_group(op, group + 1, &indices);
         b.set_operand(op, group, view);
     }
