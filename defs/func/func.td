@@ -3,6 +3,7 @@
 #define OPWRIGHT_FUNC_FUNC
 
 include "prelude.td"
+include "cf/cf.td"
 
 def Func : Dialect<"func", "Functions and calls."> {
   let rustModule = "opwright::dialect::func";
@@ -28,7 +29,7 @@ def Func_ReturnOp : Op<Func, "return",
   let assemblyFormat = "attr-dict ($operands^ `:` type($operands))?";
 }
 
-def Func_CallOp : Op<Func, "call"> {
+def Func_CallOp : Op<Func, "call", [InlinableCall<[Func_ReturnOp], [CF_BranchOp]>]> {
   let summary = "Calls a function by its name.";
   let arguments = !con((ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$operands), Func_ArgumentAttrs,
                        (ins UnitAttr:$no_inline));

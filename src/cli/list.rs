@@ -1,6 +1,7 @@
 //! `opwright list`: what is registered, and where each is defined.
 
 use super::{Done, Tool, files, report};
+use crate::dialect::spirv;
 use crate::rewrite::{DialectRules, Rule};
 use std::path::Path;
 
@@ -28,7 +29,9 @@ pub(super) fn run(args: &ListArgs, tool: &Tool) -> Done {
     let mut lines: Vec<String> = match args.kind {
         Kind::Ops => {
             let ops = dialects.iter().flat_map(|dialect| dialect.ops).copied().chain(tool.context.added_ops());
-            ops.map(|def| format!("{:48} {}\n", def.name, def.origin)).collect()
+            let derived = spirv::derived::all().filter(|&def| tool.context.op(def.name) == Some(def));
+            let derived = derived.map(|def| format!("{:48} {} (from the grammar)\n", def.name, def.origin));
+            ops.map(|def| format!("{:48} {}\n", def.name, def.origin)).chain(derived).collect()
         }
         Kind::Passes => {
             let passes = tool.registry.passes().iter();
@@ -53,5 +56,6 @@ pub(super) fn run(args: &ListArgs, tool: &Tool) -> Done {
         }
     };
     lines.sort();
+    lines.dedup();
     files::write(Path::new("-"), &[lines.concat()])
 }

@@ -64,6 +64,14 @@ pub(super) fn by_mnemonic(mnemonic: &str) -> Option<&'static OpDef> {
     })
 }
 
+/// Every derived op.
+#[cfg(feature = "cli")]
+pub(crate) fn all() -> impl Iterator<Item = &'static OpDef> {
+    let core = tables::INSTRUCTION_TABLE.iter().map(|entry| Opcode::core(entry.opcode));
+    let opencl = tables::ext_inst_table(Opcode::OPENCL).into_iter().flat_map(|table| table.iter());
+    core.chain(opencl.map(|entry| Opcode::extended(Opcode::OPENCL, entry.opcode.into()))).filter_map(by_opcode)
+}
+
 fn core_named(name: &str) -> Option<Core> {
     tables::INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name).map(|entry| entry.opcode)
 }
