@@ -72,14 +72,7 @@ fn unary(op: Core, a: Lane) -> Option<Number> {
         Core::SConvert => Number::Int(a.signed()),
         Core::UConvert => Number::Int(a.unsigned()),
         Core::FConvert => Number::Float(a.float()?),
-        Core::QuantizeToF16 => {
-            let rounded = half::f16::from_f64(a.float()?).to_f64();
-            Number::Float(if rounded.abs() < half::f16::MIN_POSITIVE.to_f64() {
-                0f64.copysign(rounded)
-            } else {
-                rounded
-            })
-        }
+        Core::QuantizeToF16 => Number::Float(crate::ir::FloatKind::F16.quantize(a.float()?)?),
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use half::f16;
+use crate::ir::FloatKind;
 use rspirv::spirv::{Decoration, Op};
 
 use super::ScalarType;
@@ -209,18 +209,17 @@ impl Freezer {
 
 fn convert_float(op: Op, (from, bits): (ScalarType, u64), to: ScalarType) -> Option<u64> {
     let value = match from {
-        ScalarType::Float(16) => f16::from_bits(bits as u16).to_f64(),
+        ScalarType::Float(16) => FloatKind::F16.decode(bits & 0xffff)?,
         ScalarType::Float(32) => f32::from_bits(bits as u32).into(),
         _ => f64::from_bits(bits),
     };
-    let value = match (op, f16::from_f64(value)) {
-        (Op::FConvert, _) => value,
-        (Op::QuantizeToF16, half) if half.classify() == std::num::FpCategory::Subnormal => 0f64.copysign(value),
-        (Op::QuantizeToF16, half) => half.to_f64(),
+    let value = match op {
+        Op::FConvert => value,
+        Op::QuantizeToF16 => FloatKind::F16.quantize(value)?,
         _ => return None,
     };
     Some(match to {
-        ScalarType::Float(16) => f16::from_f64(value).to_bits().into(),
+        ScalarType::Float(16) => FloatKind::F16.encode(value)?,
         ScalarType::Float(32) => (value as f32).to_bits().into(),
         _ => value.to_bits(),
     })

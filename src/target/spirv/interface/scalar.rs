@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use half::{bf16, f16};
+use crate::ir::FloatKind;
 
 /// The type of a specialization constant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,11 +55,11 @@ impl ScalarType {
             Self::Signed(_) => return within(half_range),
             // A signless integer may be meant as signed.
             Self::Unsigned(_) => return within(2 * half_range),
-            Self::Float(16) => f16::from_f64(text.parse().ok()?).to_bits().into(),
+            Self::Float(16) => FloatKind::F16.encode(text.parse().ok()?)?,
             Self::Float(32) => text.parse::<f32>().ok()?.to_bits().into(),
             Self::Float(64) => text.parse::<f64>().ok()?.to_bits(),
             Self::Float(_) => return None,
-            Self::BFloat16 => bf16::from_f64(text.parse().ok()?).to_bits().into(),
+            Self::BFloat16 => FloatKind::BF16.encode(text.parse().ok()?)?,
         };
         let overflowed = self.format(bits).ends_with("inf") && text.contains(|c: char| c.is_ascii_digit());
         (!overflowed).then_some(bits)
@@ -67,13 +67,14 @@ impl ScalarType {
 
     /// The value of `bits` as text that [`ScalarType::parse`] reads.
     pub(super) fn format(self, bits: u64) -> String {
+        let narrow = |kind: FloatKind| format!("{:?}", kind.decode(bits & 0xffff).unwrap_or(f64::NAN) as f32);
         match self {
             Self::Bool => (bits != 0).to_string(),
             Self::Signed(_) => self.sign_extend(bits).to_string(),
-            Self::Float(16) => format!("{:?}", f16::from_bits(bits as u16).to_f32()),
+            Self::Float(16) => narrow(FloatKind::F16),
             Self::Float(32) => format!("{:?}", f32::from_bits(bits as u32)),
             Self::Float(64) => format!("{:?}", f64::from_bits(bits)),
-            Self::BFloat16 => format!("{:?}", bf16::from_bits(bits as u16).to_f32()),
+            Self::BFloat16 => narrow(FloatKind::BF16),
             Self::Unsigned(_) | Self::Float(_) => bits.to_string(),
         }
     }
