@@ -4,6 +4,7 @@ use super::{Done, Failure, files};
 use crate::ir::Context;
 use crate::target::spirv;
 use crate::text;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -49,12 +50,13 @@ pub(super) struct TranslateArgs {
 pub(super) fn run(args: &TranslateArgs, context: &mut Context) -> Done {
     context.allow_unregistered(args.allow_unregistered_dialect).set_threads(args.threads.into());
     let input = files::read(&args.input)?;
+    // The process is about to end, which frees a large module faster than dropping it does.
     if args.deserialize_spirv {
-        let module =
-            spirv::deserialize(context, &input.name, &input.bytes).map_err(|error| Failure::of(&error, context))?;
+        let module = spirv::deserialize(context, &input.name, &input.bytes);
+        let module = ManuallyDrop::new(module.map_err(|error| Failure::of(&error, context))?);
         return files::write(&args.output, &text::print_pieces(context, &module, text::PrintOptions::default()));
     }
-    let module = input.parse(context, args.no_implicit_module)?;
+    let module = ManuallyDrop::new(input.parse(context, args.no_implicit_module)?);
     if args.cfg_to_dot {
         return files::write(&args.output, &[text::control_flow_graph(&module)]);
     }

@@ -158,15 +158,16 @@ impl Body {
         (body, block)
     }
 
-    /// Makes room for about this many more ops.
+    /// Makes room for about this many more ops, and no more: call it once, not for each op.
     pub fn reserve(&mut self, ops: usize) {
-        self.ops.reserve(ops);
-        self.values.reserve(ops);
-        self.operands.reserve(ops * 2);
-        self.uses.reserve(ops * 2);
+        self.ops.reserve_exact(ops);
+        self.values.reserve_exact(ops);
+        self.operands.reserve_exact(ops * 2);
+        self.uses.reserve_exact(ops * 2);
     }
 
     /// The first block of the root region.
+    #[inline]
     pub fn entry(&self) -> Option<Block> {
         Region::ROOT.entry(self)
     }
@@ -195,25 +196,30 @@ impl Body {
 
     /// Every `T`, in the order in which they were made.
     pub fn ops_of<T: super::OpClass>(&self) -> impl Iterator<Item = T> + '_ {
-        self.unordered_ops().filter_map(|op| T::cast(op, self))
+        let found = self.ops.iter().enumerate().filter(|(_, data)| data.def == T::def() && data.block.is_some());
+        found.map(|(index, _)| T::wrap(Op::at(index)))
     }
 
     /// The symbol with this name, directly in the root region.
+    #[inline]
     pub fn symbol(&self, name: Name) -> Option<Op> {
         self.symbols.get(&name).copied()
     }
 
     /// More than the [`Op::index`] of any op.
+    #[inline]
     pub fn op_bound(&self) -> usize {
         self.ops.len()
     }
 
     /// More than the [`Value::index`] of any value.
+    #[inline]
     pub fn value_bound(&self) -> usize {
         self.values.len()
     }
 
     /// More than the [`Block::index`] of any block.
+    #[inline]
     pub fn block_bound(&self) -> usize {
         self.blocks.len()
     }

@@ -65,6 +65,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Makes an op at the point.
+    #[inline]
     pub fn insert(&mut self, state: &mut OpState) -> Op {
         let op = self.body.create(state, self.location);
         self.body.place(op, self.point);

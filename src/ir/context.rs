@@ -148,14 +148,22 @@ impl Context {
         };
     }
 
-    /// Maps `items` in order, on several threads if `work`, roughly a number of ops, is worth it.
-    pub(crate) fn map<T: Send, R: Send>(&self, items: Vec<T>, work: usize, f: impl Fn(T) -> R + Sync) -> Vec<R> {
+    /// Into how many batches to divide `work`, so that each is long and yet all threads stay busy to the end.
+    pub(crate) fn batches(&self, work: usize) -> usize {
+        self.pool_for(work).map_or(1, |pool| pool.current_num_threads() * 8)
+    }
+
+    fn pool_for(&self, work: usize) -> Option<&rayon::ThreadPool> {
         let start = || {
             let builder = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(WORKER_STACK);
             builder.build().ok().filter(|pool| pool.current_num_threads() > 1)
         };
-        let worth_it = items.len() > 1 && work >= PARALLEL_WORK && self.threads != 1;
-        match worth_it.then(|| self.pool.get_or_init(start).as_ref()).flatten() {
+        (work >= PARALLEL_WORK && self.threads != 1).then(|| self.pool.get_or_init(start).as_ref()).flatten()
+    }
+
+    /// Maps `items` in order, on several threads if `work`, roughly a number of ops, is worth it.
+    pub(crate) fn map<T: Send, R: Send>(&self, items: Vec<T>, work: usize, f: impl Fn(T) -> R + Sync) -> Vec<R> {
+        match self.pool_for(if items.len() > 1 { work } else { 0 }) {
             Some(pool) => {
                 // The pool is driven through one non-generic closure, which keeps rayon out of every caller's code.
                 let cells: Vec<_> = items.into_iter().map(|item| std::sync::Mutex::new((Some(item), None))).collect();

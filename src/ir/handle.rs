@@ -74,6 +74,7 @@ impl Value {
     }
 
     /// Its uses, the latest first.
+    #[inline]
     pub fn uses(self, body: &Body) -> impl Iterator<Item = Use> + '_ {
         successors(body.values[self.index()].first_use, |id| body.uses[id.index()].next).map(|id| {
             let op = body.uses[id.index()].op;
@@ -88,6 +89,7 @@ impl Value {
     }
 
     /// Whether exactly one operand is this value.
+    #[inline]
     pub fn has_one_use(self, body: &Body) -> bool {
         body.values[self.index()].first_use.is_some_and(|id| body.uses[id.index()].next.is_none())
     }
@@ -119,6 +121,7 @@ impl Block {
     }
 
     /// The blocks that its last op may branch to.
+    #[inline]
     pub fn successors(self, body: &Body) -> &[Block] {
         self.last_op(body).map_or(&[], |op| op.successors(body))
     }
@@ -136,11 +139,13 @@ impl Block {
     }
 
     /// The block after it.
+    #[inline]
     pub fn next(self, body: &Body) -> Option<Block> {
         body.blocks[self.index()].next
     }
 
     /// The block before it.
+    #[inline]
     pub fn prev(self, body: &Body) -> Option<Block> {
         body.blocks[self.index()].prev
     }
@@ -148,6 +153,7 @@ impl Block {
 
 impl Region {
     /// Its blocks, in order.
+    #[inline]
     pub fn blocks(self, body: &Body) -> impl Iterator<Item = Block> + '_ {
         successors(self.entry(body), |block| block.next(body))
     }
@@ -159,16 +165,19 @@ impl Region {
     }
 
     /// Its last block.
+    #[inline]
     pub fn last_block(self, body: &Body) -> Option<Block> {
         body.regions[self.index()].last
     }
 
     /// The arguments of its first block.
+    #[inline]
     pub fn arguments(self, body: &Body) -> &[Value] {
         self.entry(body).map_or(&[], |entry| entry.arguments(body))
     }
 
     /// The last op of its last block.
+    #[inline]
     pub fn terminator(self, body: &Body) -> Option<Op> {
         self.last_block(body)?.last_op(body)
     }

@@ -9,7 +9,9 @@ use std::ops::Range;
 /// Where group `index` lies among `total` values. `sizes` is empty unless several groups are variable.
 #[inline]
 pub(crate) fn group_range(specs: &[ValueSpec], sizes: &[u32], total: usize, index: usize) -> Range<usize> {
-    let (start, length) = if sizes.is_empty() {
+    let (start, length) = if sizes.is_empty() && total == specs.len() {
+        (index, 1)
+    } else if sizes.is_empty() {
         let spare = (total + 1).saturating_sub(specs.len());
         match specs[..=index].iter().position(|spec| spec.arity != Arity::One) {
             None => (index, 1),
@@ -30,6 +32,7 @@ impl Op {
     }
 
     /// Its full name.
+    #[inline]
     pub fn name(self, body: &Body) -> &'static str {
         self.def(body).name
     }
@@ -112,15 +115,20 @@ impl Op {
     #[inline]
     pub(crate) fn operand_sizes(self, body: &Body) -> &[u32] {
         let data = &body.ops[self.index()];
-        let length = if data.def.sized_operands { data.def.operands.len() } else { 0 };
-        &body.slots[data.first_slot as usize + data.def.attrs.len()..][..length]
+        if !data.def.sized_operands {
+            return &[];
+        }
+        &body.slots[data.first_slot as usize + data.def.attrs.len()..][..data.def.operands.len()]
     }
 
     /// Likewise for results.
     #[inline]
     pub(crate) fn result_sizes(self, body: &Body) -> &[u32] {
         let data = &body.ops[self.index()];
-        let length = if data.def.sized_results { data.def.results.len() } else { 0 };
+        if !data.def.sized_results {
+            return &[];
+        }
+        let length = data.def.results.len();
         &body.slots[data.first_slot as usize + data.def.attrs.len() + self.operand_sizes(body).len()..][..length]
     }
 
@@ -186,6 +194,7 @@ impl Op {
     }
 
     /// Its name as a symbol.
+    #[inline]
     pub fn symbol_name(self, body: &Body) -> Option<Name> {
         if self.has(Traits::SYMBOL, body) { self.attr("sym_name", body)?.as_name() } else { None }
     }

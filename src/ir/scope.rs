@@ -81,6 +81,18 @@ impl<'a> Scope<'a> {
 }
 
 impl Body {
+    /// A copy, for which the nested bodies are copied in parallel.
+    pub(crate) fn copy_in_parallel(&mut self, context: &Context) -> Body {
+        let (ops, work) = (self.isolated_ops(), self.weight());
+        let taken: Vec<_> = ops.iter().filter_map(|&op| self.take_nested(op)).collect();
+        let (mut copy, copies) = (self.clone(), context.map(taken.iter().collect(), work, Box::clone));
+        for ((op, original), nested) in ops.into_iter().zip(taken).zip(copies) {
+            self.set_nested(op, original);
+            copy.set_nested(op, nested);
+        }
+        copy
+    }
+
     /// Calls `f` on the body of each of `ops`, in parallel, and returns the results in order. `f` also gets the op
     /// and the scope that holds it, in which the bodies of `ops` are absent. `owner` is this body's own.
     pub(crate) fn update_nested<R: Send>(

@@ -29,7 +29,10 @@ impl OpState {
             operand_sizes: SmallVec::new(),
             results: SmallVec::new(),
             result_sizes: SmallVec::new(),
-            attrs: smallvec![None; def.attrs.len()],
+            attrs: match def.attrs.len() {
+                count @ 0..=4 => SmallVec::from_buf_and_len([None; 4], count),
+                count => smallvec![None; count],
+            },
             extra_attrs: Vec::new(),
             regions: SmallVec::new(),
             successors: SmallVec::new(),
@@ -54,7 +57,7 @@ impl OpState {
 
     /// Adds the next declared operand. Where at most one is variable, one call may add them all.
     pub fn operands(&mut self, values: &[Value]) -> &mut OpState {
-        self.operands.extend(values.iter().copied());
+        values.iter().for_each(|&value| self.operands.push(value));
         if self.def.sized_operands {
             self.operand_sizes.push(values.len() as u32);
         }
@@ -63,7 +66,7 @@ impl OpState {
 
     /// Adds the next declared result. Where at most one is variable, one call may add them all.
     pub fn results(&mut self, types: &[Type]) -> &mut OpState {
-        self.results.extend(types.iter().copied());
+        types.iter().for_each(|&ty| self.results.push(ty));
         if self.def.sized_results {
             self.result_sizes.push(types.len() as u32);
         }
@@ -143,6 +146,7 @@ pub(crate) struct SlotTypes {
 }
 
 impl SlotTypes {
+    #[inline]
     fn get(&self, slot: Slot, attrs: &[Option<Attr>]) -> Option<Type> {
         match slot {
             Slot::Operand(index) => self.operands[usize::from(index)],
@@ -152,6 +156,7 @@ impl SlotTypes {
     }
 
     /// Returns whether the type was unknown before.
+    #[inline]
     fn learn(&mut self, slot: Slot, ty: Type) -> bool {
         let known = match slot {
             Slot::Operand(index) => &mut self.operands[usize::from(index)],

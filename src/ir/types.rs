@@ -161,11 +161,18 @@ impl Type {
         &self.entry().kind
     }
 
+    /// A number that no other type has, and that is not zero.
+    #[inline]
+    pub(super) fn id(self) -> u32 {
+        self.0.get()
+    }
+
     pub(crate) fn extent(self) -> Extent {
         self.entry().extent
     }
 
     /// Where the printer keeps this type's text.
+    #[inline]
     pub(crate) fn text_cache(self) -> &'static OnceLock<Box<str>> {
         &self.entry().text
     }
@@ -209,11 +216,13 @@ impl Type {
     }
 
     /// Whether it is a signed integer.
+    #[inline]
     pub fn is_signed(self) -> bool {
         self.signedness() == Some(Signedness::Signed)
     }
 
     /// Whether it is an unsigned integer.
+    #[inline]
     pub fn is_unsigned(self) -> bool {
         self.signedness() == Some(Signedness::Unsigned)
     }
@@ -243,11 +252,13 @@ impl Type {
     }
 
     /// Whether it is a tensor.
+    #[inline]
     pub fn is_tensor(self) -> bool {
         matches!(self.kind(), TypeKind::Tensor { .. })
     }
 
     /// Whether it is a memref.
+    #[inline]
     pub fn is_memref(self) -> bool {
         matches!(self.kind(), TypeKind::MemRef { .. })
     }
@@ -273,6 +284,7 @@ impl Type {
     }
 
     /// The bits in which a constant of this scalar type is held: its width, or 64 for `index`.
+    #[inline]
     pub fn storage_width(self) -> Option<u32> {
         if self == Type::INDEX { Some(64) } else { self.width() }
     }

@@ -184,7 +184,9 @@ fn convert_body(anchor: &mut Anchor<'_>, conversion: &dyn Conversion, patterns: 
         convert_blocks(signature.map(|(inputs, _)| inputs), conversion, &mut rewriter)?;
     }
     let ops = rewriter.walk();
-    rewriter.reserve(ops.len());
+    // Growing twice would copy the body twice, and many rules build more than one op.
+    let rewritten = ops.iter().filter(|op| !patterns.rules.of(op.def(&rewriter)).is_empty()).count();
+    rewriter.reserve(rewritten + rewritten / 2);
     for op in ops {
         legalize(op, 0, conversion, &mut rewriter)?;
     }

@@ -155,7 +155,8 @@ pub(super) fn lower_all(options: SpirvOptions, anchor: &mut Anchor<'_>) -> Verdi
     for module in anchor.body.ops_of::<gpu::ModuleOp>().collect::<Vec<_>>() {
         let scope = anchor.scope();
         let env = target_of(module, &scope).unwrap_or_else(|| TargetEnv::of(module.op(), &scope));
-        let (is_kernel, copy) = (env.has(Capability::Kernel), module.body_region(&scope).clone());
+        let (is_kernel, context) = (env.has(Capability::Kernel), anchor.context());
+        let copy = module.op().nested_mut(anchor.body).map(|body| body.copy_in_parallel(context)).unwrap_or_default();
         let lowered = lower_module(module, copy, env, options, anchor)?.op();
         if is_kernel {
             let (mut state, location) = (crate::ir::OpState::of(lowered, anchor.body), lowered.location(anchor.body));

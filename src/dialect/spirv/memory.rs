@@ -130,7 +130,7 @@ fn parse_pointee((class, pointer): (StorageClass, Value), p: &mut Parser<'_>) ->
 }
 
 fn pointer_type(class: StorageClass, pointer: Value, ty: Type, p: &mut Parser<'_>) -> Parsed<Type> {
-    let known = PointerType::cast(pointer.ty(p.body()));
+    let known = PointerType::cast(p.type_of(pointer));
     let same = known.filter(|known| known.pointee() == ty && known.storage_class() == class);
     let ty = same.unwrap_or_else(|| PointerType::to(ty, class)).ty();
     p.expect_type(pointer, ty).map(|()| ty)

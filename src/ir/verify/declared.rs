@@ -23,7 +23,13 @@ fn check_region(region: Region, body: &Body) -> Verdict {
 
 impl Op {
     /// Checks this op, and not those in it, against its declaration.
+    #[inline]
     pub(crate) fn check_declaration(self, body: &Body) -> Verdict {
+        super::signature::check_once(self, body, || self.check_every_part(body))
+    }
+
+    #[inline(never)]
+    fn check_every_part(self, body: &Body) -> Verdict {
         let def = self.def(body);
         if def.has(Traits::UNREGISTERED) {
             return Ok(());
@@ -173,7 +179,7 @@ fn check_arities(what: &str, arities: impl Iterator<Item = Arity> + Clone, total
 }
 
 fn check_count(what: &str, specs: &[RegionSpec], total: usize) -> Verdict {
-    check_arities(what, specs.iter().map(|spec| spec.arity), total)
+    if total == specs.len() { Ok(()) } else { check_arities(what, specs.iter().map(|spec| spec.arity), total) }
 }
 
 fn check_regions(op: Op, def: &OpDef, body: &Body) -> Verdict {

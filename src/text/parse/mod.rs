@@ -7,6 +7,7 @@ mod format;
 mod location;
 mod op;
 mod region;
+mod repeat;
 mod resource;
 mod token;
 mod types;
@@ -60,6 +61,9 @@ pub struct Parser<'a> {
     /// Types by their text, since a module spells the same few over and over.
     known_types: FxHashMap<&'a str, Type>,
     known_ops: FxHashMap<&'a str, &'static crate::ir::OpDef>,
+    known_lines: repeat::KnownLines<'a>,
+    /// Whether a directive has had the body, so that what it read may depend on more than the text.
+    body_was_lent: bool,
     scope: region::BodyScope<'a>,
     default_dialect: &'static str,
     /// The operands that the ops being read have named, and where.
@@ -86,6 +90,8 @@ impl<'a> Parser<'a> {
             blobs: None,
             known_types: FxHashMap::default(),
             known_ops: FxHashMap::default(),
+            known_lines: repeat::KnownLines::default(),
+            body_was_lent: false,
             scope: region::BodyScope::default(),
             default_dialect: "builtin",
             mentions: Vec::new(),
@@ -102,7 +108,13 @@ impl<'a> Parser<'a> {
 
     /// The body that is being read into, which knows the types of the values so far.
     pub fn body(&mut self) -> &mut Body {
+        self.body_was_lent = true;
         &mut self.scope.body
+    }
+
+    /// The type of an operand that the current op has named; `none` if that is not known yet.
+    pub(crate) fn type_of(&self, operand: Value) -> Type {
+        operand.ty(&self.scope.body)
     }
 
     /// Runs `read` one level deeper.

@@ -26,7 +26,7 @@ impl<'a> Parser<'a> {
         let def = if generic { self.quoted_op_name()? } else { self.bare_op_name()? };
         self.current = Some(def);
         let mut state = OpState::new(def);
-        if generic { self.generic_form(&mut state) } else { self.custom_form(&mut state, at) }?;
+        if generic { self.generic_form(&mut state) } else { self.custom_or_known_form(&mut state, at) }?;
         let named: u64 = names.iter().map(|name| u64::from(name.2)).sum();
         if named != 0 && named != state.results.len() as u64 {
             let message = format!("'{}' has {} result(s), but {named} are named", def.name, state.results.len());
@@ -38,7 +38,7 @@ impl<'a> Parser<'a> {
         let location = self.optional_location()?.unwrap_or(location);
         let mut deferred = None;
         match self.nested.take() {
-            Some(Nested::Read(body)) => state.nested = Some(Box::new(body)),
+            Some(Nested::Read(body)) => state.nested = Some(body),
             Some(Nested::Deferred(job)) => deferred = Some(job),
             None => {}
         }
@@ -46,9 +46,11 @@ impl<'a> Parser<'a> {
         let first_result = body.value_bound();
         let op = body.create(&mut state, location);
         body.place(op, Point::End(block));
-        self.scope.deferred.extend(deferred.map(|job| (op, job)));
+        if let Some(job) = deferred {
+            self.scope.deferred.push((op, *job));
+        }
         self.mentions.truncate(mentions);
-        for (name, at, count) in names {
+        for &(name, at, count) in &names {
             self.define(name, at, Value::at(first_result + next), count)?;
             next += count as usize;
         }

@@ -36,8 +36,8 @@ pub(super) struct Deferred {
 }
 
 pub(super) enum Nested {
-    Read(Body),
-    Deferred(Deferred),
+    Read(Box<Body>),
+    Deferred(Box<Deferred>),
 }
 
 /// The state of the body that is being read.
@@ -53,6 +53,14 @@ pub(super) struct BodyScope<'a> {
     /// The blocks of the current region, and where each was first named.
     blocks: FxHashMap<&'a str, (Block, usize)>,
     pub deferred: Vec<(Op, Deferred)>,
+}
+
+impl BodyScope<'_> {
+    /// The first of the values that `name` stands for, if it is defined by now.
+    #[inline]
+    pub fn first_named(&self, name: &str) -> Option<Value> {
+        self.values.get(name).map(|named| named.first)
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -209,9 +217,9 @@ impl<'a> Parser<'a> {
             Some(end) => {
                 let deferred = Deferred { def, start: self.position, end, depth: self.depth, arguments };
                 self.advance(end);
-                Nested::Deferred(deferred)
+                Nested::Deferred(Box::new(deferred))
             }
-            None => Nested::Read(self.body_with(|p| p.blocks(Region::ROOT, def, &arguments, custom))?),
+            None => Nested::Read(Box::new(self.body_with(|p| p.blocks(Region::ROOT, def, &arguments, custom))?)),
         });
         self.current = Some(def);
         Ok(Region::ROOT)
@@ -235,8 +243,8 @@ impl<'a> Parser<'a> {
     fn read_deferred(&self, scope: &mut BodyScope<'a>) -> Parsed<()> {
         let jobs = std::mem::take(&mut scope.deferred);
         let bytes: usize = jobs.iter().map(|(_, job)| job.end - job.start).sum();
-        // Functions are read in batches, so that a batch shares what it learns about the spellings of types.
-        let batches = jobs.chunks(jobs.len().div_ceil(64).max(1)).collect();
+        // Functions are read in batches, so that a batch shares what it learns about the spellings of types and ops.
+        let batches = jobs.chunks(jobs.len().div_ceil(self.context.batches(bytes / BYTES_PER_OP)).max(1)).collect();
         let (context, text, start, aliases, late) =
             (self.context, self.text, self.start, &self.aliases, &self.late_locations);
         let read = context.map(batches, bytes / BYTES_PER_OP, |batch: &[(Op, Deferred)]| {
@@ -245,7 +253,9 @@ impl<'a> Parser<'a> {
             let bodies = batch.iter().map(|(op, job)| {
                 (parser.position, parser.depth) = (job.start, job.depth);
                 let body = parser.body_with(|p| {
-                    let ops = (job.end - job.start) / BYTES_PER_OP;
+                    // An op mostly has a line to itself.
+                    let lines = memchr::memchr_iter(b'\n', &text.as_bytes()[job.start..job.end]).count();
+                    let ops = lines.min((job.end - job.start) / (BYTES_PER_OP / 2));
                     p.scope.body.reserve(ops);
                     p.scope.values.reserve(ops);
                     p.blocks(Region::ROOT, job.def, &job.arguments, true)

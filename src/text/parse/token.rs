@@ -7,13 +7,15 @@ use std::borrow::Cow;
 const WORD: u8 = 1;
 const SUFFIX: u8 = 2;
 const SPACE: u8 = 4;
+const DIGIT: u8 = 8;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < 256 {
         classes[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.' => WORD | SUFFIX,
+            b'0'..=b'9' => WORD | SUFFIX | DIGIT,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'.' => WORD | SUFFIX,
             b'-' => SUFFIX,
             b' ' | b'\t' | b'\n' | b'\r' => SPACE,
             _ => 0,
@@ -42,7 +44,8 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn run_end(&self, mut at: usize, class: u8) -> usize {
-        while is(self.byte(at), class) {
+        let bytes = self.text.as_bytes();
+        while at < bytes.len() && is(bytes[at], class) {
             at += 1;
         }
         at
@@ -57,12 +60,20 @@ impl<'a> Parser<'a> {
     pub(super) fn advance(&mut self, end: usize) {
         self.previous_end = end;
         self.position = self.run_end(end, SPACE);
+        if self.peek() == b'/' {
+            self.skip_comments();
+        }
+    }
+
+    #[cold]
+    fn skip_comments(&mut self) {
         while self.peek() == b'/' && self.byte(self.position + 1) == b'/' {
             self.position = self.run_end(self.line_end(self.position), SPACE);
         }
     }
 
     /// Where the next token starts.
+    #[inline]
     pub fn location(&self) -> Location {
         self.start.at_offset(self.position)
     }
@@ -137,17 +148,17 @@ impl<'a> Parser<'a> {
         Ok(word)
     }
 
+    /// Where the name ends that starts at `start`, after its sigil.
+    #[inline]
+    pub(super) fn name_end(&self, start: usize) -> usize {
+        self.run_end(start, if self.byte(start).is_ascii_digit() { DIGIT } else { SUFFIX })
+    }
+
     /// Reads the name after a `%`, `^`, `#` or `!`.
     #[inline]
     pub(super) fn prefixed_name(&mut self) -> Parsed<&'a str> {
         let start = self.position + 1;
-        let mut end = start;
-        while self.byte(end).is_ascii_digit() {
-            end += 1;
-        }
-        if end == start {
-            end = self.run_end(start, SUFFIX);
-        }
+        let end = self.name_end(start);
         if end == start {
             return Err(self.error(format!("expected a name after '{}'", char::from(self.peek()))));
         }

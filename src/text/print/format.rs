@@ -1,7 +1,7 @@
 //! Writes the custom form of an op, a type or an attribute, as its table describes it, with MLIR's spacing.
 
 use super::Printer;
-use crate::ir::{Arity, Attr, AttrKind, AttrSpec, Name, Op, Region, RegionSpec, TypeKind, Values};
+use crate::ir::{Arity, Attr, AttrKind, AttrSpec, Name, Op, Region, RegionSpec, TypeKind, Value, Values};
 use crate::text::format::{Element, Field, Subject, Syntax};
 
 /// What the last element was, which decides whether a space comes next.
@@ -79,6 +79,29 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// The value of a field that plainly has just one, as most do.
+    #[inline]
+    fn only_value(&self, field: Field, walk: &Walk) -> Option<Value> {
+        let Subject::Op(op) = walk.subject else { return None };
+        let (def, operands, mut results) = (op.def(self.body), op.operands(self.body), op.results(self.body));
+        match field {
+            Field::Operand(group) if !def.sized_operands && operands.len() == def.operands.len() => {
+                operands.get(usize::from(group)).copied()
+            }
+            Field::Result(_) if def.results.len() == 1 && results.len() == 1 => results.next(),
+            _ => None,
+        }
+    }
+
+    /// Makes room for a word that is never empty.
+    #[inline]
+    fn word(&mut self, walk: &mut Walk) -> &mut Self {
+        if std::mem::replace(&mut walk.after, After::Word) != After::Opening {
+            self.out.push(' ');
+        }
+        self
+    }
+
     fn regions_in(&self, op: Op, group: u8) -> &'a [Region] {
         let all = if op.nested(self.body).is_some() { &[Region::ROOT] } else { op.regions(self.body) };
         group_of(all, op.def(self.body).regions, group)
@@ -126,7 +149,10 @@ impl<'a> Printer<'a> {
         if !tight && walk.after != After::Opening {
             self.out.push(' ');
         }
-        self.out.push_str(token);
+        match *token.as_bytes() {
+            [only @ ..0x80] => self.out.push(only.into()),
+            _ => self.out.push_str(token),
+        }
         walk.after = after;
     }
 
@@ -152,18 +178,20 @@ impl<'a> Printer<'a> {
                         p.successor(block)
                     });
                 }),
-                (&Element::Names(field), _) => self.spaced(walk, |p, walk| {
-                    p.values(&p.values_in(field, walk));
-                }),
+                (&Element::Names(field), _) => match self.only_value(field, walk) {
+                    Some(value) => _ = self.word(walk).value(value),
+                    None => self.spaced(walk, |p, walk| _ = p.values(&p.values_in(field, walk))),
+                },
                 (&Element::Attr(index, syntax), _) => {
                     if let Some(attr) = walk.specs[usize::from(index)].or_default(self.stored(index, walk)) {
                         self.spaced(walk, |p, _| (syntax.print)(attr, p));
                     }
                 }
                 (Element::Unit(_), _) => {}
-                (&Element::Types(field, _), _) => self.spaced(walk, |p, walk| {
-                    p.types_of(&p.values_in(field, walk));
-                }),
+                (&Element::Types(field, _), _) => match self.only_value(field, walk) {
+                    Some(value) => _ = self.word(walk).ty(value.ty(body)),
+                    None => self.spaced(walk, |p, walk| _ = p.types_of(&p.values_in(field, walk))),
+                },
                 (&Element::FunctionalType(inputs, results), _) => self.spaced(walk, |p, walk| {
                     p.functional_type(
                         &body.types_of(&p.values_in(inputs, walk)),
@@ -185,7 +213,9 @@ impl<'a> Printer<'a> {
                 (Element::AttrDict(_), Subject::Parametric(_)) => {}
                 (Element::Optional(anchors, present, absent), _) => {
                     let any = anchors.iter().any(|&anchor| self.is_present(anchor, walk));
-                    self.elements(if any { present } else { absent }, walk);
+                    if any || !absent.is_empty() {
+                        self.elements(if any { present } else { absent }, walk);
+                    }
                 }
                 (Element::AnyOrder(groups), _) => self.elements(groups, walk),
                 (Element::Struct(members), _) => self.spaced(walk, |p, walk| {

@@ -112,11 +112,12 @@ impl<'a> Printer<'a> {
     }
 
     /// Starts a new line at the current indentation.
+    #[inline]
     pub fn newline(&mut self) -> &mut Self {
         const SPACES: &str = "\n                                ";
         let first = self.indent.min(SPACES.len() - 1);
         self.out.push_str(&SPACES[..=first]);
-        self.out.extend(std::iter::repeat_n(' ', self.indent - first));
+        (first..self.indent).for_each(|_| self.out.push(' '));
         self
     }
 
@@ -179,13 +180,16 @@ pub fn print(context: &Context, module: &Module, options: PrintOptions) -> Strin
 
 impl Type {
     /// The text, which is made once.
+    #[inline]
     pub(crate) fn text(self) -> &'static str {
-        let cache = self.text_cache();
-        cache.get().unwrap_or_else(|| {
-            let mut printer = Printer::plain();
-            printer.new_type(self);
-            cache.get_or_init(|| printer.out.into())
-        })
+        self.text_cache().get().map_or_else(|| self.first_text(), |text| text)
+    }
+
+    #[cold]
+    fn first_text(self) -> &'static str {
+        let mut printer = Printer::plain();
+        printer.new_type(self);
+        self.text_cache().get_or_init(|| printer.out.into())
     }
 }
 

@@ -66,8 +66,22 @@ impl<'a> Printer<'a> {
                 let position = value.position(self.body) as u32;
                 self.text("%").integer(number & !GROUPED).text("#").integer(position)
             }
-            number => self.text("%").integer(number),
+            number => self.text("%").digits(number),
         }
+    }
+
+    /// Writes the number of a value. For so few digits, pushing each is cheaper than copying them.
+    #[inline]
+    fn digits(&mut self, number: u32) -> &mut Self {
+        if number >= 10_000 {
+            return self.integer(number);
+        }
+        for unit in [1000, 100, 10, 1] {
+            if number >= unit || unit == 1 {
+                self.out.push(char::from(b'0' + (number / unit % 10) as u8));
+            }
+        }
+        self
     }
 
     /// Writes values with commas between them.
