@@ -17,6 +17,7 @@ include "memref/memref.td"
 include "scf/scf.td"
 include "ub/ub.td"
 include "vector/vector.td"
+include "range/passes.td"
 
 // The SPIR-V dialect.
 include "spirv/spirv.td"

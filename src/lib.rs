@@ -7,8 +7,16 @@
 //!
 //! The manual is the `docs` folder of the package.
 
+#![warn(missing_docs)]
+#![cfg_attr(
+    not(all(feature = "cli", feature = "cpu", feature = "vulkan")),
+    allow(unused, reason = "what serves only a feature that is off is left to the linker")
+)]
+
 extern crate self as opwright;
 
+#[cfg(feature = "gpu")]
+pub mod analysis;
 pub mod builtin;
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -21,7 +29,7 @@ mod output;
 pub mod pass;
 pub mod pipeline;
 pub mod rewrite;
-#[cfg_attr(not(any(feature = "cpu", feature = "vulkan")), allow(unused, reason = "there is no device to run on"))]
+#[cfg(feature = "spirv")]
 pub mod run;
 pub mod target;
 pub mod text;
@@ -32,7 +40,7 @@ use handles::generated;
 pub use opwright_macros::{SpirvOp, include_tablegen, tablegen};
 
 /// Runs the examples of the manual.
-#[cfg(all(doctest, feature = "macros"))]
+#[cfg(all(doctest, feature = "cli", feature = "macros"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/adding-an-op.md")]
 #[doc = include_str!("../docs/your-own-dialect.md")]

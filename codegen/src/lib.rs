@@ -2,6 +2,8 @@
 //!
 //! The stages are separate: [`tablegen`] parses and evaluates, the model checks, and the emitter writes.
 
+#![warn(missing_docs)]
+
 #[cfg(feature = "build")]
 mod build;
 pub mod diagnostic;

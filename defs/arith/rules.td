@@ -167,11 +167,4 @@ foreach row = [["eq", "eq", "ne"], ["ne", "ne", "eq"], ["slt", "sgt", "sge"], ["
   def : Pat<(Arith_XOrIOp (Arith_CmpIOp row[0], $a, $b), -1), (Arith_CmpIOp row[2], $a, $b)>;
 }
 
-let rustModule = "opwright::dialect::arith" in {
-  def IntRangeOptimizations : Pass<"int-range-optimizations",
-    "Replace what has only one possible value by a constant, and drop remainders that change nothing.", "ranges::optimize">;
-  def ArithUnsignedWhenEquivalent : Pass<"arith-unsigned-when-equivalent",
-    "Use the unsigned op where no operand can be negative.", "ranges::make_unsigned">;
-}
-
 #endif

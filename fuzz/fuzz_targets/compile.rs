@@ -7,7 +7,7 @@ use opwright_fuzz::{accepted, context, parse};
 
 fn run(bytes: &[u8]) -> Option<String> {
     let context = context();
-    let binary = if spirv::words::is_spirv(bytes) {
+    let binary = if bytes.starts_with(&0x0723_0203_u32.to_le_bytes()) {
         bytes.to_vec()
     } else {
         let lowered = compile(&context, parse(&context, bytes)?, &CompileOptions::default());

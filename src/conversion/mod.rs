@@ -1,5 +1,8 @@
 //! Conversions between dialects.
 
+#[cfg(all(feature = "spirv", feature = "llvm"))]
 pub(crate) mod grid;
+#[cfg(all(feature = "spirv", feature = "llvm"))]
 pub mod spirv_to_llvm;
+#[cfg(all(feature = "gpu", feature = "spirv"))]
 pub mod to_spirv;

@@ -1,42 +1,40 @@
 //! Everything that is built in, put together.
 
+#[cfg(all(feature = "spirv", feature = "llvm"))]
 mod cpu;
-
-pub use cpu::{CpuOptions, carry_target, compile_for_cpu, cpu_header};
-
+#[cfg(all(feature = "gpu", feature = "spirv"))]
 mod kernels;
-mod push;
-mod target_name;
 
-pub use kernels::{CompileOptions, compile};
-pub use target_name::TargetName;
+#[cfg(all(feature = "spirv", feature = "llvm"))]
+pub use cpu::{CpuOptions, carry_target, compile_for_cpu, cpu_header};
+#[cfg(all(feature = "gpu", feature = "spirv"))]
+pub use kernels::{CompileOptions, TargetName, compile};
 
 use crate::ir::Context;
 use crate::pass::Registry;
+use crate::{conversion, dialect};
 
 /// A context that knows every built-in dialect.
 pub fn context() -> Context {
     let mut context = Context::default();
     context.register(&crate::builtin::DIALECT);
-    // The dialects that kernels are written in.
-    context.register(&crate::dialect::arith::DIALECT);
-    context.register(&crate::dialect::cf::DIALECT);
-    context.register(&crate::dialect::func::DIALECT);
-    context.register(&crate::dialect::gpu::DIALECT);
-    context.register(&crate::dialect::index::DIALECT);
-    context.register(&crate::dialect::linalg::DIALECT);
-    context.register(&crate::dialect::math::DIALECT);
-    context.register(&crate::dialect::memref::DIALECT);
-    context.register(&crate::dialect::scf::DIALECT);
-    context.register(&crate::dialect::ub::DIALECT);
-    context.register(&crate::dialect::vector::DIALECT);
-
-    // The SPIR-V dialect.
-    context.register(&crate::dialect::spirv::DIALECT);
-
-    // The LLVM dialect.
-    context.register(&crate::dialect::llvm::DIALECT).register(&crate::dialect::llvm::dlti::DIALECT);
-
+    #[cfg(feature = "gpu")]
+    context
+        .register(&dialect::arith::DIALECT)
+        .register(&dialect::cf::DIALECT)
+        .register(&dialect::func::DIALECT)
+        .register(&dialect::gpu::DIALECT)
+        .register(&dialect::index::DIALECT)
+        .register(&dialect::linalg::DIALECT)
+        .register(&dialect::math::DIALECT)
+        .register(&dialect::memref::DIALECT)
+        .register(&dialect::scf::DIALECT)
+        .register(&dialect::ub::DIALECT)
+        .register(&dialect::vector::DIALECT);
+    #[cfg(feature = "spirv")]
+    context.register(&dialect::spirv::DIALECT);
+    #[cfg(feature = "llvm")]
+    context.register(&dialect::llvm::DIALECT).register(&dialect::llvm::dlti::DIALECT);
     context
 }
 
@@ -44,18 +42,13 @@ pub fn context() -> Context {
 pub fn registry() -> Registry {
     let mut registry = Registry::default();
     registry.add_passes(crate::transform::PASSES);
-    registry.add_passes(crate::dialect::arith::PASSES);
-    // To SPIR-V.
-    registry
-        .add_passes(crate::conversion::to_spirv::PASSES)
-        .add_pattern_sets(crate::conversion::to_spirv::PATTERN_SETS);
-
-    // Within SPIR-V.
-    registry.add_passes(crate::dialect::spirv::PASSES).add_pattern_sets(crate::dialect::spirv::PATTERN_SETS);
-
-    // To LLVM.
-    registry.add_passes(crate::conversion::spirv_to_llvm::PASSES);
-    registry.add_pattern_sets(crate::conversion::spirv_to_llvm::PATTERN_SETS);
-
+    #[cfg(feature = "gpu")]
+    registry.add_passes(crate::analysis::PASSES);
+    #[cfg(all(feature = "gpu", feature = "spirv"))]
+    registry.add_passes(conversion::to_spirv::PASSES).add_pattern_sets(conversion::to_spirv::PATTERN_SETS);
+    #[cfg(feature = "spirv")]
+    registry.add_passes(dialect::spirv::PASSES).add_pattern_sets(dialect::spirv::PATTERN_SETS);
+    #[cfg(all(feature = "spirv", feature = "llvm"))]
+    registry.add_passes(conversion::spirv_to_llvm::PASSES).add_pattern_sets(conversion::spirv_to_llvm::PATTERN_SETS);
     registry
 }

@@ -48,21 +48,15 @@ fn printing_then_parsing_changes_nothing() {
 }
 
 #[test]
-fn a_second_trip_through_a_binary_keeps_every_instruction() {
+fn trips_through_a_binary_are_stable() {
     let context = &context();
     let trip = |binary: &[u8]| serialize(context, &deserialize(context, "input", binary).unwrap()).unwrap();
     let binaries: Vec<_> = texts().iter().filter_map(|text| binary(context, read(context, text)?)).collect();
     assert!(binaries.len() > 5);
-    // Each trip gives a construct one more block that only branches on, as MLIR's does.
-    let opcodes = |binary: &[u8]| {
-        let words: Vec<_> = binary.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect();
-        let starts = std::iter::successors(Some(5), |at| Some(at + (words.get(*at)? >> 16) as usize));
-        let (phi, label, branch) = (245, 248, 249);
-        let heads = starts.filter_map(|at| words.get(at).copied());
-        heads.filter(|head| ![phi, label, branch].contains(&(head & 0xffff))).collect::<Vec<_>>()
-    };
-    for once in binaries.iter().map(|binary| trip(binary)) {
-        assert_eq!(opcodes(&trip(&once)), opcodes(&once));
+    for once in binaries.iter().map(|binary| &binary[..]).chain([crate::spirv::CONTROL]).map(trip) {
+        let twice = trip(&once);
+        assert_eq!(twice.len(), once.len());
+        assert_eq!(trip(&twice), twice);
     }
 }
 

@@ -90,7 +90,6 @@ fn damaged_binaries_never_panic() {
 }
 
 #[test]
-#[cfg(feature = "vulkan")]
 #[ignore = "needs a Vulkan device"]
 fn vulkan_binds_sets_arrays_and_specialization_constants() {
     let kernel = Kernel::new(RESOURCES, &Options::new().spec(2, 2.0).spec(3, true)).unwrap();
@@ -103,7 +102,6 @@ fn vulkan_binds_sets_arrays_and_specialization_constants() {
 }
 
 #[test]
-#[cfg(feature = "vulkan")]
 #[ignore = "needs a Vulkan device"]
 fn vulkan_refuses_what_is_beyond_the_device() {
     for (options, cause) in

@@ -8,7 +8,7 @@ use opwright::target::spirv::{deserialize, serialize};
 use opwright::text::{self, ParseOptions, PrintOptions};
 use std::process::Command;
 
-const CONTROL: &[u8] = include_bytes!("../spirv/control.spv");
+pub const CONTROL: &[u8] = include_bytes!("../spirv/control.spv");
 
 fn text_of(context: &Context, binary: &[u8]) -> Result<String, String> {
     let module = deserialize(context, "in.spv", binary).map_err(|error| context.render(&error))?;

@@ -1,7 +1,6 @@
 //! The `arith` dialect.
 
 pub(crate) mod fold;
-mod ranges;
 
 use super::range::{IntRange, RangeQuery};
 use crate::ensure;

@@ -3,7 +3,7 @@
 mod layout;
 pub(crate) mod mixed;
 
-pub use layout::{Strides, memory_space, with_memory_space};
+pub(crate) use layout::{Strides, memory_space, with_memory_space};
 
 use super::arith::AtomicRMWKind;
 use crate::ensure;

@@ -1,9 +1,7 @@
-//! Bounds on integer values: the interface that ops implement, and the analysis of a body.
+//! Bounds on integer values, and the interface that ops implement to give them.
 
-mod analysis;
+#[doc(hidden)]
 pub mod transfer;
-
-pub use analysis::Ranges;
 
 use crate::ir::{Scope, Type};
 

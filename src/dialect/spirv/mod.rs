@@ -14,7 +14,7 @@ mod evaluate;
 mod group;
 mod image;
 mod instruction;
-pub mod layout;
+pub(crate) mod layout;
 mod memory;
 mod needs;
 mod passes;
@@ -25,8 +25,8 @@ mod types;
 
 pub(crate) use attributes::{ARGUMENT_DECORATION, ARGUMENT_DECORATIONS};
 pub use attributes::{ENTRY_POINT_ABI, INTERFACE_VAR_ABI, TARGET_ENV};
-pub use composite::{part_count, part_type};
-pub use constant::{constant_part, symbol_type};
+pub(crate) use composite::{part_count, part_type};
+pub(crate) use constant::{constant_part, symbol_type};
 pub(crate) use control_flow::{CONTINUE, LABEL, MERGE};
 pub use control_flow::{Construct, flat_constructs};
 pub use instruction::{Availability, Instruction, Narrow, Opcode};
@@ -40,6 +40,6 @@ pub use types::{is_composite, is_spirv_type, pointee};
 crate::generated!("dialect.spirv");
 
 /// On a module: for each constant that has decorations, a dictionary of them and of the `constant`.
-pub const DECORATED_CONSTANTS: &str = "decorated_constants";
+pub(crate) const DECORATED_CONSTANTS: &str = "decorated_constants";
 /// On a module: the types that have decorations, but that nothing uses.
 pub(crate) const UNUSED_TYPES: &str = "unused_types";

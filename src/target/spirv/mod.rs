@@ -3,7 +3,6 @@
 mod decoration;
 pub mod interface;
 mod read;
-#[allow(dead_code, unused_imports, reason = "the IR reader and writer use the rest")]
 pub(crate) mod words;
 mod write;
 
@@ -11,6 +10,8 @@ pub use read::deserialize;
 pub use words::BinaryError;
 pub use write::{serialize, serialize_op};
 
+/// The generator word of what we write: no registered tool in the upper half, and "OW" in the lower.
+const GENERATOR: u32 = 0x4f57;
 /// On a symbol: its `OpName`, where that could not be the symbol's own name.
 const DEBUG_NAME: &str = "debug_name";
 /// On a loop: the words that follow its control.

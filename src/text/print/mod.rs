@@ -182,7 +182,7 @@ impl Type {
     /// The text, which is made once.
     #[inline]
     pub(crate) fn text(self) -> &'static str {
-        self.text_cache().get().map_or_else(|| self.first_text(), |text| text)
+        if let Some(text) = self.text_cache().get() { text } else { self.first_text() }
     }
 
     #[cold]

@@ -1,10 +1,8 @@
 //! Kernels on the CPU device, against references written here. Each `tests/run/cpu/NAME.spv` is
 //! `glslang -V --target-env vulkan1.2` of `NAME.comp`.
 
-#[cfg(feature = "cli")]
 mod ahead_of_time;
 mod pointers;
-#[cfg(feature = "vulkan")]
 mod rules;
 mod subgroup;
 

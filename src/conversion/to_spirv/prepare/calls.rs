@@ -3,6 +3,7 @@
 use crate::dialect::{func, gpu, linalg};
 use crate::ir::{Body, Diagnostic, Mapping, Name, Op, OpClass, Point, Verdict};
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 /// Inlining can double a function at each level of calls.
 const MOST_OPS: usize = 1 << 22;
@@ -33,8 +34,8 @@ fn bottom_up(module: &Body) -> Result<Vec<Op>, Diagnostic> {
         if is_leaving {
             finished.insert(function, true);
             order.push(function);
-        } else if !finished.contains_key(&function) {
-            finished.insert(function, false);
+        } else if let Entry::Vacant(entry) = finished.entry(function) {
+            entry.insert(false);
             stack.push((function, true));
             for callee in callees(function, module).into_iter().filter_map(|(_, name)| module.symbol(name)) {
                 if finished.get(&callee) == Some(&false) {

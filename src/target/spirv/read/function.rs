@@ -188,6 +188,9 @@ impl<'a> FunctionReader<'a> {
             self.terminator(&cfg, &layout, number)?;
         }
         layout.finish(&cfg, self);
+        if binary.header().generator == crate::target::spirv::GENERATOR {
+            layout.rejoin(&mut self.body);
+        }
         for (node, placement) in cfg.nodes.iter().zip(&layout.placements) {
             if node.phis.iter().any(|phi| !declarations.index.decorations_of(phi.words[1]).is_empty()) {
                 let lists = node.phis.iter().map(|phi| Ok(Attr::dictionary(&self.decorations(phi.words[1], None)?)));

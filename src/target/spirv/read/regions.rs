@@ -200,6 +200,37 @@ impl Layout {
             MergeOp::build(&values, &mut Builder::new(body, Point::End(built.merge), location));
         }
     }
+
+    /// Takes out the branch that the writer puts before each construct, so that round trips do not pile them up.
+    pub fn rejoin(&self, body: &mut Body) {
+        if self.built.is_empty() {
+            return;
+        }
+        let mut edges = vec![(0, None); body.block_bound()];
+        for op in body.walk() {
+            op.successors(body).iter().for_each(|to| edges[to.index()] = (edges[to.index()].0 + 1, Some(op)));
+        }
+        for &Built { holder, .. } in &self.built {
+            let (1, Some(branch)) = edges[holder.index()] else { continue };
+            let (Some(before), Some(region)) = (branch.block(body), holder.region(body)) else { continue };
+            let in_loop = holder.parent(body).is_some_and(|op| op.is::<LoopOp>(body));
+            let is_fixed = in_loop && region.blocks(body).take(2).any(|block| block == before || block == holder);
+            if is_fixed || before == holder || !branch.is::<BranchOp>(body) {
+                continue;
+            }
+            let passed = Values::from(branch.operands(body));
+            body.erase(branch);
+            for (argument, value) in Values::from(holder.arguments(body)).into_iter().zip(passed) {
+                body.replace_uses(argument, value);
+            }
+            body.move_ops(holder, Point::End(before));
+            // The block that continues a loop is known by its place.
+            if in_loop && holder.next(body) == region.last_block(body) {
+                body.place_block(before, region, Some(holder));
+            }
+            body.erase_block(holder);
+        }
+    }
 }
 
 /// The name and the value of a construct's control, and the words after it.

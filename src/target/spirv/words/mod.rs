@@ -17,5 +17,5 @@ pub(crate) use binary::{Binary, Header, Instruction, is_spirv};
 pub use error::BinaryError;
 pub(crate) use grammar::ExtSet;
 pub(crate) use ids::{OperandContext, check_ids};
-pub(crate) use operands::{Operand, Operands};
+pub(crate) use operands::Operands;
 pub(crate) use writer::Writer;

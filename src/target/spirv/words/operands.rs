@@ -32,11 +32,6 @@ impl<'a> Operand<'a> {
             .then(|| self.word())
     }
 
-    /// The low 64 bits of a literal number.
-    pub(crate) fn bits(&self) -> u64 {
-        u64::from(self.words[0]) | u64::from(self.words.get(1).copied().unwrap_or(0)) << 32
-    }
-
     /// The bytes of a `LiteralString`, which need not be UTF-8.
     pub(crate) fn string(&self) -> Cow<'a, [u8]> {
         string_bytes(self.words)

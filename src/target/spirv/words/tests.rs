@@ -21,7 +21,7 @@ fn describe(bytes: &[u8]) -> Result<String, BinaryError> {
     for instruction in binary.instructions() {
         last = context.operands(instruction)?.collect::<Result<_, _>>()?;
     }
-    let name = |operand: &Operand| operand.kind.map_or("?".into(), |kind| format!("{kind:?}"));
+    let name = |operand: &super::operands::Operand| operand.kind.map_or("?".into(), |kind| format!("{kind:?}"));
     Ok(last.iter().map(|operand| format!("{}{:?}", name(operand), operand.words)).collect::<Vec<_>>().join(" "))
 }
 

@@ -321,7 +321,7 @@ impl<'a> ModuleWriter<'a> {
         for section in [entry_points, modes, strings, names, annotations, globals, functions, graphs] {
             file.append(&section);
         }
-        let header = Header { version: (1, triple.version().0 as u8), generator: 0, bound: self.bound };
+        let header = Header { version: (1, triple.version().0 as u8), generator: super::GENERATOR, bound: self.bound };
         Ok(file.finish(header).map_err(|error| format!("cannot be serialized: {error}"))?)
     }
 }

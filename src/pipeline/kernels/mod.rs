@@ -1,6 +1,10 @@
 //! From `gpu` kernels to one finished `spirv.module`, with no pass list to choose.
 
-use super::TargetName;
+mod push;
+mod target_name;
+
+pub use target_name::TargetName;
+
 use crate::conversion::to_spirv::{SpirvOptions, lower_module, target_of};
 use crate::dialect::spirv::{self, Capability, ENTRY_POINT_ABI, EntryPointABIAttr, TARGET_ENV, TargetEnv};
 use crate::dialect::{func, gpu};
@@ -131,7 +135,7 @@ fn lower(sources: Vec<Source>, options: &CompileOptions, context: &Context) -> R
     let mut module = detached(lowered, inner);
     if options.push_constants {
         crate::ensure!(env.has(Capability::Shader), "only Vulkan has push constants");
-        module.body_mut().into_iter().for_each(super::push::scalars_as_push_constants);
+        module.body_mut().into_iter().for_each(push::scalars_as_push_constants);
     }
     Ok(module)
 }
@@ -163,7 +167,7 @@ pub fn compile(context: &Context, module: Module, options: &CompileOptions) -> R
     };
     let mut lowered = lower(sources, options, context).map_err(at_start)?;
     lowered.verify(context)?;
-    let (mut pipeline, registry) = (Pipeline::default(), super::registry());
+    let (mut pipeline, registry) = (Pipeline::default(), crate::pipeline::registry());
     ["spirv-lower-abi-attrs", "spirv-update-vce"]
         .into_iter()
         .try_for_each(|name| pipeline.add(registry.pass(name)?, ""))?;

@@ -1,6 +1,6 @@
 //! Finds the range of every integer value of a body, in one pass. What a loop carries may have any value.
 
-use super::{InferIntRangeOp, IntRange, RangeQuery};
+use crate::dialect::range::{InferIntRangeOp, IntRange, RangeQuery};
 use crate::dialect::scf;
 use crate::ir::{Op, OpClass, Region, Scope, Value};
 

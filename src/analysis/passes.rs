@@ -1,8 +1,9 @@
 //! The passes that use the ranges of integers.
 
-use super::*;
-use crate::dialect::range::Ranges;
-use crate::ir::{Op, OpClass, OpDef, OpState, Traits};
+use super::Ranges;
+use crate::dialect::arith::*;
+use crate::dialect::range::IntRange;
+use crate::ir::{Attr, Builder, Enum, Op, OpClass, OpDef, OpState, Traits, Verdict};
 use crate::rewrite::{Anchor, GreedyOptions, Patterns, apply_greedily};
 
 /// Calls `rewrite` on every op, with the ranges as they were before any change.
