@@ -43,7 +43,8 @@ pub(crate) fn write(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-fn write_parts(mut sink: impl Write, parts: &[&[u8]]) -> io::Result<()> {
+fn write_parts(sink: impl Write, parts: &[&[u8]]) -> io::Result<()> {
+    let mut sink = io::BufWriter::new(sink);
     parts.iter().try_for_each(|part| sink.write_all(part))?;
     sink.flush()
 }

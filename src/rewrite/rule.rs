@@ -3,7 +3,7 @@
 use super::Rewriter;
 use crate::ir::{Attr, Context, Dialect, Op, OpDef, Origin, Type, Value, Values};
 use rustc_hash::FxHashMap;
-use std::ops::Range;
+use smallvec::SmallVec;
 
 /// A rule does not apply. The reason, if it gives one, is shown when a conversion finds no rule at all.
 #[derive(Clone, Debug, Default)]
@@ -164,26 +164,22 @@ impl DialectRules {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Index {
-    rules: Vec<&'static Rule>,
-    by_root: FxHashMap<&'static OpDef, Range<u32>>,
-}
+/// The rules of each op, the highest benefit first.
+pub(super) struct Index(FxHashMap<&'static OpDef, SmallVec<[&'static Rule; 2]>>);
 
 impl Index {
     fn new(rules: impl Iterator<Item = &'static Rule>) -> Index {
-        let mut index = Index { rules: rules.collect(), by_root: FxHashMap::default() };
-        index.rules.sort_by_key(|rule| (std::ptr::from_ref(rule.root), -rule.benefit));
-        index.by_root.reserve(index.rules.len());
-        for (rule, position) in index.rules.iter().zip(0..) {
-            index.by_root.entry(rule.root).or_insert(position..position).end += 1;
+        let mut index = Index(FxHashMap::with_capacity_and_hasher(200, Default::default()));
+        for rule in rules {
+            let own = index.0.entry(rule.root).or_default();
+            own.insert(own.partition_point(|earlier| earlier.benefit >= rule.benefit), rule);
         }
         index
     }
 
     #[inline]
     pub(super) fn of(&self, def: &'static OpDef) -> &[&'static Rule] {
-        self.by_root.get(def).map_or(&[], |range| &self.rules[range.start as usize..range.end as usize])
+        self.0.get(def).map_or(&[], |rules| rules)
     }
 }
 
