@@ -6,6 +6,9 @@
 //! - To add ops, dialects and rules: `tablegen!`, `include_tablegen!` and `#[derive(SpirvOp)]`.
 //!
 //! The manual is the `docs` folder of the package.
+//!
+//! What this documentation shows keeps working in later releases. Hidden items serve generated code alone, and only
+//! generated code may construct a descriptor such as [`ir::OpDef`]: both change together with the generator.
 
 #![warn(missing_docs)]
 #![cfg_attr(

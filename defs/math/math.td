@@ -53,6 +53,10 @@ def Math_FmaOp : Math_FloatOp<"fma", "`a * b + c`.", ["a", "b", "c"]>;
 def Math_ClampFOp : Math_FloatOp<"clampf", "Brings a value between two bounds.", ["value", "min", "max"]> {
   let assemblyFormat = !strconcat("$value `to` ` ` `[` $min `,` $max `]`", Arith_FastMathFormat, "attr-dict `:` type($result)");
 }
+def Math_SincosOp : Math_FloatOp<"sincos", "Sine and cosine.", ["operand"]> {
+  let results = (outs FloatLike:$sin, FloatLike:$cos);
+  let assemblyFormat = !strconcat("$operand", Arith_FastMathFormat, "attr-dict `:` type($operand)");
+}
 def Math_FPowIOp : Math_Op<"fpowi", "Power, with a signed integer exponent.",
   !con((ins FloatLike:$lhs, Arith_Integers:$rhs), Arith_FastMath), FloatLike,
   !strconcat("$lhs `,` $rhs", Arith_FastMathFormat, "attr-dict `:` type($lhs) `,` type($rhs)"),

@@ -65,6 +65,20 @@ def MemRef_DimOp : MemRef_Op<"dim", "The size of one dimension.", [Pure]> {
   let assemblyFormat = "attr-dict $source `,` $index `:` type($source)";
 }
 
+def MemRef_RankOp : MemRef_Op<"rank", "The number of dimensions.", [Pure]> {
+  let arguments = (ins AnyRankedOrUnrankedMemRef:$memref);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$memref attr-dict `:` type($memref)";
+}
+
+def MemRef_ViewOp : MemRef_Op<"view", "Bytes as elements of another type. It is for host code: no kernel may have it.", [Pure]> {
+  let arguments = (ins ConfinedType<MemRefOf<[I8]>, [HasRank<[1]>], "a memref of i8 of rank 1">:$source, Index:$byte_shift,
+                       Variadic<Index>:$sizes);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$source `` `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)";
+  let verifier = "verify_byte_view";
+}
+
 class MemRef_CastingOp<string mnemonic, string text> : MemRef_Op<mnemonic, text, [Pure, SameOperandsAndResultElementType]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$source);
   let results = (outs AnyRankedOrUnrankedMemRef:$dest);
@@ -142,6 +156,7 @@ def MemRef_GetGlobalOp : MemRef_Op<"get_global", "A view of a `memref.global`.",
 }
 
 def : Fold<(MemRef_DimOp $view, (constant $axis)), (constant (Helper<"static_size"> $view, $axis))>;
+def : Fold<(MemRef_RankOp AnyMemRef:$view), (constant (Helper<"rank_of"> $view))>;
 foreach op = [MemRef_CastOp, MemRef_MemorySpaceCastOp] in
   def : Fold<(op:$r $view), (replaceWithValue $view), [(SameType (result $r, 0), $view)]>;
 def : Pat<(MemRef_LoadOp (MemRef_CastOp AnyMemRef:$view), $at, $hint, $alignment), (MemRef_LoadOp $view, $at, $hint, $alignment)>;

@@ -105,6 +105,15 @@ def Vector_StoreOp : Op<Vector, "store", [MemRef_Indexed<(args $base, $indices)>
   let assemblyFormat = "$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)";
 }
 
+def Vector_Punctuation : EnumAttr<Vector, "punctuation", Numbered<["no_punctuation", "newline", "comma", "open", "close"]>.cases,
+                                  "What `vector.print` writes last.">;
+def Vector_PrintOp : Op<Vector, "print"> {
+  let summary = "Writes a value or a text. It is for host code: a kernel has `gpu.printf`.";
+  let arguments = (ins Optional<AnyType>:$source, DefaultValuedAttr<Vector_Punctuation, "newline">:$punctuation,
+                       OptionalAttr<StrAttr>:$stringLiteral);
+  let assemblyFormat = "($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) attr-dict";
+}
+
 foreach op = [Vector_BitCastOp, Vector_ShapeCastOp, Vector_BroadcastOp, Vector_ExtractStridedSliceOp] in
   def : Fold<(op:$r $source), (replaceWithValue $source), [(SameType (result $r, 0), $source)]>;
 def : Fold<(Vector_InsertStridedSliceOp $part, $whole), (replaceWithValue $part), [(SameType $part, $whole)]>;

@@ -3,6 +3,7 @@
 /// A binary operator of an affine expression.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[allow(missing_docs, reason = "each is named as in the text format")]
+#[non_exhaustive]
 pub enum AffineOp {
     Add,
     Mul,

@@ -59,8 +59,6 @@ pub(super) struct OpData {
     pub block: Option<Block>,
     pub prev: Option<Op>,
     pub next: Option<Op>,
-    /// Rises along the block while `BlockData::ordered` holds.
-    pub order: u32,
     pub first_operand: u32,
     pub operand_count: u32,
     pub first_result: u32,
@@ -104,7 +102,6 @@ pub(super) struct BlockData {
     pub next: Option<Block>,
     pub first: Option<Op>,
     pub last: Option<Op>,
-    pub ordered: bool,
     pub arguments: Values,
 }
 

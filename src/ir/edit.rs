@@ -3,9 +3,6 @@
 use super::body::{BLOCK_OWNER, BlockData, NO_OWNER, OpData, RegionData, UseData, UseId, ValueData};
 use super::{Arity, Attr, Block, Body, Location, Name, Op, OpState, Point, Region, Traits, Type, Value};
 
-/// The room between the order numbers of neighbours, which lets most insertions keep a block ordered.
-const ORDER_STEP: u32 = 64;
-
 impl Body {
     /// Makes an op that stands in no block yet. `state` gives up its regions.
     pub fn create(&mut self, state: &mut OpState, location: Location) -> Op {
@@ -16,7 +13,6 @@ impl Body {
             block: None,
             prev: None,
             next: None,
-            order: 0,
             first_operand: self.operands.len() as u32,
             operand_count: state.operands.len() as u32,
             first_result: self.values.len() as u32,
@@ -236,13 +232,9 @@ impl Body {
                 (next.block(self).expect("the point's op is in a block"), next.prev(self), Some(next))
             }
         };
-        let low = prev.map_or(0, |prev| self.ops[prev.index()].order);
-        let high = next.map_or(low.saturating_add(2 * ORDER_STEP), |next| self.ops[next.index()].order);
-        let order = low + (high.saturating_sub(low) / 2).min(if next.is_some() { 2 } else { ORDER_STEP });
         let data = &mut self.ops[op.index()];
-        (data.block, data.prev, data.next, data.order) = (Some(block), prev, next, order);
+        (data.block, data.prev, data.next) = (Some(block), prev, next);
         let holder = &mut self.blocks[block.index()];
-        holder.ordered &= order > low;
         match prev {
             Some(prev) => self.ops[prev.index()].next = Some(op),
             None => holder.first = Some(op),
@@ -300,7 +292,7 @@ impl Body {
 
     /// A block that no region holds yet.
     pub fn new_block(&mut self, arguments: &[Type]) -> Block {
-        self.blocks.push(BlockData { ordered: true, ..BlockData::default() });
+        self.blocks.push(BlockData::default());
         let block = Block::at(self.blocks.len() - 1);
         for &ty in arguments {
             self.add_argument(block, ty);
@@ -401,20 +393,5 @@ impl Body {
         let value = self.blocks[block.index()].arguments.remove(index);
         self.values[value.index()].owner = NO_OWNER;
         value
-    }
-
-    /// Whether `first` comes before `second` in their common block. Constant time, but for a renumbering after
-    /// many insertions at one point.
-    pub fn is_before(&mut self, first: Op, second: Op) -> bool {
-        if let Some(block) = first.block(self).filter(|block| !self.blocks[block.index()].ordered) {
-            let (mut next, mut order) = (block.first_op(self), 0u32);
-            while let Some(op) = next {
-                order = order.saturating_add(ORDER_STEP);
-                self.ops[op.index()].order = order;
-                next = op.next(self);
-            }
-            self.blocks[block.index()].ordered = true;
-        }
-        self.ops[first.index()].order < self.ops[second.index()].order
     }
 }

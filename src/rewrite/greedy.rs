@@ -13,6 +13,7 @@ const MOST_REWRITES_PER_OP: usize = 100;
 
 /// How far the control flow is simplified.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[non_exhaustive]
 pub enum RegionSimplify {
     /// Not at all.
     Disabled,

@@ -99,11 +99,6 @@ impl<'a> Rewriter<'a> {
         self.converted_all(op.operand_group(*group - 1, self).into()).map(T::adapted)
     }
 
-    /// What `value` has been replaced with so far, of whatever type.
-    pub fn replacement_of(&self, value: Value) -> Value {
-        self.converted.as_ref().map_or(value, |converted| converted.latest(value))
-    }
-
     /// Converts the types of the arguments of `block`, and returns it.
     pub fn converted_block(&mut self, block: Block) -> Outcome<Block> {
         let types = self.convert_types(&self.types_of(block.arguments(self)))?;

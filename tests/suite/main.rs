@@ -10,4 +10,5 @@ mod properties;
 mod run;
 mod run_command;
 mod spirv;
+mod streams;
 mod ui;

@@ -17,7 +17,6 @@ multiclass Function<Op from, string gl, string cl = gl, TypeConstraint inGlsl = 
   def : UnaryConversion<from, Library<"CL", cl>.op>;
 }
 
-
 let set = MathToSpirv in {
   foreach name = ["Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cos", "Cosh", "Exp", "Exp2", "Log", "Sin", "Sinh",
                   "Tan", "Tanh"] in
@@ -29,6 +28,7 @@ let set = MathToSpirv in {
   defm : Function<Math_RsqrtOp, "InverseSqrt", "Rsqrt", Floats>;
   foreach row = [["Cbrt", "Cbrt"], ["Erf", "Erf"], ["Erfc", "Erfc"], ["ExpM1", "Expm1"], ["Log1p", "Log1p"], ["Round", "Round"]] in
     def : UnaryConversion<!cast<Op>("Math_" # row[0] # "Op"), Library<"CL", row[1]>.op, Floats, -1>;
+  def : Pattern<(Math_SincosOp $a), [(Math_SinOp $a), (Math_CosOp $a)]> { let converts = false; }
   def : BinaryConversion<Math_Atan2Op, SPIRV_GLAtan2Op, ShortFloats, 1>;
   def : BinaryConversion<Math_Atan2Op, SPIRV_CLAtan2Op>;
   def : BinaryConversion<Math_PowFOp, SPIRV_CLPowOp, Floats, -1>;

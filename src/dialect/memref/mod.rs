@@ -98,6 +98,12 @@ fn verify_reinterpret_cast(op: ReinterpretCastOp, scope: &Scope<'_>) -> Verdict 
     Ok(())
 }
 
+fn verify_byte_view(op: ViewOp, scope: &Scope<'_>) -> Verdict {
+    let (from, to) = (op.source(scope).ty(scope), op.result(scope).ty(scope));
+    ensure!(memory_space(from) == memory_space(to), "cannot view '{from}' as '{to}'");
+    verify_allocation(op.result(scope), op.sizes(scope), scope)
+}
+
 fn verify_groups(expanded: Value, collapsed: Value, groups: Vec<&[Attr]>, scope: &Scope<'_>) -> Verdict {
     let (many, few) = (shape_of(expanded, scope).len(), shape_of(collapsed, scope).len());
     let in_order = groups.concat().iter().map(|index| index.as_int()).eq((0..many as i128).map(Some));
@@ -128,6 +134,10 @@ fn print_initializer(_: Type, value: Option<Attr>, p: &mut Printer<'_>) {
 fn static_size(view: Value, axis: Attr, rewriter: &Rewriter<'_>) -> Option<Attr> {
     let size = *shape_of(view, rewriter).get(usize::try_from(axis.as_int()?).ok()?)?;
     (size != DYNAMIC).then(|| Attr::int_wrapping(Type::INDEX, size.into()))
+}
+
+fn rank_of(view: Value, rewriter: &Rewriter<'_>) -> Attr {
+    Attr::int_wrapping(Type::INDEX, shape_of(view, rewriter).len() as i128)
 }
 
 fn drop_unread_allocation(op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {

@@ -16,6 +16,7 @@ pub(super) const PROPERTIES: &str = "";
 
 /// Which locations are printed.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Locations {
     /// None.
     #[default]

@@ -47,3 +47,14 @@ func.func @memory(%m: memref<4x8xf32>, %v: vector<4xf32>, %i: index, %x: f32) {
   }
   return
 }
+
+func.func @host(%x: f32, %v: vector<4xf32>, %bytes: memref<?xi8>, %i: index, %any: memref<*xf32>) {
+  %sin, %cos = math.sincos %x fastmath<fast> : f32
+  vector.print %sin : f32
+  vector.print %v : vector<4xf32> punctuation <comma>
+  vector.print str "done"
+  vector.print punctuation <no_punctuation>
+  %rank = memref.rank %any : memref<*xf32>
+  %view = memref.view %bytes[%i][%rank] : memref<?xi8> to memref<?x4xf32>
+  return
+}

@@ -199,3 +199,16 @@ fn a_refusal_names_what_the_target_lacks() {
     assert!(refusal("%x: i32", "%s = gpu.subgroup_reduce add %x : (i32) -> i32").contains("GroupNonUniformArithmetic"));
     assert!(refusal("%x: memref<4xf64>", "").contains("Float64"));
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn sincos_and_rank_are_lowered() {
+    let body = "%x = memref.load %data[%i] : memref<2xf32>
+        %sin, %cos = math.sincos %x : f32
+        %rank = memref.rank %data : memref<2xf32>
+        memref.store %sin, %data[%i] : memref<2xf32>
+        memref.store %cos, %data[%rank] : memref<2xf32>";
+    let text = kernel("", 1, "%data: memref<2xf32>", body, "");
+    let got: Vec<f32> = on_vulkan(&text, 1, [Buffer::from_slice(&[0.5f32, 0.0])], 0);
+    assert!((got[0] - 0.479_426).abs() < 1e-3 && (got[1] - 0.877_583).abs() < 1e-3, "{got:?}");
+}
