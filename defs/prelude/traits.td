@@ -19,6 +19,7 @@ def NoTerminator : Flag<"NO_TERMINATOR">;
 def SingleBlock : Flag<"SINGLE_BLOCK">;
 def NoRegionArguments : Flag<"NO_REGION_ARGUMENTS">;
 def FixedBlocks : Flag<"FIXED_BLOCKS">;
+def FixedOps : Flag<"FIXED_OPS">;
 def GraphRegion : Flag<"GRAPH_REGION">;
 def IsolatedFromAbove : Flag<"ISOLATED">;
 def Symbol : Flag<"SYMBOL">;

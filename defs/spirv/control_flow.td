@@ -59,7 +59,7 @@ def SPIRV_FunctionCallOp : SPIRV_CoreOp<"FunctionCall", "Calls a function.",
 }
 
 class SPIRV_ConstructOp<string name, string text, dag control>
-    : SPIRV_Op<"mlir." # name, text, [SPIRV_InFunction]> {
+    : SPIRV_Op<"mlir." # name, text, [SPIRV_InFunction, FixedBlocks]> {
   let arguments = control;
   let results = (outs Variadic<AnyType>:$results);
   let regions = (region AnyRegion:$body);

@@ -123,7 +123,7 @@ def SPIRV_YieldOp : SPIRV_Op<"mlir.yield", "Gives the result of a `SpecConstantO
 }
 
 def SPIRV_SpecConstantOperationOp : SPIRV_Op<"SpecConstantOperation",
-    "One op on constants, which is evaluated when a pipeline is made.", [Pure, SPIRV_InFunction]> {
+    "One op on constants, which is evaluated when a pipeline is made.", [Pure, FixedOps, SPIRV_InFunction]> {
   let results = (outs AnyType:$result);
   let regions = (region SizedRegion<1>:$body);
   let assemblyFormat = "`wraps` custom<constant::Wrapped>($body, type($result)) attr-dict";

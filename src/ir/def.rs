@@ -82,9 +82,12 @@ impl Traits {
     /// Is a function whose entry block may have further arguments after its parameters.
     pub const EXTRA_ARGUMENTS: Traits = Traits(1 << 16);
     /// Its type relations hold but for the signedness of integers. It is printed in generic form where that differs.
-    pub const MIXED_SIGNEDNESS: Traits = Traits(1 << 24);
-    /// The last two blocks of its regions have roles, so they stay even when nothing reaches them.
-    pub const FIXED_BLOCKS: Traits = Traits(1 << 17);
+    pub const MIXED_SIGNEDNESS: Traits = Traits(1 << 17);
+    /// The last block of each region has a role, as has one that branches back to the second, so they stay even when
+    /// nothing reaches them.
+    pub const FIXED_BLOCKS: Traits = Traits(1 << 18);
+    /// The ops in its regions are part of its own form, so they are not folded, merged or rewritten.
+    pub const FIXED_OPS: Traits = Traits(1 << 19);
 
     /// Both sets together.
     pub const fn and(self, other: Traits) -> Traits {

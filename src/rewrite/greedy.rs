@@ -106,7 +106,8 @@ impl Driver {
         let (patterns, mut restructured) = (rewriter.patterns, false);
         while let Some(op) = self.stack.pop() {
             self.waiting[op.index()] = false;
-            if op.block(rewriter).is_none() {
+            if op.block(rewriter).is_none() || op.parent(rewriter).is_some_and(|op| op.has(Traits::FIXED_OPS, rewriter))
+            {
                 continue;
             }
             let (def, first_new, moves) = (op.def(rewriter), rewriter.op_bound(), rewriter.moves);

@@ -1,6 +1,6 @@
 //! Removes the blocks that nothing reaches, and the values that only feed one another.
 
-use crate::ir::{Block, Body, Op, Region, Value, ValueOwner};
+use crate::ir::{Block, Body, Op, Region, Traits, Value, ValueOwner};
 use rustc_hash::FxHashMap;
 
 /// The regions that have more than one block, outer ones first.
@@ -34,22 +34,26 @@ pub(super) fn retain_arguments(block: Block, keep: &[bool], edges: &[(Op, usize)
     }
 }
 
+/// Whether the op that holds `region` needs this very block: see [`Traits::FIXED_BLOCKS`].
+pub(super) fn has_role(block: Block, region: Region, body: &Body) -> bool {
+    region.parent(body).is_some_and(|op| op.has(Traits::FIXED_BLOCKS, body))
+        && (block.next(body).is_none() || block.successors(body).iter().any(|to| to.prev(body) == region.entry(body)))
+}
+
 pub(super) fn erase_unreachable_blocks(body: &mut Body) -> bool {
     let (mut reached, mut changed) = (vec![false; body.block_bound()], false);
     for region in branching_regions(body) {
         let mut stack: Vec<_> = region.entry(body).into_iter().collect();
-        // A structured construct needs its last blocks, reached or not.
-        if region.parent(body).is_some_and(|op| op.has(crate::ir::Traits::FIXED_BLOCKS, body)) {
-            stack.extend(region.last_block(body).into_iter().flat_map(|last| [Some(last), last.prev(body)]).flatten());
-        }
         while let Some(block) = stack.pop() {
             if !std::mem::replace(&mut reached[block.index()], true) {
                 stack.extend(block.successors(body));
             }
         }
-        for block in region.blocks(body).filter(|block| !reached[block.index()]).collect::<Vec<_>>() {
-            body.erase_block(block);
-            changed = true;
+        let unreached: Vec<_> = region.blocks(body).filter(|block| !reached[block.index()]).collect();
+        // A block that has to stay may use the values of any other.
+        if !unreached.iter().any(|&block| has_role(block, region, body)) {
+            changed |= !unreached.is_empty();
+            unreached.into_iter().for_each(|block| body.erase_block(block));
         }
     }
     changed

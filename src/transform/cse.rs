@@ -81,7 +81,8 @@ impl Walk {
                 self.dead.push(op);
                 continue;
             }
-            for index in 0..op.regions(body).len() {
+            let open_regions = if op.has(Traits::FIXED_OPS, body) { 0 } else { op.regions(body).len() };
+            for index in 0..open_regions {
                 let region = op.regions(body)[index];
                 // An unknown op may be isolated from above.
                 let outer = op.has(Traits::UNREGISTERED, body).then(|| std::mem::take(&mut self.known));

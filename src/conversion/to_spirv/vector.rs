@@ -111,6 +111,9 @@ pub(super) fn rearrange(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
 pub(super) fn reduce(op: vector::ReductionOp, rw: &mut Rewriter<'_>) -> Outcome {
     let operation = AllReduceOperation::from_spelling(op.kind(rw).spelling()).ok_or(NoMatch::SILENT)?;
     super::SpirvConversion::of(rw)?.value_type(op.vector(rw).ty(rw))?;
+    if op.result(rw).ty(rw).is_integer() && !op.result(rw).ty(rw).is_signless() {
+        return Err("its integers must be signless".into());
+    }
     let (mut parts, flags) = (wide::scatter(op.vector(rw), rw), op.fastmath(rw));
     let is_float_sum = operation == AllReduceOperation::Add && op.result(rw).ty(rw).is_float();
     parts.insert_many(if is_float_sum { 0 } else { parts.len() }, op.acc(rw));

@@ -82,7 +82,9 @@ pub(super) fn select_stored_value(op: SelectionOp, r: &mut Rewriter<'_>) -> Outc
     };
     let (yes, no) = (arm(branch.true_target(r)).ok_or(NO)?, arm(branch.false_target(r)).ok_or(NO)?);
     let (ty, alike) = (yes.value(r).ty(r), yes.ptr(r) == no.ptr(r) && yes.op().attrs(r).eq(no.op().attrs(r)));
-    if !alike || !ty.element().is_scalar() || op.op().results(r).len() > 0 {
+    // Before 1.4, a `Select` of vectors needs a vector of conditions.
+    let is_old = || TargetEnv::version_around(op.op(), &r.scope()).is_some_and(|version| version.0 < Version::V1_4.0);
+    if !alike || !ty.element().is_scalar() || op.op().results(r).len() > 0 || !ty.is_scalar() && is_old() {
         return Err(NO);
     }
     let (mut store, operands) = (OpState::of(yes.op(), r), [branch.condition(r), yes.value(r), no.value(r)]);

@@ -134,14 +134,16 @@ pub(super) fn verify_call(op: FunctionCallOp, s: &ir::Scope<'_>) -> Verdict {
     check::types_match(op.return_value(s).as_slice(), results.iter().copied(), "result", "the callee", s)
 }
 
-/// Inlining must not move a `Kill` into a continue construct, or part a block from its role in a construct.
+/// Inlining must not move a `Kill` into a continue construct, part a block from its role in a construct, or copy debug
+/// information that names the callee as the function around it.
 pub(super) fn may_inline(callee: &Body, call: Op, caller: &Body) -> bool {
     let has_role = |op: Op, body: &Body| op.attr(LABEL, body).or(op.attr(MERGE, body)).is_some();
     let Some(block) = call.block(caller) else { return false };
     let is_header = block.parent(caller).is_some() && block.prev(caller).is_none();
     let must_stay_whole = is_header || block.last_op(caller).is_some_and(|last| has_role(last, caller));
     let splits = callee.entry() != Region::ROOT.last_block(callee);
-    let is_unfit = |op: Op| op.is::<KillOp>(callee) || has_role(op, callee);
+    let names_callee = |op: Op| Some(op.attr("literals", callee)?.as_array()?.contains(&call.attr("callee", caller)?));
+    let is_unfit = |op: Op| op.is::<KillOp>(callee) || has_role(op, callee) || names_callee(op) == Some(true);
     !(splits && must_stay_whole || callee.walk().into_iter().any(is_unfit))
 }
 

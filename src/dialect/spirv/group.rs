@@ -40,7 +40,7 @@ pub(super) fn cluster_size(size: Option<Value>, s: &ir::Scope<'_>) -> Verdict {
 }
 
 pub(super) fn constant_before_1_5(op: Op, id: Value, s: &ir::Scope<'_>) -> Verdict {
-    let fits = constant::is_constant(id, s) || TargetEnv::version_around(op, s).0 >= Version::V1_5.0;
+    let fits = constant::is_constant(id, s) || TargetEnv::version_around(op, s).is_some_and(|v| v.0 >= Version::V1_5.0);
     ensure!(fits, "needs a constant or a specialization constant as its id before SPIR-V 1.5");
     Ok(())
 }

@@ -83,10 +83,10 @@ impl TargetEnv {
     }
 
     /// The version that `op` will be written in: that which its module requires, or else that of its target.
-    pub(super) fn version_around(op: Op, scope: &ir::Scope<'_>) -> Version {
+    pub(super) fn version_around(op: Op, scope: &ir::Scope<'_>) -> Option<Version> {
         let required = scope.ancestors(op).find_map(|(op, scope)| ModuleOp::cast(op, scope)?.vce_triple(scope));
         let target = scope.inherited_attr(op, TARGET_ENV).and_then(TargetEnvAttr::cast).map(TargetEnvAttr::triple);
-        required.or(target).map_or(Version::V1_0, VerCapExtAttr::version)
+        required.or(target).map(VerCapExtAttr::version)
     }
 
     /// The attribute, which also holds the device and its limits.
