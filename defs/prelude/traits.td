@@ -20,6 +20,7 @@ def SingleBlock : Flag<"SINGLE_BLOCK">;
 def NoRegionArguments : Flag<"NO_REGION_ARGUMENTS">;
 def FixedBlocks : Flag<"FIXED_BLOCKS">;
 def FixedOps : Flag<"FIXED_OPS">;
+def StructuredControlFlow : Flag<"STRUCTURED">;
 def GraphRegion : Flag<"GRAPH_REGION">;
 def IsolatedFromAbove : Flag<"ISOLATED">;
 def Symbol : Flag<"SYMBOL">;

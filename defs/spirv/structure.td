@@ -19,7 +19,7 @@ defvar SPIRV_SignatureArguments = (ins TypeAttrOf<FunctionType>:$function_type, 
 defvar SPIRV_SignatureFormat
     = "$sym_name `` custom<opwright::text::function::Signature>($function_type, $arg_attrs, $res_attrs) ";
 
-def SPIRV_FuncOp : SPIRV_Op<"func", "A function, or the declaration of one.", [FunctionLike, SPIRV_InModule]> {
+def SPIRV_FuncOp : SPIRV_Op<"func", "A function, or the declaration of one.", [FunctionLike, StructuredControlFlow, SPIRV_InModule]> {
   let arguments = !con(SPIRV_SignatureArguments, (ins SymbolNameAttr:$sym_name, SPIRV_FunctionControl:$function_control,
                                                       OptionalAttr<SPIRV_LinkageAttributesAttr>:$linkage_attributes));
   let regions = (region AnyRegion:$body);

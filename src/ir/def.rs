@@ -84,10 +84,12 @@ impl Traits {
     /// Its type relations hold but for the signedness of integers. It is printed in generic form where that differs.
     pub const MIXED_SIGNEDNESS: Traits = Traits(1 << 17);
     /// The last block of each region has a role, as has one that branches back to the second, so they stay even when
-    /// nothing reaches them.
+    /// nothing reaches them. No two of its blocks are merged.
     pub const FIXED_BLOCKS: Traits = Traits(1 << 18);
     /// The ops in its regions are part of its own form, so they are not folded, merged or rewritten.
     pub const FIXED_OPS: Traits = Traits(1 << 19);
+    /// Is a function whose control flow has a structure that merging equal blocks would break.
+    pub const STRUCTURED: Traits = Traits(1 << 20);
 
     /// Both sets together.
     pub const fn and(self, other: Traits) -> Traits {

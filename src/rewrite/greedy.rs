@@ -55,6 +55,7 @@ impl Default for GreedyOptions {
 
 /// Applies `patterns` to all that is in `anchor`, nested bodies in parallel.
 pub fn apply_greedily(anchor: &mut Anchor<'_>, patterns: &Patterns, options: GreedyOptions) -> Verdict {
+    let may_merge = !anchor.op.has(Traits::STRUCTURED, anchor.outer);
     if let Some(mut rewriter) = Rewriter::new(anchor, patterns, None) {
         let mut driver = Driver { budget: (rewriter.op_bound() + 100) * MOST_REWRITES_PER_OP, ..Driver::default() };
         let simplifies = options.region_simplify != RegionSimplify::Disabled;
@@ -68,7 +69,8 @@ pub fn apply_greedily(anchor: &mut Anchor<'_>, patterns: &Patterns, options: Gre
                 again |= simplify::erase_unreachable_blocks(&mut rewriter) | simplify::erase_dead_values(&mut rewriter);
             }
             if options.region_simplify == RegionSimplify::Aggressive {
-                again |= merge::merge_blocks(&mut rewriter) | merge::drop_redundant_arguments(&mut rewriter);
+                again |=
+                    (may_merge && merge::merge_blocks(&mut rewriter)) | merge::drop_redundant_arguments(&mut rewriter);
             }
             if !again {
                 break;
