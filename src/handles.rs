@@ -28,18 +28,19 @@ macro_rules! op_handle {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! adaptor {
-    ($docs:literal $name:ident $($field:ident: $ty:ty),*) => {
-        #[doc = $docs]
+    ($op:ident, $name:ident, $($field:ident: $ty:ty),*) => {
+        #[doc = concat!("The operands of a [`", stringify!($op), "`], converted.")]
         #[non_exhaustive]
         pub struct $name {
             $(#[doc = "The converted operand."] pub $field: $ty),*
         }
 
-        impl $name {
+        impl $op {
+            /// Its operands, as the running conversion has converted them.
             #[inline]
-            fn of(op: $crate::ir::Op, rewriter: &mut $crate::rewrite::Rewriter<'_>) -> $crate::rewrite::Outcome<Self> {
+            pub fn adaptor(self, rewriter: &mut $crate::rewrite::Rewriter<'_>) -> $crate::rewrite::Outcome<$name> {
                 let group = &mut 0;
-                Ok(Self { $($field: rewriter.adapt(op, group)?),* })
+                Ok($name { $($field: rewriter.adapt(self.0, group)?),* })
             }
         }
     };

@@ -128,6 +128,13 @@ pub struct ValueSpec {
     pub constraint: &'static TypeConstraint,
 }
 
+impl ValueSpec {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, arity: Arity, constraint: &'static TypeConstraint) -> ValueSpec {
+        ValueSpec { name, arity, constraint }
+    }
+}
+
 /// Whether an attribute or parameter must be given.
 #[derive(Clone, Copy)]
 pub enum Presence {

@@ -15,14 +15,15 @@ use crate::model::{Fields, Model};
 use crate::tablegen::Record;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 
 pub(crate) struct Emitter<'m, 'r> {
     model: &'m Model<'r>,
     module: &'m str,
     names_hooks: bool,
-    shared: RefCell<(FxHashMap<String, Ident>, TokenStream)>,
+    shared: RefCell<(FxHashMap<u32, String>, TokenStream)>,
 }
 
 /// The items of `module`, for an `include!` or a macro's expansion. `derived` names its only op, if it is a derive's.
@@ -51,6 +52,8 @@ pub(crate) fn module(model: &Model<'_>, module: &str, names_hooks: bool, derived
             use opwright::rewrite::{self, IntoOutcome as _};
             use opwright::text::{self, format};
 
+            const NO_MATCH: rewrite::Outcome = Err(rewrite::NoMatch::SILENT);
+
             #(#items)*
             #extension
             #shared
@@ -65,13 +68,23 @@ impl<'r> Emitter<'_, 'r> {
 
     /// The name of the item that `define` writes, which is written only once for each `key`.
     fn shared(&self, prefix: &str, key: &TokenStream, define: impl FnOnce(&Ident) -> TokenStream) -> Ident {
-        let (known, items) = &mut *self.shared.borrow_mut();
-        let name = format_ident!("{prefix}_{}", known.len());
-        let entry = known.entry(format!("{prefix} {key}")).or_insert_with(|| {
+        let (keys, items) = &mut *self.shared.borrow_mut();
+        let key = format!("{prefix} {key}");
+        // A name comes from the content, so that the edit of one def leaves the compiler's work on the others valid.
+        let mut number = FxBuildHasher.hash_one(&key) as u16 as u32;
+        while keys.get(&number).is_some_and(|other| *other != key) {
+            number += 1;
+        }
+        let name = format_ident!("{prefix}_{number:04x}");
+        if keys.insert(number, key).is_none() {
             items.extend(define(&name));
-            name
-        });
-        entry.clone()
+        }
+        name
+    }
+
+    /// The function that applies `test` to an `it` of the type `subject`.
+    fn shared_test(&self, subject: TokenStream, test: TokenStream) -> Ident {
+        self.shared("test", &quote!(#subject #test), |name| quote!(fn #name(it: #subject) -> bool { #test }))
     }
 
     fn shared_static(&self, prefix: &str, ty: TokenStream, value: TokenStream) -> TokenStream {

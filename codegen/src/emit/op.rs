@@ -38,10 +38,11 @@ impl Emitter<'_, '_> {
     fn value_specs(&self, values: &[Values<'_>]) -> TokenStream {
         let spec = |each: &Values<'_>| {
             let (name, arity, summary, test) = (each.name, arity(each.arity), each.summary, self.pred(&each.pred));
+            let test = self.shared_test(quote!(ir::Type), test);
             let only = optional(each.only.as_ref().map(|only| self.expr(only)).map(|only| quote!(|| #only)));
-            let constraint = quote!(ir::TypeConstraint { summary: #summary, check: |it| #test, only: #only });
+            let constraint = quote!(ir::TypeConstraint { summary: #summary, check: #test, only: #only });
             let constraint = self.shared_static("TYPE", quote!(ir::TypeConstraint), constraint);
-            quote!(ir::ValueSpec { name: #name, arity: #arity, constraint: #constraint })
+            quote!(ir::ValueSpec::new(#name, #arity, #constraint))
         };
         self.shared_slice("VALUES", quote!(ir::ValueSpec), values.iter().map(spec).collect())
     }
@@ -56,8 +57,8 @@ impl Emitter<'_, '_> {
                     quote!(Default(|| <#codec>::encode(#default)))
                 }
             };
-            let (summary, test) = (ty.summary, self.pred(&ty.pred));
-            quote!(ir::AttrSpec { name: #name, summary: #summary, check: |it| #test, presence: ir::Presence::#presence })
+            let (summary, test) = (ty.summary, self.shared_test(quote!(ir::Attr), self.pred(&ty.pred)));
+            quote!(ir::AttrSpec { name: #name, summary: #summary, check: #test, presence: ir::Presence::#presence })
         };
         self.shared_slice("ATTRS", quote!(ir::AttrSpec), attrs.iter().map(spec).collect())
     }
@@ -188,15 +189,13 @@ impl Emitter<'_, '_> {
             quote!(#[doc = #docs] pub fn #method(self, value: #input, body: &mut ir::Body) -> Self { body.with_attr(self, #index, #attr) })
         });
         let (builder, adaptor, interfaces) = (self.builder(op), self.adaptor(op), self.implementations(op));
-        let adaptor_method = adaptor.as_ref().map(|adaptor| &adaptor.0);
-        let adaptor_type = adaptor.as_ref().map(|adaptor| &adaptor.1);
         quote! {
             #docs
             #[derive(Clone, Copy, PartialEq, Eq, Debug)]
             pub struct #name(ir::Op);
             opwright::op_handle!(#name, #def);
-            impl #name { #builder #(#accessors)* #(#setters)* #adaptor_method }
-            #adaptor_type
+            impl #name { #builder #(#accessors)* #(#setters)* }
+            #adaptor
             #interfaces
         }
     }
@@ -246,19 +245,14 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn adaptor(&self, op: &Op<'_>) -> Option<(TokenStream, TokenStream)> {
+    fn adaptor(&self, op: &Op<'_>) -> Option<TokenStream> {
         op.operands.first()?;
         let names: Vec<_> = op.operands.iter().map(|each| member(each.name)).collect();
         let types = op.operands.iter().map(|each| {
             if each.arity == Arity::Variadic { quote!(ir::Values) } else { by_arity(each.arity, quote!(ir::Value)) }
         });
-        let (adaptor, docs) =
-            (format_ident!("{}Adaptor", op.rust_name), format!(" The operands of a `{}`, converted.", op.name));
-        let method = quote! {
-            /// Its operands, as the running conversion has converted them.
-            pub fn adaptor(self, rewriter: &mut rewrite::Rewriter<'_>) -> rewrite::Outcome<#adaptor> { #adaptor::of(self.0, rewriter) }
-        };
-        Some((method, quote!(opwright::adaptor!(#docs #adaptor #(#names: #types),*);)))
+        let (handle, adaptor) = (format_ident!("{}", op.rust_name), format_ident!("{}Adaptor", op.rust_name));
+        Some(quote!(opwright::adaptor!(#handle, #adaptor, #(#names: #types),*);))
     }
 
     fn implementations(&self, op: &Op<'_>) -> TokenStream {

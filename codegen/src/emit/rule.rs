@@ -1,4 +1,4 @@
-//! Writes each rule as a function: loops over the orders of swappable operands, tests that `continue`, then the
+//! Writes each rule as a function: loops over the orders of swappable operands, tests that give up on one, then the
 //! rewrite. Every variable of the model is one `let`.
 
 use super::expr::as_slice;
@@ -95,9 +95,10 @@ fn name(variable: Variable) -> TokenStream {
     quote!(#name)
 }
 
-/// One step of matching: statements, or the head of a loop that the rest runs in.
+/// One step of matching: statements, a `let` that may fail, or the head of a loop that the rest runs in.
 enum Test {
     Statements(TokenStream),
+    Refutable(TokenStream),
     Loop(TokenStream),
 }
 
@@ -116,13 +117,26 @@ impl<'r> Writer<'_, '_, 'r> {
         self.match_op(&self.pattern.source, &mut tests);
         tests.extend(self.pattern.conditions.iter().map(|condition| require(self.condition(condition))));
         let steps = self.pattern.rewrite.steps.iter().map(|(variable, step)| self.step(*variable, step));
-        let replacement = self.values(self.pattern.rewrite.replacement.iter());
-        let rewrite = quote!(#(#steps)* let values = #replacement; return rw.replace_alike(v0, &values););
-        let body = tests.into_iter().rev().fold(rewrite, |rest, test| match test {
+        let replacement = &self.pattern.rewrite.replacement;
+        let finish = match self.single_values(replacement) {
+            Some(values) => quote!(return rw.replace_alike(v0, &[#(#values),*]);),
+            None => {
+                let values = self.values(replacement.iter());
+                quote!(let values = #values; return rw.replace_alike(v0, &values);)
+            }
+        };
+        let rewrite = quote!(#(#steps)* #finish);
+        let first_loop = tests.iter().position(|test| matches!(test, Test::Loop(_)));
+        let body = tests.into_iter().enumerate().rev().fold(rewrite, |rest, (position, test)| match test {
             Test::Statements(statements) => quote!(#statements #rest),
+            Test::Refutable(binding) if first_loop.is_some_and(|first| first < position) => {
+                quote!(#binding else { continue }; #rest)
+            }
+            Test::Refutable(binding) => quote!(#binding else { return NO_MATCH }; #rest),
             Test::Loop(head) => quote!(#head { #rest }),
         });
-        quote!(for () in [()] { #body } Err(rewrite::NoMatch::SILENT))
+        let after_loops = first_loop.map(|_| quote!(NO_MATCH));
+        quote!(#body #after_loops)
     }
 
     fn match_op(&self, matched: &OpMatch, tests: &mut Vec<Test>) {
@@ -188,14 +202,14 @@ impl<'r> Writer<'_, '_, 'r> {
         match (&node.shape, bound) {
             (Shape::Op(inner), _) => {
                 let (op, def) = (name(inner.variable), self.emitter.descriptor(&self.op(inner.op).path()));
-                tests.push(Test::Statements(
-                    quote!(let Some(#op) = #own.defining_op(rw).filter(|op| op.def(rw) == #def) else { continue };),
+                tests.push(Test::Refutable(
+                    quote!(let Some(#op) = #own.defining_op(rw).filter(|op| op.def(rw) == #def)),
                 ));
                 self.match_op(inner, tests);
             }
             (Shape::Constant(inner), _) => {
                 let attr = name(inner.variable);
-                tests.push(Test::Statements(quote!(let Some(#attr) = #own.constant(rw) else { continue };)));
+                tests.push(Test::Refutable(quote!(let Some(#attr) = #own.constant(rw))));
                 self.match_node(inner, tests);
             }
             (Shape::Int(value), _) => {
@@ -208,7 +222,7 @@ impl<'r> Writer<'_, '_, 'r> {
             }
             (Shape::List(items), _) => {
                 let names = items.iter().map(|item| name(item.variable));
-                tests.push(Test::Statements(quote!(let &[#(#names),*] = #own.values() else { continue };)));
+                tests.push(Test::Refutable(quote!(let &[#(#names),*] = #own.values())));
                 items.iter().for_each(|item| self.match_node(item, tests));
             }
             _ => {}
@@ -218,12 +232,16 @@ impl<'r> Writer<'_, '_, 'r> {
     /// Whether an attribute, or the type of each value, passes a test of `it`.
     fn passes(&self, variable: Variable, test: TokenStream) -> TokenStream {
         let own = name(variable);
-        match self.pattern.variables[variable] {
-            Bound::Attr(_) => quote!(#own.is_some_and(|it| #test)),
-            Bound::Constant => quote!(Some(#own).is_some_and(|it| #test)),
-            Bound::Matched(_) => quote!(#own.results(rw).map(|it| it.ty(rw)).all(|it| #test)),
-            Bound::Values(Arity::One, _) => quote!(Some(#own.ty(rw)).is_some_and(|it| #test)),
-            _ => quote!(#own.values().iter().map(|it| it.ty(rw)).all(|it| #test)),
+        let bound = &self.pattern.variables[variable];
+        let subject =
+            if matches!(bound, Bound::Attr(_) | Bound::Constant) { quote!(ir::Attr) } else { quote!(ir::Type) };
+        let test = self.emitter.shared_test(subject, test);
+        match bound {
+            Bound::Attr(_) => quote!(#own.is_some_and(#test)),
+            Bound::Constant => quote!(#test(#own)),
+            Bound::Matched(_) => quote!(#own.results(rw).all(|it| #test(it.ty(rw)))),
+            Bound::Values(Arity::One, _) => quote!(#test(#own.ty(rw))),
+            _ => quote!(#own.values().iter().all(|it| #test(it.ty(rw)))),
         }
     }
 
@@ -284,6 +302,15 @@ impl<'r> Writer<'_, '_, 'r> {
         matches!(*term, Term::Variable(variable) if matches!(self.pattern.variables[variable], Bound::Given))
     }
 
+    /// The value of each of `terms`, if each is exactly one that needs no conversion.
+    fn single_values(&self, terms: &[Term]) -> Option<Vec<TokenStream>> {
+        let single = |term| match self.raw_values(term) {
+            (value, Arity::One, false) if !self.is_given(term) => Some(value),
+            _ => None,
+        };
+        terms.iter().map(single).collect()
+    }
+
     /// All the values of `terms`, as one list.
     fn values<'t>(&self, terms: impl Iterator<Item = &'t Term>) -> TokenStream {
         let parts: Vec<_> = terms.map(|term| (self.value(term), self.is_given(term))).collect();
@@ -340,35 +367,45 @@ impl<'r> Writer<'_, '_, 'r> {
                 quote!(let #own = #call.outcome()?;)
             }
             Step::Constant(attr, ty) => {
+                let is_bound = matches!(attr, Term::Variable(_));
                 let attr = match *attr {
                     Term::Variable(bound) if matches!(self.pattern.variables[bound], Bound::Attr(_)) => {
                         Some(name(bound)).map(|attr| quote!(#attr.outcome()?))
                     }
                     _ => Some(self.argument(attr)),
                 };
-                let ty = super::op::optional(ty.as_ref().map(|ty| self.argument(ty)));
-                quote!(let (attr, ty) = (#attr, #ty); let #own = rw.materialize(v0, attr, ty)?;)
+                match ty.as_ref().map(|ty| self.argument(ty)) {
+                    None if is_bound => quote!(let #own = rw.materialize(v0, #attr, None)?;),
+                    ty => {
+                        let ty = super::op::optional(ty);
+                        quote!(let (attr, ty) = (#attr, #ty); let #own = rw.materialize(v0, attr, ty)?;)
+                    }
+                }
             }
             Step::Build(index, parts, types) => self.build(&own, self.op(*index), parts, types),
         }
     }
 
     fn build(&self, own: &TokenStream, op: &Op<'_>, parts: &[(Field, Term)], types: &ResultTypes) -> TokenStream {
-        let parts = parts.iter().map(|(field, term)| match *field {
+        // Where no sizes are kept, neighbouring single operands are added at once.
+        let is_single = |field: Field| matches!(field, Field::Operand(_)) && op.arity(field) == Arity::One;
+        let joins = op.operands.iter().all(|each| each.arity == Arity::One);
+        let runs = parts.chunk_by(|a, b| joins && is_single(a.0) && is_single(b.0));
+        let parts = runs.map(|run| (run, run[0].0, &run[0].1)).map(|(run, field, term)| match field {
             Field::Attr(index) => {
                 let (attr, index) = (self.attribute(term, &op.attrs[index].ty), number(index));
                 quote!(.attr_at(#index, #attr))
             }
-            Field::Operand(_) if op.arity(*field) == Arity::One => {
-                let value = self.value(term).0;
-                quote!(.operands(&[#value]))
+            _ if is_single(field) => {
+                let values = run.iter().map(|part| self.value(&part.1).0);
+                quote!(.operands(&[#(#values),*]))
             }
             Field::Operand(_) => {
                 let values = self.value(term).0;
                 quote!(.operands(#values.values()))
             }
             _ => {
-                let blocks = as_slice(op.arity(*field), self.argument(term));
+                let blocks = as_slice(op.arity(field), self.argument(term));
                 quote!(.successors(&rw.converted_blocks(&(#blocks)[..])?))
             }
         });
@@ -388,13 +425,13 @@ impl<'r> Writer<'_, '_, 'r> {
         };
         let def = self.emitter.descriptor(&op.path());
         quote! {
-            let mut state = ir::OpState::new(#def);
-            (&mut state) #(#parts)* #types;
-            let #own = rw.insert(&mut state);
+            let state = &mut ir::OpState::new(#def);
+            let state = state #(#parts)* #types;
+            let #own = rw.insert(state);
         }
     }
 }
 
 fn require(condition: TokenStream) -> Test {
-    Test::Statements(quote!(if !(#condition) { continue; }))
+    Test::Refutable(quote!(let true = #condition))
 }
