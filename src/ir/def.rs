@@ -84,7 +84,7 @@ impl Traits {
     /// Its type relations hold but for the signedness of integers. It is printed in generic form where that differs.
     pub const MIXED_SIGNEDNESS: Traits = Traits(1 << 17);
     /// The last block of each region has a role, as has one that branches back to the second, so they stay even when
-    /// nothing reaches them. No two of its blocks are merged.
+    /// nothing reaches them.
     pub const FIXED_BLOCKS: Traits = Traits(1 << 18);
     /// The ops in its regions are part of its own form, so they are not folded, merged or rewritten.
     pub const FIXED_OPS: Traits = Traits(1 << 19);

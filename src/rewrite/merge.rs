@@ -1,7 +1,7 @@
 //! Merges blocks that differ only in the values that they take from outside, which become their arguments.
 
-use super::simplify::{branching_regions, incoming_edges, passed_along, retain_arguments};
-use crate::ir::{Block, Body, Op, Traits, Value};
+use super::simplify::{branching_regions, has_role, incoming_edges, passed_along, retain_arguments};
+use crate::ir::{Block, Body, Op, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
@@ -56,12 +56,10 @@ impl Candidate {
 pub(super) fn merge_blocks(body: &mut Body) -> bool {
     let mut changed = false;
     for region in branching_regions(body) {
-        if region.parent(body).is_some_and(|op| op.has(Traits::FIXED_BLOCKS, body)) {
-            continue;
-        }
         let edges = incoming_edges(&[region], body);
         let (mut clusters, mut by_hash) = (Vec::<Vec<Candidate>>::new(), FxHashMap::<u64, Vec<usize>>::default());
-        for candidate in region.blocks(body).skip(1).filter_map(|block| Candidate::new(block, body)) {
+        let free = region.blocks(body).skip(1).filter(|&block| !has_role(block, region, body));
+        for candidate in free.filter_map(|block| Candidate::new(block, body)) {
             let kinds: Vec<_> = candidate.ops.iter().map(|op| (op.def(body), op.raw_attrs(body))).collect();
             let known = by_hash.entry(FxBuildHasher.hash_one((kinds, candidate.block.successors(body)))).or_default();
             match known.iter().find(|&&index| clusters[index][0].is_like(&candidate, body)) {

@@ -35,7 +35,7 @@ pub(super) fn retain_arguments(block: Block, keep: &[bool], edges: &[(Op, usize)
 }
 
 /// Whether the op that holds `region` needs this very block: see [`Traits::FIXED_BLOCKS`].
-fn has_role(block: Block, region: Region, body: &Body) -> bool {
+pub(super) fn has_role(block: Block, region: Region, body: &Body) -> bool {
     region.parent(body).is_some_and(|op| op.has(Traits::FIXED_BLOCKS, body))
         && (block.next(body).is_none() || block.successors(body).iter().any(|to| to.prev(body) == region.entry(body)))
 }
