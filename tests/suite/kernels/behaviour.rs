@@ -201,6 +201,16 @@ fn a_refusal_names_what_the_target_lacks() {
 }
 
 #[test]
+fn a_reduction_of_unsigned_integers_is_refused() {
+    let body = "%v = memref.load %all[%i] : memref<1xvector<4xui32>>
+        %least = vector.reduction <minui>, %v : vector<4xui32> into ui32
+        memref.store %least, %one[%i] : memref<1xui32>";
+    let text = kernel("", 1, "%all: memref<1xvector<4xui32>>, %one: memref<1xui32>", body, "");
+    let refusal = try_compile(&text, &CompileOptions::default()).unwrap_err();
+    assert!(refusal.contains("'vector.reduction'") && refusal.contains("must be signless"), "{refusal}");
+}
+
+#[test]
 #[ignore = "needs a Vulkan device"]
 fn sincos_and_rank_are_lowered() {
     let body = "%x = memref.load %data[%i] : memref<2xf32>
