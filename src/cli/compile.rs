@@ -44,7 +44,7 @@ pub(super) struct KernelArgs {
     /// For input with no spirv.target_env: vulkan1.1, vulkan1.2, vulkan1.3 or opencl
     #[arg(long, value_name = "NAME", default_value = "vulkan1.2")]
     target_env: TargetName,
-    /// For kernels that state none; a missing dimension is 1
+    /// For kernels that state none, and whose launches give none; a missing dimension is 1
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = super::run::parse_groups)]
     workgroup_size: Option<[u32; 3]>,
     /// Pass scalar arguments as push constants, and not each in a buffer
@@ -56,6 +56,9 @@ pub(super) struct KernelArgs {
     /// Compile only this gpu.module
     #[arg(long, value_name = "NAME")]
     module: Option<String>,
+    /// Give up IEEE's NaNs, infinities, signed zeros and unfused arithmetic, for speed
+    #[arg(long)]
+    fast_math: bool,
 }
 
 impl KernelArgs {
@@ -66,6 +69,7 @@ impl KernelArgs {
             push_constants: self.push_constants,
             use_64bit_index: self.use_64bit_index,
             module: self.module.clone(),
+            fast_math: self.fast_math,
         }
     }
 }

@@ -8,6 +8,9 @@ mod kernels;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
 pub use cpu::{CpuOptions, carry_target, compile_for_cpu, cpu_header};
 #[cfg(all(feature = "gpu", feature = "spirv"))]
+#[allow(unused_imports)]
+pub(crate) use kernels::compile_launched;
+#[cfg(all(feature = "gpu", feature = "spirv"))]
 pub use kernels::{CompileOptions, TargetName, compile};
 
 use crate::ir::Context;

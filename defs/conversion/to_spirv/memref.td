@@ -17,6 +17,8 @@ class AtomicConversion<string kind, Op to>
 let set = MemRefToSpirv in {
   def : NativePattern<MemRef_AllocOp, "memory::allocate">;
   def : NativePattern<MemRef_AllocaOp, "memory::allocate">;
+  def : NativePattern<MemRef_GlobalOp, "constant::lower_global">;
+  def : Pat<(MemRef_GetGlobalOp $name), (SPIRV_AddressOfOp $name), [(Where<"values::is_whole">)]>;
   def : Pattern<(MemRef_DeallocOp $view), [], [(Where<"memory::is_allocation"> $view)]>;
   def : Pat<(MemRef_LoadOp $view, $at, $nontemporal, $alignment),
             (Helper<"memory::load"> (source $view), $at, $nontemporal, $alignment)>;

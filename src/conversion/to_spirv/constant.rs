@@ -1,7 +1,9 @@
-//! Lowers constants.
+//! Lowers constants, and globals with their initial values.
 
-use super::values;
-use crate::dialect::spirv::{ArrayType, ConstantOp};
+use super::types::Storage;
+use super::{SpirvConversion, values};
+use crate::dialect::memref::GlobalOp;
+use crate::dialect::spirv::{ArrayType, ConstantOp, GlobalVariableOp, StructType, part_count};
 use crate::ensure;
 use crate::ir::{Attr, Op, Type, TypeKind};
 use crate::rewrite::constant::Lane;
@@ -20,6 +22,38 @@ fn converted_bits(lane: Lane, to: Type) -> Outcome<u64> {
     }
 }
 
+/// The elements of `value`, converted to `element`. A splat gives one.
+fn converted_elements(value: Attr, source: Type, element: Type) -> Outcome<Vec<u64>> {
+    let count = if value.splat_bits().is_some() { 1 } else { source.element_count().unwrap_or(1) };
+    let lane = |index| {
+        value.bits_at(index).map(|bits| Lane { bits, ty: source.element() }).ok_or("its elements are not known")
+    };
+    (0..count).map(|index| converted_bits(lane(index)?, element)).collect()
+}
+
+/// The value of an array with these elements.
+fn array_value(bits: &[u64], count: usize, element: Type) -> Attr {
+    Attr::from_bits(Type::get(TypeKind::Tensor { shape: Some(&[count as i64]), element, encoding: None }), bits)
+}
+
+/// Lowers a `memref.global` of a kernel module, whose memory `prepare` has chosen.
+pub(super) fn lower_global(op: GlobalOp, rw: &mut Rewriter<'_>) -> Outcome {
+    let memref = op.r#type(rw);
+    let Storage { word, packed, pointer, .. } =
+        values::is_whole(rw).then(|| SpirvConversion::of(rw)?.storage(memref)).unwrap_or(Err(NoMatch::SILENT))?;
+    let value = op.initial_value(rw).filter(|&value| value != Attr::unit()).map(|value| {
+        let wrapper = StructType::cast(pointer.pointee());
+        let array = wrapper.map_or(pointer.pointee(), |wrapper| wrapper.members()[0]);
+        let count = memref.element_count().filter(|&count| part_count(array) == Some(count) && packed.is_none());
+        let count = count.ok_or_else(|| format!("the target cannot give a '{memref}' an initial value"))?;
+        let array = array_value(&converted_elements(value, memref, word)?, count, word);
+        Outcome::Ok(if wrapper.is_some() { Attr::array(&[array]) } else { array })
+    });
+    let value = value.transpose()?;
+    GlobalVariableOp::build(pointer.ty(), op.sym_name(rw), rw).set_initial_value(value, rw);
+    rw.replace(op, &[])
+}
+
 pub(super) fn lower(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
     let (value, source) = (op.attr_at(0, rw).ok_or(NoMatch::SILENT)?, op.result(0, rw).ty(rw));
     let ty = rw.convert_type(if source.element_count() == Some(1) { source.element() } else { source })?;
@@ -30,17 +64,9 @@ pub(super) fn lower(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
     }
     let array = ArrayType::cast(ty);
     let (element, count) = (array.map_or(ty.element(), ArrayType::element), source.element_count().unwrap_or(1));
-    let lane = |index| {
-        value.bits_at(index).map(|bits| Lane { bits, ty: source.element() }).ok_or("its elements are not known")
-    };
-    let bits =
-        (0..if value.splat_bits().is_some() { 1 } else { count }).map(|index| converted_bits(lane(index)?, element));
-    let bits = bits.collect::<Outcome<Vec<_>>>()?;
+    let bits = converted_elements(value, source, element)?;
     let constant = match array {
-        Some(_) => {
-            let flat = Type::get(TypeKind::Tensor { shape: Some(&[count as i64]), element, encoding: None });
-            ConstantOp::build(ty, Attr::from_bits(flat, &bits), rw).constant(rw)
-        }
+        Some(_) => ConstantOp::build(ty, array_value(&bits, count, element), rw).constant(rw),
         None => values::constant(Attr::from_bits(ty, &bits), rw),
     };
     rw.replace(op, &[constant])

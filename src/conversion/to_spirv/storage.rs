@@ -39,7 +39,7 @@ impl Client {
         }
     }
 
-    fn class(self, space: Option<Attr>) -> Option<Class> {
+    pub(super) fn class(self, space: Option<Attr>) -> Option<Class> {
         let number = match space.map(|space| (space, AddressSpace::from_attr(space))) {
             None | Some((_, Some(AddressSpace::Global))) => 0,
             Some((_, Some(AddressSpace::Workgroup))) => 3,

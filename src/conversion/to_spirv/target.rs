@@ -16,6 +16,11 @@ pub struct SpirvOptions {
     pub emulate_unsupported_floats: bool,
     /// The bits of an `i1` in memory.
     pub bool_bits: u32,
+    /// The result is a finished binary, which must be right on a device and need not look like MLIR's.
+    pub(crate) standalone: bool,
+    /// Every op on floats is lowered as if it had `fastmath<fast>`.
+    #[allow(dead_code)]
+    pub(crate) fast_math: bool,
 }
 
 impl Default for SpirvOptions {
@@ -25,6 +30,8 @@ impl Default for SpirvOptions {
             emulate_narrow_scalars: true,
             emulate_unsupported_floats: true,
             bool_bits: 8,
+            standalone: false,
+            fast_math: false,
         }
     }
 }

@@ -225,9 +225,12 @@ pub(super) fn select(mut condition: Value, a: Value, b: Value, rw: &mut Rewriter
     rw.emit::<SelectOp>(ty, &[condition, a, b])
 }
 
+/// A finished binary promises nothing: where `arith` gives poison, the decoration makes the behaviour undefined.
 pub(super) fn can_promise_no_wrap(flags: OverflowFlags, operand: Value, rw: &Rewriter<'_>) -> bool {
-    let has_extension = |target: &SpirvConversion| target.env.has_extension("SPV_KHR_no_integer_wrap_decoration");
-    flags != OverflowFlags::None && is_native(operand, rw) && SpirvConversion::of(rw).is_ok_and(has_extension)
+    let allows = |target: &SpirvConversion| {
+        !target.options.standalone && target.env.has_extension("SPV_KHR_no_integer_wrap_decoration")
+    };
+    flags != OverflowFlags::None && is_native(operand, rw) && SpirvConversion::of(rw).is_ok_and(allows)
 }
 
 pub(super) fn promise_no_wrap(result: Value, flags: OverflowFlags, b: &mut Builder<'_>) -> Option<Value> {

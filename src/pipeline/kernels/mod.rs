@@ -1,17 +1,19 @@
 //! From `gpu` kernels to one finished `spirv.module`, with no pass list to choose.
 
+mod entry;
 mod push;
+mod source;
 mod target_name;
 
 pub use target_name::TargetName;
 
-use crate::conversion::to_spirv::{SpirvOptions, lower_module, target_of};
-use crate::dialect::spirv::{self, Capability, ENTRY_POINT_ABI, EntryPointABIAttr, TARGET_ENV, TargetEnv};
-use crate::dialect::{func, gpu};
-use crate::ir::{Attr, Body, Context, Diagnostic, Location, Mapping, Module, Name, Op, OpClass, OpState, Point, Scope};
+use crate::conversion::to_spirv::{SpirvOptions, lower_module};
+use crate::dialect::gpu;
+use crate::dialect::spirv::{self, Capability, TARGET_ENV, TargetEnv};
+use crate::ir::{Body, Context, Diagnostic, Location, Module, Name, Op, OpClass, OpState, Point, Scope};
 use crate::pass::Pipeline;
 use crate::rewrite::Anchor;
-use rustc_hash::FxHashMap;
+use source::Source;
 
 /// The options of [`compile`].
 #[derive(Clone, Default, PartialEq, Debug)]
@@ -19,7 +21,7 @@ use rustc_hash::FxHashMap;
 pub struct CompileOptions {
     /// The target of kernels that state no `spirv.target_env`.
     pub target: TargetName,
-    /// The workgroup size of kernels that state none.
+    /// The workgroup size of kernels that state none, and whose launches give none.
     pub workgroup_size: Option<[u32; 3]>,
     /// Passes the scalar arguments of each kernel in one block of push constants, and not each in a buffer.
     pub push_constants: bool,
@@ -27,96 +29,48 @@ pub struct CompileOptions {
     pub use_64bit_index: bool,
     /// The only `gpu.module` to compile.
     pub module: Option<String>,
+    /// Lets the device fuse and reorder floating-point ops, and assume that there is no NaN, infinity or signed zero.
+    pub fast_math: bool,
 }
 
-struct Source {
-    name: Name,
-    location: Location,
-    env: Option<TargetEnv>,
-    body: Body,
-}
-
-fn collect(scope: &Scope<'_>, found: &mut Vec<Source>) {
-    for op in scope.isolated_ops() {
-        if let Some(module) = gpu::ModuleOp::cast(op, scope) {
-            let (name, location) = (module.sym_name(scope), op.location(scope));
-            found.push(Source {
-                name,
-                location,
-                env: target_of(module, scope),
-                body: module.body_region(scope).clone(),
-            });
-        } else if let Some(inner) = scope.enter(op).filter(|_| op.is::<crate::builtin::ModuleOp>(scope)) {
-            collect(&inner, found);
-        }
+impl CompileOptions {
+    fn env_of(&self, source: &Source, context: &Context) -> Result<TargetEnv, Diagnostic> {
+        source.env.clone().map_or_else(|| self.target.env(context), Ok)
     }
 }
 
-/// Adds the functions of `source` to `all`. One whose name is taken gets its module's name in front.
-fn merge(mut source: Source, all: &mut Body) {
-    let mut renamed = FxHashMap::default();
-    for op in source.body.top_ops().collect::<Vec<_>>() {
-        let Some(old) = op.symbol_name(&source.body).filter(|&name| all.symbol(name).is_some()) else { continue };
-        let mut candidates =
-            std::iter::successors(Some(format!("{}_{old}", source.name)), |name| Some(format!("{name}_")));
-        let is_free = |name: &String| [&*all, &source.body].iter().all(|body| body.symbol(Name::new(name)).is_none());
-        let new = candidates.find(is_free).unwrap_or_default();
-        source.body.set_attr(op, "sym_name", Attr::string(&new));
-        renamed.insert(old, Name::new(&new));
-    }
-    let Some(end) = all.entry().map(Point::End) else { return };
-    for op in source.body.top_ops() {
-        let copy = Mapping::default().copy_op(op, &source.body, all, end);
-        let Some(body) = copy.nested_mut(all) else { continue };
-        for call in body.ops_of::<func::CallOp>().collect::<Vec<_>>() {
-            call.set_callee(renamed.get(&call.callee(body)).copied().unwrap_or(call.callee(body)), body);
-        }
-    }
-}
-
-/// Gives each kernel its `spirv.entry_point_abi`, and returns how many there are.
-fn mark_entry_points(body: &mut Body, env: &TargetEnv, default: Option<[u32; 3]>) -> Result<usize, Diagnostic> {
-    let kernels: Vec<_> = body.ops_of::<gpu::FuncOp>().filter(|function| function.is_kernel(body)).collect();
-    for kernel in &kernels {
-        let stated = kernel.op().attr(ENTRY_POINT_ABI, body).and_then(EntryPointABIAttr::cast);
-        let default = default.map(|sizes| sizes.map(i64::from));
-        let size = stated.and_then(EntryPointABIAttr::workgroup_size).or(kernel.known_block_size(body));
-        let size = size.or(default.as_ref().map(|sizes| &sizes[..]));
-        if size.map_or(!env.has(Capability::Kernel), |size| size.len() != 3 || size.iter().any(|&each| each < 1)) {
-            let advice = format!(
-                "needs a workgroup size of three positive numbers; state it in '{ENTRY_POINT_ABI}', or pass --workgroup-size"
-            );
-            return Err(kernel.op().error(advice, body));
-        }
-        let abi = EntryPointABIAttr::get(
-            size,
-            stated.and_then(EntryPointABIAttr::subgroup_size),
-            stated.and_then(EntryPointABIAttr::target_width),
-        );
-        body.set_attr(kernel.op(), ENTRY_POINT_ABI, abi.attr());
-    }
-    Ok(kernels.len())
-}
-
-fn lower(sources: Vec<Source>, options: &CompileOptions, context: &Context) -> Result<Module, Diagnostic> {
-    let env_of = |source: &Source| source.env.clone().map_or_else(|| options.target.env(context), Ok);
+/// One source with the entry points of all.
+fn merge(sources: Vec<Source>, options: &CompileOptions, context: &Context) -> Result<Source, Diagnostic> {
     let mut sources = sources.into_iter();
     let mut first = sources.next().ok_or("there is no gpu.module")?;
-    let env = env_of(&first)?;
-    for source in sources {
-        if env_of(&source)?.attr() != env.attr() {
+    let env = options.env_of(&first, context)?;
+    let mut count = entry::mark_all(&mut first, &env, options.workgroup_size)?;
+    for mut source in sources {
+        if options.env_of(&source, context)?.attr() != env.attr() {
             let error = Diagnostic::new(
                 source.location,
                 "this module has another target environment; choose one with --module",
             );
             return Err(error.with_note(first.location, "the first module is here"));
         }
-        merge(source, &mut first.body);
+        count += entry::mark_all(&mut source, &env, options.workgroup_size)?;
+        source.merge_into(&mut first.body);
     }
-    if mark_entry_points(&mut first.body, &env, options.workgroup_size)? == 0 {
+    if count == 0 {
         return Err(Diagnostic::new(first.location, "there is no kernel to compile; mark a gpu.func with 'kernel'"));
     }
-    let spirv_options = SpirvOptions { use_64bit_index: options.use_64bit_index, ..SpirvOptions::default() };
+    Ok(first)
+}
+
+/// The finished `spirv.module` of a source whose entry points are marked.
+fn lower(first: Source, options: &CompileOptions, context: &Context) -> Result<Module, Diagnostic> {
+    let env = options.env_of(&first, context)?;
+    let spirv_options = SpirvOptions {
+        use_64bit_index: options.use_64bit_index,
+        standalone: true,
+        fast_math: options.fast_math,
+        ..SpirvOptions::default()
+    };
     let mut outer = Module::build(first.location, |b| {
         let (mut inner, block) = Body::with_block();
         let stub =
@@ -137,6 +91,12 @@ fn lower(sources: Vec<Source>, options: &CompileOptions, context: &Context) -> R
         crate::ensure!(env.has(Capability::Shader), "only Vulkan has push constants");
         module.body_mut().into_iter().for_each(push::scalars_as_push_constants);
     }
+    module.verify(context)?;
+    let (mut pipeline, registry) = (Pipeline::default(), crate::pipeline::registry());
+    ["spirv-lower-abi-attrs", "spirv-update-vce"]
+        .into_iter()
+        .try_for_each(|name| pipeline.add(registry.pass(name)?, ""))?;
+    pipeline.run(&mut module, context)?;
     Ok(module)
 }
 
@@ -151,26 +111,51 @@ fn detached(op: Op, body: &mut Body) -> Module {
 ///
 /// A module with no `gpu.module` is returned as it is, for the `spirv.module` that it may hold.
 pub fn compile(context: &Context, module: Module, options: &CompileOptions) -> Result<Module, Diagnostic> {
-    let (mut sources, start) = (Vec::new(), module.root.location(&module.holder));
-    collect(&Scope::of(&module, context), &mut sources);
-    if let Some(wanted) = &options.module {
-        let help = crate::ir::did_you_mean(wanted, sources.iter().map(|source| source.name.as_str()));
-        sources.retain(|source| source.name.as_str() == wanted);
-        sources.first().ok_or_else(|| Diagnostic::new(start, format!("there is no gpu.module '@{wanted}'{help}")))?;
-    }
+    let (mut names, start) = (Vec::new(), module.root.location(&module.holder));
+    let sources = source::collect(&Scope::of(&module, context), &mut |name| {
+        names.push(name.as_str());
+        options.module.as_ref().is_none_or(|wanted| name.as_str() == wanted)
+    });
     if sources.is_empty() {
-        return Ok(module);
+        let Some(wanted) = &options.module else { return Ok(module) };
+        let help = crate::ir::did_you_mean(wanted, names);
+        return Err(Diagnostic::new(start, format!("there is no gpu.module '@{wanted}'{help}")));
     }
     drop(module);
-    let at_start = |error: Diagnostic| {
-        if error.location() == Location::UNKNOWN { Diagnostic::new(start, error.message()) } else { error }
+    merge(sources, options, context).and_then(|all| lower(all, options, context)).map_err(|error| placed(error, start))
+}
+
+/// Like [`compile`], for the one kernel that a launch names and the workgroup size that it gives. The entry point has
+/// the kernel's name.
+#[allow(dead_code)]
+pub(crate) fn compile_launched(
+    context: &Context,
+    module: &Module,
+    gpu_module: Name,
+    kernel: Name,
+    workgroup: [u32; 3],
+    options: &CompileOptions,
+) -> Result<Module, Diagnostic> {
+    let compile = || {
+        let sources = source::collect(&Scope::of(module, context), &mut |name| name == gpu_module);
+        let found = sources.into_iter().find_map(|source| {
+            let function = gpu::FuncOp::cast(source.body.symbol(kernel)?, &source.body)?;
+            function.is_kernel(&source.body).then_some((function, source))
+        });
+        let (function, mut source) = found.ok_or_else(|| format!("there is no kernel '@{gpu_module}::@{kernel}'"))?;
+        let size = workgroup.map(i64::from);
+        if let Some(stated) = entry::stated_size(function, &source.body).filter(|&stated| stated != size) {
+            let (stated, size) = (entry::spelled(stated, ","), entry::spelled(&size, ","));
+            let text = format!("has the workgroup size {stated}, but is launched with {size}");
+            return Err(function.op().error(text, &source.body));
+        }
+        source.keep_only(function.op());
+        entry::mark(function.op(), Some(&size), &options.env_of(&source, context)?, &mut source.body)?;
+        lower(source, options, context)
     };
-    let mut lowered = lower(sources, options, context).map_err(at_start)?;
-    lowered.verify(context)?;
-    let (mut pipeline, registry) = (Pipeline::default(), crate::pipeline::registry());
-    ["spirv-lower-abi-attrs", "spirv-update-vce"]
-        .into_iter()
-        .try_for_each(|name| pipeline.add(registry.pass(name)?, ""))?;
-    pipeline.run(&mut lowered, context)?;
-    Ok(lowered)
+    compile().map_err(|error| placed(error, module.root.location(&module.holder)))
+}
+
+fn placed(error: Diagnostic, start: Location) -> Diagnostic {
+    if error.location() == Location::UNKNOWN { Diagnostic::new(start, error.message()) } else { error }
 }

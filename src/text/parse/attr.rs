@@ -29,7 +29,7 @@ impl Parser<'_> {
             _ if self.at("true") || self.at("false") => self.number(Type::I1)?,
             _ if self.eat("unit") => Attr::unit(),
             _ if self.eat("dense") => self.dense(None)?,
-            _ if self.at("dense_resource") => self.dense_resource()?,
+            _ if self.at("dense_resource") => self.dense_resource(None)?,
             _ if self.eat("array") => self.dense_array()?,
             _ if self.eat("strided") => self.strided()?,
             _ if self.eat("affine_map") => self.affine_map()?,
@@ -48,7 +48,7 @@ impl Parser<'_> {
 
     /// Reads `{name = attribute, unit_name, ...}`, if a brace is next.
     pub fn attr_dict(&mut self) -> Parsed<Vec<(Name, Attr)>> {
-        if !self.at("{") {
+        if !self.at("{") || self.at("{-#") {
             return Ok(Vec::new());
         }
         let mut seen = FxHashSet::default();

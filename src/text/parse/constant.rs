@@ -124,8 +124,16 @@ impl Parser<'_> {
         Ok(shape)
     }
 
-    /// Reads `dense<...>`, whose type is not written after it.
+    /// Reads `: type`, unless the type is known.
+    pub(super) fn type_after(&mut self, known: Option<Type>) -> Parsed<Type> {
+        known.map_or_else(|| self.expect(":").and_then(|()| self.ty()), Ok)
+    }
+
+    /// Reads `dense<...>` or `dense_resource<...>`, whose type is not written after it.
     pub fn dense_of(&mut self, ty: Type) -> Parsed<Attr> {
+        if self.at("dense_resource") {
+            return self.dense_resource(Some(ty));
+        }
         self.expect("dense")?;
         self.dense(Some(ty))
     }
@@ -137,7 +145,7 @@ impl Parser<'_> {
         let mut shape = if hex.is_some() || self.at(">") { Vec::new() } else { self.nested_literals(&mut literals)? };
         shape.reverse();
         self.expect(">")?;
-        let (type_at, ty) = (self.position, known.map_or_else(|| self.expect(":").and_then(|()| self.ty()), Ok)?);
+        let (type_at, ty) = (self.position, self.type_after(known)?);
         let count = ty.element_count();
         let count = count
             .ok_or_else(|| self.error_at(type_at, format!("a dense constant needs a static shape, not '{ty}'")))?;

@@ -2,7 +2,7 @@
 //! The constant becomes an ordinary dense one.
 
 use super::{Parsed, Parser};
-use crate::ir::{Attr, AttrKind, Name};
+use crate::ir::{Attr, AttrKind, Name, Type};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
@@ -26,15 +26,14 @@ impl<'a> Parser<'a> {
         if self.at("\"") { self.string() } else { self.keyword().map(Cow::Borrowed) }
     }
 
-    pub(super) fn dense_resource(&mut self) -> Parsed<Attr> {
+    pub(super) fn dense_resource(&mut self, known: Option<Type>) -> Parsed<Attr> {
         let start = self.position;
         self.expect("dense_resource")?;
         self.expect("<")?;
         let name = self.resource_name()?;
         self.expect(">")?;
         let end = self.previous_end;
-        self.expect(":")?;
-        let (ty, resume) = (self.ty()?, self.previous_end);
+        let (ty, resume) = (self.type_after(known)?, self.previous_end);
         if self.blobs.is_none() {
             let section = self
                 .text

@@ -1,6 +1,7 @@
 //! Compiles `gpu` kernels and runs them.
 
 mod behaviour;
+mod outlined;
 mod peers;
 mod random;
 

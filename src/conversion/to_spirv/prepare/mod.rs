@@ -4,6 +4,8 @@
 //! was passed in. A function that needs none of this is left exactly as it was.
 
 mod calls;
+mod copies;
+mod globals;
 mod structure;
 mod views;
 
@@ -27,6 +29,7 @@ pub(super) fn run(target: &SpirvConversion, module: &mut Anchor<'_>) -> Verdict 
             .collect::<Vec<_>>()
             .into_iter()
             .for_each(|op| function.body.erase(op.op()));
+        copies::expand(function.body);
         views::fold(function.body);
         structure::run(function)
     })?;
@@ -35,7 +38,8 @@ pub(super) fn run(target: &SpirvConversion, module: &mut Anchor<'_>) -> Verdict 
         views::fold(function.body);
         localize_allocations(function.body);
         Ok(())
-    })
+    })?;
+    globals::place(target, module.body)
 }
 
 /// Turns the attributions of a kernel into allocations at its start.

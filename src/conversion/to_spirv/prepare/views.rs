@@ -34,7 +34,7 @@ fn is_alias(op: Op, body: &Body) -> bool {
 }
 
 /// The size of a dimension of `view`, by whatever defines it.
-fn size(view: Value, axis: usize, b: &mut Builder<'_>) -> Value {
+pub(super) fn size(view: Value, axis: usize, b: &mut Builder<'_>) -> Value {
     match shape_of(view, b).get(axis) {
         Some(&known) if known != DYNAMIC => value(Mixed::Known(known), b),
         _ => stated_size(view, axis, b)
