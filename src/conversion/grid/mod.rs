@@ -15,7 +15,7 @@ mod promote;
 mod shape;
 mod widen;
 
-use super::spirv_to_llvm::{SPIRV_VALUES_TO_LLVM, constructs, types};
+use super::spirv_to_llvm::{SPIRV_VALUES_TO_LLVM, constructs, types, volatile::Volatile};
 use crate::dialect::llvm::{self, ArrayType, Emit, FuncOp, FuncType, GlobalOp, Linkage, StructType};
 use crate::dialect::spirv::{self, StorageClass};
 use crate::ensure;
@@ -49,6 +49,8 @@ pub(crate) fn lower(
     ensure!(is_valid, "the subgroup size on the CPU is a power of two from 1 to {MOST_LANES}, not {subgroup_size}");
     let patterns = Patterns::new(context, &[&SPIRV_VALUES_TO_LLVM]);
     let body = shader.body_mut().ok_or("expected a spirv.module")?;
+    let volatile = Volatile::of(body);
+    body.isolated_ops().into_iter().for_each(|op| op.nested_mut(body).into_iter().for_each(|body| volatile.mark(body)));
     let merges =
         body.isolated_ops().into_iter().filter_map(|op| Some((op, flatten_constructs(op.nested_mut(body)?)))).collect();
     Anchor::on_root(&mut shader, context, |anchor| convert(anchor, &Values, &patterns))?;
@@ -164,5 +166,6 @@ fn describe(symbol: Name, entry: &EntryPoint, batching: Batching, scratch_size: 
     llvm::ReturnOp::build(Some(b.compose(ty, &fields)), b);
     let global = GlobalOp::build(symbol, ty, Linkage::External, out);
     global.set_constant(true, out);
+    out.set_attr(global.op(), llvm::DLL_EXPORT, Attr::unit());
     out.set_nested(global.op(), Box::new(body));
 }

@@ -1,21 +1,21 @@
 //! Variables, addresses, loads and stores. Where LLVM would lay a type out otherwise than SPIR-V says, addresses are
 //! counted in bytes and a composite moves part by part.
 
-use super::layout::Laid;
 use super::types::is_natural;
 use crate::dialect::llvm::{self, AllocaOp, AtomicOrdering, Emit, GEPOp, GepIndex, MulOp, SExtOp};
+use crate::dialect::spirv::layout::{Laid, Step};
 use crate::dialect::spirv::{
     AccessChainOp, InBoundsAccessChainOp, MemoryAccess, MemorySemantics, PointerType, VariableOp,
 };
 use crate::ensure;
-use crate::ir::{Attr, Body, Builder, Enum, Op, OpClass, Type, Value, Values};
+use crate::ir::{Attr, Body, Builder, Enum, Op, OpClass, Point, Type, Value, Values};
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The most parts that one load or store is split into.
 const MOST_PARTS: usize = 1 << 16;
 
-fn constant_index(index: Value, body: &Body) -> Option<usize> {
-    usize::try_from(index.constant(body)?.as_int()?).ok()
+fn constant_index(index: Value, body: &Body) -> Option<i64> {
+    index.constant(body)?.as_int()?.try_into().ok().filter(|&index| index >= 0)
 }
 
 /// What a pointer of the source points to. Only the chain that made it knows the layout of a matrix.
@@ -31,9 +31,7 @@ fn pointee(pointer: Value, body: &Body) -> Option<Laid> {
         chains.push(indices);
         root = base;
     }
-    let step = |laid: Laid, &index: &Value| {
-        laid.element().or_else(|| laid.member(constant_index(index, body)?)).map(|part| part.1)
-    };
+    let step = |laid: Laid, &index: &Value| Some(laid.step(constant_index(index, body)).ok()?.1);
     chains.into_iter().rev().flatten().try_fold(Laid::pointee(root.ty(body))?, step)
 }
 
@@ -51,8 +49,14 @@ pub(super) fn storage(laid: Laid, converted: Type) -> Type {
 pub(super) fn variable(op: VariableOp, rw: &mut Rewriter<'_>) -> Outcome {
     let pointer = op.pointer(rw);
     let laid = pointee(pointer, rw).ok_or("needs a pointer")?;
-    let (ty, held, one) = (rw.type_of(pointer)?, rw.convert_type(laid.ty)?, rw.i32(1));
+    let (ty, held, here) = (rw.type_of(pointer)?, rw.convert_type(laid.ty)?, rw.point);
+    // Anywhere but in the entry block, each visit would take more of the stack.
+    if let Some(entry) = rw.entry().filter(|&entry| here.block(rw) != Some(entry)) {
+        rw.point = Point::start(entry, rw);
+    }
+    let one = rw.i32(1);
     let address = AllocaOp::build(ty, one, storage(laid, held), rw).res(rw);
+    rw.point = here;
     if let Some(initializer) = op.initializer(rw) {
         let value = rw.converted(initializer)?;
         let value = if value.ty(rw) == held { value } else { rw.load(held, value) };
@@ -138,7 +142,7 @@ pub(super) fn store(
 }
 
 fn stepped(address: Value, index: Value, stride: i64, b: &mut Builder<'_>) -> Value {
-    if let Some(bytes) = constant_index(index, b).and_then(|index| stride.checked_mul(index.try_into().ok()?)) {
+    if let Some(bytes) = constant_index(index, b).and_then(|index| stride.checked_mul(index)) {
         return b.offset_by(address, bytes);
     }
     let index = b.resize::<SExtOp>(index, Type::I64);
@@ -153,21 +157,19 @@ pub(super) fn stepped_chain(base: Value, element: Value, indices: Values, rw: &m
 pub(super) fn chain(base: Value, mut element: Option<Value>, indices: Values, rw: &mut Rewriter<'_>) -> Outcome<Value> {
     let (mut address, mut laid, ty) = target(base, rw)?;
     let is_natural = is_natural(laid, ty);
-    let stride = PointerType::cast(base.ty(rw)).and_then(PointerType::stride).map(i64::from);
-    if let Some(stride) = stride.or((!is_natural).then(|| laid.size())) {
+    if !is_natural || PointerType::cast(base.ty(rw)).and_then(PointerType::stride).is_some() {
+        let stride = laid.pointer_stride(base.ty(rw));
         address = element.take().map_or(address, |element| stepped(address, element, stride, rw));
     }
     let mut path = Vec::with_capacity(indices.len() + 1);
     for &index in &indices {
-        let member = constant_index(index, rw).and_then(|member| Some((member, laid.member(member)?)));
-        let (bytes, part) =
-            member.map(|member| member.1).or(laid.element()).ok_or("a struct's member must be chosen by a constant")?;
-        match member {
-            _ if is_natural => {
-                path.push(member.map_or(GepIndex::Dynamic(index), |member| GepIndex::Constant(member.0 as i64)))
-            }
-            Some(_) => address = rw.offset_by(address, bytes),
-            None => address = stepped(address, index, bytes, rw),
+        let known = constant_index(index, rw);
+        let (step, part) = laid.step(known)?;
+        match (step, known) {
+            (Step::Member(_), Some(member)) if is_natural => path.push(GepIndex::Constant(member)),
+            _ if is_natural => path.push(GepIndex::Dynamic(index)),
+            (Step::Member(offset), _) => address = rw.offset_by(address, offset),
+            (Step::Element(stride), _) => address = stepped(address, index, stride, rw),
         }
         laid = part;
     }

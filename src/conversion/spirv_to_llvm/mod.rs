@@ -8,13 +8,13 @@ pub(super) mod constant;
 pub(super) mod constructs;
 mod float;
 mod group;
-pub(super) mod layout;
 mod matrix;
 mod memory;
 mod number;
 mod structure;
 mod symbols;
 pub(super) mod types;
+pub(super) mod volatile;
 
 use std::str::FromStr;
 

@@ -1,8 +1,8 @@
 //! Modules, functions, globals, execution modes, and the branches whose attributes change form.
 
-use super::layout::Laid;
 use super::{constant, memory};
 use crate::dialect::llvm::{self, Emit, FuncType, Linkage};
+use crate::dialect::spirv::layout::Laid;
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{Attr, Body, Builder, Enum, Location, Name, OpClass, OpState, Point, Type, Value, Values};

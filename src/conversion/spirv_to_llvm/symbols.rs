@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::volatile::Volatile;
 use crate::dialect::spirv::*;
 use crate::ir::{Attr, Body, Builder, Diagnostic, Name, OpClass};
 use crate::rewrite::Anchor;
@@ -11,13 +12,15 @@ use crate::rewrite::Anchor;
 pub(super) struct Symbols {
     names: FxHashMap<Name, Name>,
     values: FxHashMap<Name, Attr>,
+    volatile: Volatile,
 }
 
 impl Symbols {
     /// Also renames the variables of `module`, and gives them their initial values.
     pub fn resolve(module: &mut Anchor<'_>) -> Result<Symbols, Diagnostic> {
         let prefix = module.op.symbol_name(module.outer).map(|name| format!("{name}_")).unwrap_or_default();
-        let (mut symbols, body) = (Symbols::default(), &mut *module.body);
+        let (mut symbols, body) =
+            (Symbols { volatile: Volatile::of(module.body), ..Symbols::default() }, &mut *module.body);
         for op in body.top_ops().collect::<Vec<_>>() {
             let Some(name) = op.symbol_name(body) else { continue };
             let part =
@@ -57,8 +60,9 @@ impl Symbols {
         Ok(symbols)
     }
 
-    /// Rewrites the references in `body`.
+    /// Rewrites the references in `body`, and marks its volatile accesses.
     pub fn apply(&self, body: &mut Body) {
+        self.volatile.mark(body);
         if self.names.is_empty() && self.values.is_empty() {
             return;
         }

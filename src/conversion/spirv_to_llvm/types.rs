@@ -1,7 +1,7 @@
 //! The LLVM type of each SPIR-V type.
 
-use super::layout::Laid;
 use crate::dialect::llvm;
+use crate::dialect::spirv::layout::Laid;
 use crate::dialect::spirv::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StorageClass, StructType};
 use crate::ir::Type;
 

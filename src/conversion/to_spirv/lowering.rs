@@ -48,7 +48,11 @@ pub fn load_builtin(builtin: BuiltIn, ty: Type, rw: &mut Rewriter<'_>) -> Value 
 /// Element `offset` of the push constants, seen as `count` integers of the type `ty`.
 pub fn load_push_constant(count: u32, offset: u32, ty: Type, rw: &mut Rewriter<'_>) -> Outcome<Value> {
     ensure!(offset < count, "there is no push constant #{offset} among {count}");
-    let array = ArrayType::get(ty, count, ty.width().ok_or("a push constant must be a number")? / 8);
+    let array = ArrayType::get(
+        ty,
+        count,
+        layout::stride(ty).filter(|_| ty.is_scalar()).ok_or("a push constant must be a number")?,
+    );
     let pointer = PointerType::to(StructType::new(&[array.ty()], &[0]).ty(), StorageClass::PushConstant);
     let name = find_global(rw, |global, table| global.r#type(table) == pointer.ty())
         .map_or(Name::new(PUSH_CONSTANTS), |found| found.0);

@@ -35,6 +35,10 @@ fn bits(ty: Type) -> Option<u64> {
     Some(u64::from(ty.element().width()?) * ty.element_count().unwrap_or(1) as u64)
 }
 
+fn stride(element: Type) -> Outcome<u32> {
+    spirv::layout::stride(element).ok_or_else(|| unsupported(element))
+}
+
 pub(super) fn storage_class(memref: Type) -> Outcome<StorageClass> {
     let class = memory_space(memref).and_then(StorageClass::from_attr);
     class.ok_or_else(|| format!("'{memref}' has no storage class; run --map-memref-spirv-storage-class first").into())
@@ -91,9 +95,8 @@ impl SpirvConversion {
             }
             (_, Some(1)) if self.whole => Ok(element),
             (_, Some(count @ ..=MOST_WIDE)) if self.whole => {
-                let stride =
-                    if class.is_some_and(spirv::layout::is_explicit) { bits(element).unwrap_or(0) / 8 } else { 0 };
-                Ok(ArrayType::get(element, count as u32, stride as u32).ty())
+                let stride = if class.is_some_and(spirv::layout::is_explicit) { stride(element)? } else { 0 };
+                Ok(ArrayType::get(element, count as u32, stride).ty())
             }
             _ => Err(unsupported(ty)),
         }
@@ -148,7 +151,7 @@ impl SpirvConversion {
         let (class, shape) = (storage_class(memref)?, memref.shape().ok_or_else(|| unsupported(memref))?);
         let (word, packed) = self.word(memref, class)?;
         let explicit = spirv::layout::is_explicit(class);
-        let stride = if explicit { bits(word).ok_or_else(|| unsupported(memref))? / 8 } else { 0 } as u32;
+        let stride = if explicit { stride(word)? } else { 0 };
         let array = match extent(memref, shape)? {
             Some(count) => {
                 let words =

@@ -49,3 +49,6 @@ impl Form {
         def.data::<Family>().map(|family| family.form)
     }
 }
+
+/// On a global: it is seen from outside a Windows DLL. Elsewhere every external symbol is.
+pub(crate) const DLL_EXPORT: &str = "llvm.dllexport";

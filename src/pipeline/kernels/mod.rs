@@ -1,6 +1,7 @@
 //! From `gpu` kernels to one finished `spirv.module`, with no pass list to choose.
 
 mod entry;
+mod narrow;
 mod push;
 mod source;
 mod target_name;
@@ -63,7 +64,7 @@ fn merge(sources: Vec<Source>, options: &CompileOptions, context: &Context) -> R
 }
 
 /// The finished `spirv.module` of a source whose entry points are marked.
-fn lower(first: Source, options: &CompileOptions, context: &Context) -> Result<Module, Diagnostic> {
+fn lower(mut first: Source, options: &CompileOptions, context: &Context) -> Result<Module, Diagnostic> {
     let env = options.env_of(&first, context)?;
     let spirv_options = SpirvOptions {
         use_64bit_index: options.use_64bit_index,
@@ -71,6 +72,13 @@ fn lower(first: Source, options: &CompileOptions, context: &Context) -> Result<M
         fast_math: options.fast_math,
         ..SpirvOptions::default()
     };
+    let mut shared = rustc_hash::FxHashMap::default();
+    for kernel in first.body.ops_of::<gpu::FuncOp>().collect::<Vec<_>>() {
+        if kernel.is_kernel(&first.body) && env.has(Capability::Shader) {
+            let name = kernel.op().symbol_name(&first.body).expect("a function is a symbol");
+            shared.insert(name, narrow::carry(kernel, &env, options.push_constants, &mut first.body)?);
+        }
+    }
     let mut outer = Module::build(first.location, |b| {
         let (mut inner, block) = Body::with_block();
         let stub =
@@ -89,7 +97,7 @@ fn lower(first: Source, options: &CompileOptions, context: &Context) -> Result<M
     let mut module = detached(lowered, inner);
     if options.push_constants {
         crate::ensure!(env.has(Capability::Shader), "only Vulkan has push constants");
-        module.body_mut().into_iter().for_each(push::scalars_as_push_constants);
+        module.body_mut().into_iter().for_each(|body| push::scalars_as_push_constants(&shared, body));
     }
     module.verify(context)?;
     let (mut pipeline, registry) = (Pipeline::default(), crate::pipeline::registry());

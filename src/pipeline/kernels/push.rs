@@ -1,20 +1,25 @@
 //! Passes the scalar arguments of entry points as push constants: in order, each aligned to its own size.
 
+use rustc_hash::FxHashMap;
+
+use super::narrow::Shared;
 use crate::dialect::spirv::*;
 use crate::ir::{Attr, Body, Builder, Name, OpClass, Point, Type};
 
-pub(super) fn scalars_as_push_constants(module: &mut Body) {
+pub(super) fn scalars_as_push_constants(shared: &FxHashMap<Name, Shared>, module: &mut Body) {
     let entries: Vec<_> =
         module.ops_of::<FuncOp>().filter(|function| function.op().attr(ENTRY_POINT_ABI, module).is_some()).collect();
     for function in entries {
         let (inputs, results) = function.function_type(module).signature().unwrap_or_default();
         let (pushed, bound): (Vec<usize>, Vec<usize>) = (0..inputs.len()).partition(|&index| inputs[index].is_scalar());
         let types = |indices: &[usize]| indices.iter().map(|&index| inputs[index]).collect::<Vec<_>>();
-        let Some(block) = layout::vulkan(StructType::new(&types(&pushed), &[]).ty()).filter(|_| !pushed.is_empty())
+        let shared = shared.get(&function.sym_name(module)).map_or(&[][..], Vec::as_slice);
+        let members: Vec<_> = pushed.iter().copied().filter(|index| !shared.contains(index)).collect();
+        let Some(block) = layout::vulkan(StructType::new(&types(&members), &[]).ty()).filter(|_| !pushed.is_empty())
         else {
             continue;
         };
-        let pointer = PointerType::to(block.ty, StorageClass::PushConstant).ty();
+        let pointer = PointerType::to(block, StorageClass::PushConstant).ty();
         let mut names = std::iter::successors(Some(format!("{}_arguments", function.sym_name(module))), |name| {
             Some(format!("{name}_"))
         });
@@ -33,7 +38,8 @@ pub(super) fn scalars_as_push_constants(module: &mut Body) {
         let start = Point::start(entry, body);
         let b = &mut Builder::new(body, start, location);
         let all = AddressOfOp::build(pointer, name, b).pointer(b);
-        for (member, &index) in pushed.iter().enumerate().rev() {
+        for &index in pushed.iter().rev() {
+            let member = members.partition_point(|&first| first <= index) - 1;
             let position = ConstantOp::build(Type::I32, Attr::i32(member as i32), b).constant(b);
             let part = AccessChainOp::build(
                 PointerType::to(inputs[index], StorageClass::PushConstant).ty(),

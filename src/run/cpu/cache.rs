@@ -8,6 +8,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use fs4::FileExt;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
@@ -15,6 +16,10 @@ use crate::run::Error;
 
 /// Past this, the oldest entries are removed.
 const MAX_ENTRIES: usize = 1024;
+/// What the name of a folder starts with in which an entry is being built.
+const WORKSPACE: &str = "opwright-";
+/// The file that each process locks while it may have such a folder.
+const LOCK: &str = ".lock";
 
 pub(super) struct Cache {
     folder: PathBuf,
@@ -51,6 +56,7 @@ impl Cache {
         let hash =
             key.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part.len().to_le_bytes()).chain_update(part));
         let entry = self.folder.join(format!("{:x}{}", hash.finalize(), consts::DLL_SUFFIX));
+        let _presence = self.join();
         if is_intact(&entry) {
             return Ok(entry);
         }
@@ -62,8 +68,30 @@ impl Cache {
         Ok(entry)
     }
 
+    /// Tells other processes, until the result is dropped, that a workspace may be in use. If no other says so, those
+    /// that are there were left by processes that were killed. Where files cannot be locked, they stay.
+    fn join(&self) -> Option<fs::File> {
+        let lock = fs::File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .read(true)
+            .open(self.folder.join(LOCK))
+            .ok()?;
+        if FileExt::try_lock(&lock).is_ok() {
+            let is_workspace =
+                |file: &fs::DirEntry| file.file_name().as_encoded_bytes().starts_with(WORKSPACE.as_bytes());
+            for left in fs::read_dir(&self.folder).into_iter().flatten().flatten().filter(is_workspace) {
+                // The clang of a killed process may still be writing there, and then a later run succeeds.
+                let _ = fs::remove_dir_all(left.path());
+            }
+            FileExt::unlock(&lock).ok()?;
+        }
+        FileExt::lock_shared(&lock).ok().map(|()| lock)
+    }
+
     fn evict(&self) {
-        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten().filter(|file| file.file_name() != LOCK);
         let mut files: Vec<_> = files.filter_map(|f| Some((f.metadata().ok()?.modified().ok()?, f.path()))).collect();
         files.sort_unstable();
         for (_, path) in files.iter().rev().skip(MAX_ENTRIES) {
@@ -89,7 +117,7 @@ fn workspace(parent: &Path) -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("opwright-").tempdir_in(parent)
+    builder.prefix(WORKSPACE).tempdir_in(parent)
 }
 
 /// Creates `folder` if need be, and returns its real path if this user, and no other, can write to it.

@@ -79,6 +79,8 @@ impl Clang {
             .and_then(|()| {
                 let mut command = Command::new(&self.0);
                 command.current_dir(folder).args(["kernel.ll", "-o", "kernel.out"]).args(FLAGS);
+                // Its own temporary files then go wherever the folder goes.
+                command.env("TMPDIR", folder);
                 command.stdin(Stdio::null()).output()
             })
             .map_err(|error| Error::Device(format!("cannot run {clang} in {}: {error}", folder.display())))?;

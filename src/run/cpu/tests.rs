@@ -104,3 +104,19 @@ fn the_cache_reuses_only_intact_private_entries() {
         fs::set_permissions(open, PermissionsExt::from_mode(0o700)).unwrap();
     }
 }
+
+#[test]
+fn the_folder_of_a_killed_compile_is_removed_and_that_of_a_running_one_is_not() {
+    let root = tempfile::tempdir().unwrap();
+    let (folder, left) = (root.path().join("cache"), root.path().join("cache/opwright-killed"));
+    fetch(&folder, b"a");
+    fs::create_dir(&left).unwrap();
+    fs::write(left.join("kernel.ll"), "").unwrap();
+    assert!(!fetch(&folder, b"a").1 && !left.exists());
+    let outer = Cache::at(Some(&folder)).unwrap().get_or_build(&[b"b"], |workspace| {
+        fetch(&folder, b"c");
+        fs::write(workspace.join("file"), "code").unwrap();
+        Ok(workspace.join("file"))
+    });
+    assert!(outer.unwrap().exists());
+}

@@ -132,6 +132,9 @@ fn write_global(op: Op, body: &Body) -> Result<String, Diagnostic> {
     if linkage != Linkage::External || is_declaration(op, body) {
         _ = write!(text, "{} ", spelling::case(linkage));
     }
+    if linkage == Linkage::External && op.attr(crate::dialect::llvm::DLL_EXPORT, body).is_some() {
+        text += "dllexport ";
+    }
     if let Some(space @ 1..) = global.addr_space(body) {
         _ = write!(text, "addrspace({space}) ");
     }

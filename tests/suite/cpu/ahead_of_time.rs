@@ -51,7 +51,7 @@ fn the_target_and_the_options_reach_the_ir() {
     );
     let ir = compile(&source, "--emit llvm --prefix my_ --subgroup-size 32", folder.path()).unwrap();
     assert!(ir.starts_with("target datalayout = \"i64:64\"\ntarget triple = \"aarch64-linux-gnu\"\n"), "{ir}");
-    assert!(ir.contains("@my_scale = constant") && ir.contains("fmul <32 x float>"), "{ir}");
+    assert!(ir.contains("@my_scale = dllexport constant") && ir.contains("fmul <32 x float>"), "{ir}");
 
     let signed = with("dlti.dl_spec = #dlti.dl_spec<si64 = dense<64> : vector<2xi64>>");
     let clock = example().replace("%new = ", "%now = spirv.ReadClockKHR %zero : (i32) -> i64\n%new = ");
@@ -95,4 +95,22 @@ fn a_function_goes_from_arith_through_spirv_to_native_code() {
     }
     call(clang().args("main.c mix.ll -Wno-override-module -o mix".split(' ')), folder).unwrap();
     assert_eq!(call(&mut Command::new(folder.join("mix")), folder).unwrap(), "-20.5 4.25");
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_windows_dll_exports_the_kernel() {
+    let folder = tempfile::tempdir().unwrap();
+    compile(&example(), "-o scale.ll", folder.path()).unwrap();
+    let arguments = "scale.ll --target=x86_64-pc-windows-msvc -Wno-override-module -S -o -".split(' ');
+    let assembly = call(clang().args(arguments), folder.path()).unwrap();
+    assert!(assembly.contains("/EXPORT:opwright_kernel_scale,DATA"), "{assembly}");
+}
+
+#[test]
+fn a_volatile_buffer_is_accessed_between_fences() {
+    let folder = tempfile::tempdir().unwrap();
+    let fences = |source: &str| compile(source, "--emit llvm", folder.path()).unwrap().matches("fence").count();
+    assert_eq!(fences(&example()), 0);
+    assert_eq!(fences(&example().replace("bind(0, 0)", "bind(0, 0) {coherent}")), 2);
 }

@@ -38,3 +38,13 @@ fn physical_pointers_are_followed_only_when_allowed() {
     let (buffers, _) = run(binary, &options, Device::Cpu, 1, vec![Buffer::from_slice(&starts), Buffer::zeroed(40)]);
     assert_eq!(buffers[1].as_slice::<u64>(), [126, 0, 100, 120, 123]);
 }
+
+#[test]
+fn a_module_that_calls_itself_logical_needs_the_same_permission() {
+    let mut words: Vec<u32> =
+        include_bytes!("../../run/cpu/linked_list.spv").chunks(4).map(bytemuck::pod_read_unaligned).collect();
+    let memory_model = words.iter().position(|&word| word == 3 << 16 | 14).unwrap();
+    words[memory_model + 1] = 0;
+    let refusal = Kernel::new(bytemuck::cast_slice(&words), &Options::new()).unwrap_err().to_string();
+    assert!(refusal.contains("hysical"), "{refusal}");
+}

@@ -222,3 +222,41 @@ fn sincos_and_rank_are_lowered() {
     let got: Vec<f32> = on_vulkan(&text, 1, [Buffer::from_slice(&[0.5f32, 0.0])], 0);
     assert!((got[0] - 0.479_426).abs() < 1e-3 && (got[1] - 0.877_583).abs() < 1e-3, "{got:?}");
 }
+
+#[test]
+#[ignore = "needs clang and a Vulkan device"]
+fn push_constants_lie_at_the_same_bytes_on_every_target() {
+    let parameters = "%out: memref<6xi32>, %flag: i1, %a: i16, %b: i8, %h: f16, %n: i32, %off: i1";
+    let body =
+        "%w0 = arith.extui %flag : i1 to i32  %w1 = arith.extsi %a : i16 to i32  %w2 = arith.extui %b : i8 to i32
+        %w3 = arith.fptosi %h : f16 to i32  %w5 = arith.extui %off : i1 to i32";
+    let store = |(at, value)| {
+        format!("%c{at} = arith.constant {at} : index memref.store %{value}, %out[%c{at}] : memref<6xi32>\n")
+    };
+    let stores: String = ["w0", "w1", "w2", "w3", "n", "w5"].into_iter().enumerate().map(store).collect();
+    let mut options = CompileOptions::default();
+    options.push_constants = true;
+    for capabilities in
+        ["", ", Int16, StoragePushConstant16", ", Int8, Int16, Float16, StoragePushConstant8, StoragePushConstant16"]
+    {
+        let binary =
+            try_compile(&kernel(capabilities, 1, parameters, &format!("{body}\n{stores}"), ""), &options).unwrap();
+        for device in [Device::Cpu, Device::Vulkan] {
+            let mut dispatch = dispatch([1; 3], [Buffer::zeroed(24)]);
+            dispatch.push_constants = vec![2, 9, 0xFE, 0xFF, 200, 9, 0x00, 0x42, 7, 0, 0, 0, 0, 9, 9, 9];
+            assert_eq!(run::<i32>(&binary, device, dispatch, 0), [1, -2, 200, 3, 7, 0], "{capabilities} on {device:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs clang and a Vulkan device"]
+fn vectors_of_three_lie_sixteen_bytes_apart() {
+    let body = "%v = memref.load %data[%i] : memref<2xvector<3xi32>>
+        %twice = arith.addi %v, %v : vector<3xi32>
+        memref.store %twice, %data[%i] : memref<2xvector<3xi32>>";
+    let binary = binary(&kernel("", 2, "%data: memref<2xvector<3xi32>>", body, ""));
+    for device in [Device::Cpu, Device::Vulkan] {
+        assert_eq!(run::<i32>(&binary, device, dispatch([1; 3], [ints(1..9)]), 0), [2, 4, 6, 4, 10, 12, 14, 8]);
+    }
+}

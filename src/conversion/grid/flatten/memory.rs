@@ -5,18 +5,19 @@ use super::pointer::{Pointer, Region, Root, logical_parts};
 use super::{Call, Flattener, Item, Result, Scalars, nothing};
 use crate::conversion::grid::invocation::Input;
 use crate::conversion::grid::ops::{AccessOp, Action, BarrierOp};
-use crate::conversion::spirv_to_llvm::layout::Laid;
+use crate::conversion::spirv_to_llvm::volatile;
 use crate::dialect::llvm::{self, AtomicBinOp, AtomicOrdering, Emit, FenceOp, ICmpPredicate, ZExtOp};
+use crate::dialect::spirv::layout::Laid;
 use crate::dialect::spirv::{grammar::Op as Core, *};
 use crate::ensure;
-use crate::ir::{Enum, Op, OpClass, Type, Value, Values, Verdict};
+use crate::ir::{Op, Type, Value, Values, Verdict};
 
 /// The most scalars in one access.
 const LONGEST_ACCESS: usize = 4;
 
 /// The type in which memory holds a scalar.
 pub(super) fn stored_type(ty: Type) -> Type {
-    if ty == Type::I1 { Type::I32 } else { ty }
+    if ty == Type::I1 { Type::I8 } else { ty }
 }
 
 pub(super) fn size_of(ty: Type) -> i64 {
@@ -88,7 +89,7 @@ impl Flattener<'_> {
 
     pub(super) fn write(&mut self, region: Region, offset: i64, terms: &[(Value, i64)], values: &[Value]) {
         let stored = |&value: &Value| {
-            if self.type_of(value) == Type::I1 { self.convert::<ZExtOp>(value, Type::I32) } else { value }
+            if self.type_of(value) == Type::I1 { self.convert::<ZExtOp>(value, stored_type(Type::I1)) } else { value }
         };
         let values: Vec<_> = values.iter().map(stored).collect();
         self.access(Action::Store, region, offset, terms, &values, &[]);
@@ -120,6 +121,13 @@ impl Flattener<'_> {
         Ok(runs)
     }
 
+    /// Keeps LLVM from moving a volatile access out of its loop, or from merging it with another.
+    fn pin(&mut self, region: Region, is_volatile: bool) {
+        if is_volatile && !region.is_exclusive {
+            FenceOp::build(AtomicOrdering::AcqRel, &mut self.out);
+        }
+    }
+
     fn load_from(&mut self, pointer: &Pointer, is_volatile: bool) -> Result<Scalars> {
         let mut scalars = Vec::new();
         for (offset, types) in self.runs(pointer)? {
@@ -133,9 +141,7 @@ impl Flattener<'_> {
                 }
                 root => {
                     let region = self.region(root)?;
-                    if is_volatile {
-                        FenceOp::build(AtomicOrdering::AcqRel, &mut self.out);
-                    }
+                    self.pin(region, is_volatile);
                     scalars.extend(self.read(region, offset, &pointer.terms, &types));
                 }
             }
@@ -143,13 +149,16 @@ impl Flattener<'_> {
         Ok(scalars.into())
     }
 
-    pub(super) fn store_to(&mut self, pointer: &Pointer, mut scalars: &[Value]) -> Verdict {
+    pub(super) fn store_to(&mut self, pointer: &Pointer, mut scalars: &[Value], is_volatile: bool) -> Verdict {
         for (offset, types) in self.runs(pointer)? {
             let values = scalars.split_off(..types.len()).filter(|values| self.out.types_of(values)[..] == types[..]);
             let values = values.ok_or("stores a value of another type than its pointer's")?;
             match pointer.root {
                 Root::Private(index) => self.write_private(index, offset, &pointer.terms, values[0]),
-                Root::Region(region) => self.write(region, offset, &pointer.terms, values),
+                Root::Region(region) => {
+                    self.write(region, offset, &pointer.terms, values);
+                    self.pin(region, is_volatile);
+                }
                 Root::PushConstants | Root::Buffers(_) => return Err("writes to memory that is read-only".into()),
             }
         }
@@ -190,23 +199,22 @@ impl Flattener<'_> {
 
     pub(super) fn memory_op(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
         let Some(Instruction { core, operands, scopes, .. }) = self.instruction(op, call)? else { return Ok(None) };
+        let is_volatile = volatile::is_marked(op, call.body);
         match (core, &operands[..], &scopes[..]) {
             (Core::Load, &[source], _) if self.is_foreign(source, call) => {}
             (Core::Load, &[source], _) => {
-                let flags = LoadOp::cast(op, call.body).and_then(|load| load.memory_access(call.body));
                 let pointer = self.pointer(source, call)?;
-                let scalars =
-                    self.load_from(&pointer, flags.is_some_and(|flags| flags.contains(MemoryAccess::Volatile)))?;
+                let scalars = self.load_from(&pointer, is_volatile)?;
                 return self.result_of(op, scalars, call).map(Some);
             }
             (Core::Store, &[target, value], _) => {
                 let (pointer, scalars) = (self.pointer(target, call)?, self.scalars(value, call)?);
-                self.store_to(&pointer, &scalars)?;
+                self.store_to(&pointer, &scalars, is_volatile)?;
             }
             (Core::CopyMemory, &[target, source], _) => {
                 let (target, source) = (self.pointer(target, call)?, self.pointer(source, call)?);
-                let scalars = self.load_from(&source, false)?;
-                self.store_to(&target, &scalars)?;
+                let scalars = self.load_from(&source, is_volatile)?;
+                self.store_to(&target, &scalars, is_volatile)?;
             }
             (Core::MemoryBarrier, _, &[memory]) => self.fence(memory),
             (Core::ControlBarrier, _, &[execution, memory]) => {

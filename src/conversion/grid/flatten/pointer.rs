@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::{Call, Flattener, Item, Result, Scalars};
 use crate::conversion::grid::invocation::{Input, Memory};
-use crate::conversion::spirv_to_llvm::layout::Laid;
 use crate::dialect::llvm::{self, AddOp, Emit, ICmpPredicate, IntToPtrOp, MulOp, PtrToIntOp, SDivOp, SExtOp, SubOp};
 use crate::dialect::llvm::{SMaxOp, SMinOp, UDivOp, USubSatOp, ZExtOp};
+use crate::dialect::spirv::layout::{Laid, Step};
 use crate::dialect::spirv::{grammar::Op as Core, *};
 use crate::ensure;
 use crate::ir::{Op, OpClass, Type, Value};
@@ -142,31 +142,22 @@ impl Flattener<'_> {
     }
 
     fn descend(&mut self, pointer: &mut Pointer, index: Value) -> Result<()> {
-        if let Some((stride, part)) = pointer.laid.element() {
-            match pointer.root {
-                Root::Buffers(_) if part.element().is_some() => {
-                    let inner = std::iter::successors(Some(part), |laid| Some(laid.element()?.1));
-                    self.advance(
-                        pointer,
-                        index,
-                        inner.fold(1, |count: i64, laid| {
-                            count.saturating_mul(laid.element().map_or(1, |_| laid.count() as i64))
-                        }),
-                    );
-                }
-                Root::Buffers(slot) => {
-                    self.advance(pointer, index, 1);
-                    let index = self.byte_offset(pointer);
-                    *pointer = Pointer::to(Root::Region(self.buffer_at(slot, index)), part);
-                }
-                _ => self.advance(pointer, index, stride),
+        let (step, part) = pointer.laid.step(self.known(index))?;
+        match (step, pointer.root) {
+            (Step::Member(offset), _) => pointer.offset = (pointer.offset + offset).min(FARTHEST),
+            (Step::Element(_), Root::Buffers(_)) if part.element().is_some() => {
+                let arrays = std::iter::successors(Some(part), |laid| Some(laid.element()?.1));
+                let lengths = arrays.filter(|laid| laid.element().is_some()).map(|laid| laid.count() as i64);
+                self.advance(pointer, index, lengths.fold(1, i64::saturating_mul));
             }
-            pointer.laid = part;
-            return Ok(());
+            (Step::Element(_), Root::Buffers(slot)) => {
+                self.advance(pointer, index, 1);
+                let index = self.byte_offset(pointer);
+                *pointer = Pointer::to(Root::Region(self.buffer_at(slot, index)), part);
+            }
+            (Step::Element(stride), _) => self.advance(pointer, index, stride),
         }
-        let member = self.known(index).and_then(|index| pointer.laid.member(usize::try_from(index).ok()?));
-        let (offset, part) = member.ok_or("must choose a struct's member by a constant")?;
-        (pointer.offset, pointer.laid) = ((pointer.offset + offset).min(FARTHEST), part);
+        pointer.laid = part;
         Ok(())
     }
 
@@ -261,7 +252,8 @@ impl Flattener<'_> {
             for (position, &index) in operands[1..].iter().enumerate() {
                 let index = self.scalar(index, call)?;
                 if steps && position == 0 {
-                    self.advance(&mut pointer, index, stride_of(operands[0].ty(body)));
+                    let stride = pointer.laid.pointer_stride(operands[0].ty(body));
+                    self.advance(&mut pointer, index, stride);
                 } else {
                     self.descend(&mut pointer, index)?;
                 }
@@ -303,17 +295,13 @@ impl Flattener<'_> {
             Core::PtrEqual => self.icmp_with(ICmpPredicate::Eq, bytes, 0),
             Core::PtrNotEqual => self.icmp_with(ICmpPredicate::Ne, bytes, 0),
             _ => {
-                let (elements, ty) =
-                    (self.with::<SDivOp>(bytes, stride_of(first.ty(body)).max(1)), self.scalar_types(ty)?[0]);
+                let (elements, ty) = (
+                    self.with::<SDivOp>(bytes, pointers[0].laid.pointer_stride(first.ty(body)).max(1)),
+                    self.scalar_types(ty)?[0],
+                );
                 self.resize::<SExtOp>(elements, ty)
             }
         };
         Ok(Some([result].into()))
     }
-}
-
-/// The bytes by which a pointer of this type steps.
-fn stride_of(pointer: Type) -> i64 {
-    let stated = PointerType::cast(pointer).and_then(PointerType::stride).map(i64::from);
-    stated.or_else(|| Laid::pointee(pointer).map(Laid::size)).unwrap_or(1)
 }

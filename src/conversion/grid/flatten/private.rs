@@ -8,8 +8,8 @@ use super::pointer::{Pointer, Root};
 use super::{Flattener, Item, Result, Scalars};
 use crate::conversion::grid::invocation::{Input, Memory};
 use crate::conversion::grid::ops::{GetOp, SetOp};
-use crate::conversion::spirv_to_llvm::layout::Laid;
 use crate::dialect::llvm;
+use crate::dialect::spirv::layout::Laid;
 use crate::ensure;
 use crate::ir::{Attr, Op, OpClass, Point, Type, Value, Verdict};
 
@@ -43,7 +43,7 @@ impl Flattener<'_> {
     pub(super) fn private(&mut self, laid: Laid, value: Option<Scalars>) -> Result<Item> {
         self.privates.push(Private { bytes: laid.size(), ..Private::default() });
         let pointer = Pointer::to(Root::Private(self.privates.len() - 1), laid);
-        value.map_or(Ok(()), |value| self.store_to(&pointer, &value))?;
+        value.map_or(Ok(()), |value| self.store_to(&pointer, &value, false))?;
         Ok(pointer.into())
     }
 

@@ -97,7 +97,7 @@ fn lower_arguments(function: FuncOp, table: &mut Body) -> Verdict {
         let held = if is_stated {
             held
         } else {
-            vulkan(held).ok_or_else(|| format!("cannot lay out argument #{index}, a '{input}'"))?.ty
+            vulkan(held).ok_or_else(|| format!("cannot lay out argument #{index}, a '{input}'"))?
         };
         let ty = PointerType::to(held, class);
         variables

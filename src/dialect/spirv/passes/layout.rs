@@ -14,7 +14,7 @@ pub(in super::super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
             {
                 let layout =
                     vulkan(pointer.pointee()).ok_or_else(|| op.error("has a type that cannot be laid out", body))?;
-                variable.set_type(PointerType::to(layout.ty, pointer.storage_class()).ty(), body);
+                variable.set_type(PointerType::to(layout, pointer.storage_class()).ty(), body);
             }
         } else if let Some(address) = AddressOfOp::cast(op, body) {
             let (name, pointer) = (address.variable(body), address.pointer(body));

@@ -27,7 +27,7 @@ pub struct Interface {
     pub capabilities: Vec<String>,
     /// The declared extensions.
     pub extensions: Vec<String>,
-    /// Whether the addressing model lets the module turn an integer into a pointer.
+    /// Whether the module can turn an integer into a pointer: by its addressing model, its types or an instruction.
     pub physical_pointers: bool,
     /// The constants that the host can set, in order of id.
     pub spec_constants: Vec<SpecConstant>,

@@ -48,6 +48,7 @@ pub(super) fn reflect(binary: &Binary, values: &BTreeMap<u32, u64>) -> Result<In
     let mut function: Option<(Instruction, Vec<u32>)> = None;
     for instruction in binary.instructions() {
         let operands = context.operands(instruction)?;
+        interface.physical_pointers |= makes_physical_pointers(instruction)?;
         match (instruction.op(), &mut function) {
             (Some(Op::Function), None) => function = Some((instruction, Vec::new())),
             (Some(Op::Function), Some(_)) => break,
@@ -69,9 +70,6 @@ pub(super) fn reflect(binary: &Binary, values: &BTreeMap<u32, u64>) -> Result<In
                 interface.capabilities.push(name_of(instruction.word(0)?, Capability::from_u32))
             }
             (Some(Op::Extension), _) => interface.extensions.push(instruction.string(0)?.0.into_owned()),
-            (Some(Op::MemoryModel), _) => {
-                interface.physical_pointers |= instruction.word(0)? != AddressingModel::Logical as u32;
-            }
             (Some(op), _) => module.declare(op, instruction, values)?,
             (None, _) => {}
         }
@@ -82,6 +80,17 @@ pub(super) fn reflect(binary: &Binary, values: &BTreeMap<u32, u64>) -> Result<In
     interface.entry_points = module.entry_points.iter().map(|e| module.entry_point(*e)).collect::<Result<_, _>>()?;
     interface.spec_constants = module.spec_constants.into_values().collect();
     Ok(interface)
+}
+
+/// A module that calls itself `Logical` may hold such pointers all the same, and a device would follow them.
+fn makes_physical_pointers(instruction: Instruction) -> Result<bool, BinaryError> {
+    Ok(match instruction.op() {
+        Some(Op::MemoryModel) => instruction.word(0)? != AddressingModel::Logical as u32,
+        Some(Op::TypePointer | Op::TypeForwardPointer | Op::TypeUntypedPointerKHR) => {
+            instruction.word(1)? == StorageClass::PhysicalStorageBuffer as u32
+        }
+        op => op == Some(Op::ConvertUToPtr),
+    })
 }
 
 fn name_of<T: Debug>(value: u32, decode: fn(u32) -> Option<T>) -> String {
@@ -192,14 +201,14 @@ impl<'a> Module<'a> {
             }
             let memory = &mut entry.workgroup_memory_size;
             match variable.class {
-                Some(StorageClass::PushConstant) => entry.push_constant_size = entry.push_constant_size.max(ty.size),
+                Some(StorageClass::PushConstant) => entry.push_constant_size = entry.push_constant_size.max(ty.size()),
                 // Workgroup blocks all start at the same address.
                 Some(StorageClass::Workgroup)
                     if self.decorations.get(variable.data_type, Decoration::Block).is_some() =>
                 {
-                    *memory = ty.size.max(*memory);
+                    *memory = ty.size().max(*memory);
                 }
-                Some(StorageClass::Workgroup) => *memory = memory.saturating_add(ty.size),
+                Some(StorageClass::Workgroup) => *memory = memory.saturating_add(ty.unpadded),
                 _ => {
                     let Some(new) = self.binding(id, variable)? else { continue };
                     let old = bindings.entry((new.set, new.binding)).or_insert_with(|| new.clone());
@@ -264,7 +273,7 @@ impl<'a> Module<'a> {
             kind,
             count: count.map(|count| count.try_into().unwrap_or(u32::MAX)),
             name: self.name(id).or_else(|| self.name(element_id)),
-            min_size: element.size,
+            min_size: element.size(),
         }))
     }
 }

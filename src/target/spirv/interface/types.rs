@@ -9,6 +9,7 @@ use rspirv::spirv::{Decoration, FPEncoding, Op};
 use super::constants::{Constants, ResultType};
 use super::decorations::Decorations;
 use super::{BindingKind, ScalarType};
+use crate::dialect::spirv::layout::{Extent, Matrices};
 use crate::target::spirv::words::{BinaryError, Instruction};
 
 #[derive(Clone, Copy, Default)]
@@ -16,8 +17,10 @@ pub(super) struct Type {
     /// Of a scalar, or of a vector's components.
     scalar: Option<ScalarType>,
     components: Option<u32>,
-    /// The bytes from the start to the end of the last member. A matrix counts as tightly packed.
-    pub(super) size: u64,
+    /// A matrix counts as one of columns with no stated stride.
+    extent: Extent,
+    /// The bytes of its scalars, with no padding between them.
+    pub(super) unpadded: u64,
     /// The matrix that this is, or is an array of. Its layout is given by the struct that holds it.
     matrix: Option<Matrix>,
     /// An array length that this depends on and that has no usable value.
@@ -30,16 +33,23 @@ pub(super) struct Type {
 
 #[derive(Clone, Copy)]
 struct Matrix {
-    columns: u64,
-    rows: u64,
-    scalar_size: u64,
+    scalar: Extent,
+    rows: u32,
+    columns: u32,
 }
 
-impl Matrix {
-    /// The bytes that a stride adds to the packed size.
-    fn padding(self, stride: u64, row_major: bool) -> u64 {
-        let (vectors, length) = if row_major { (self.rows, self.columns) } else { (self.columns, self.rows) };
-        vectors.saturating_sub(1).saturating_mul(stride.saturating_sub(length.saturating_mul(self.scalar_size)))
+impl Type {
+    /// The bytes from the start to the end of the last member.
+    pub(super) fn size(self) -> u64 {
+        self.extent.span as u64
+    }
+
+    /// Its extent in a member that says this about matrices. Only the last matrix of an array bears on its end.
+    fn extent_with(self, stated: Option<Matrices>) -> Extent {
+        let Some(Matrix { scalar, rows, columns }) = self.matrix else { return self.extent };
+        let (plain, own) = (scalar.matrix(rows, columns, None), scalar.matrix(rows, columns, stated));
+        let span = self.extent.span - plain.span + own.span;
+        if self.array.is_some() { Extent { span: span.max(0), size: self.extent.size.max(span), ..own } } else { own }
     }
 }
 
@@ -66,7 +76,13 @@ impl Types {
         constants: &Constants,
     ) -> Result<(), BinaryError> {
         let none = Type::default();
-        let scalar = |ty: ScalarType| Type { scalar: Some(ty), size: ty.bits().div_ceil(8).into(), ..none };
+        let scalar = |ty: ScalarType| Type {
+            scalar: Some(ty),
+            extent: Extent::scalar(ty.bits()),
+            unpadded: ty.bits().div_ceil(8).into(),
+            ..none
+        };
+        let pointer = Type { extent: Extent::POINTER, unpadded: 8, ..none };
         let opaque = |kind| Type { opaque_kind: Some(kind), ..none };
         let word = |index| instruction.word(index);
         let ty = match op {
@@ -79,23 +95,33 @@ impl Types {
             Op::TypeFloat => scalar(ScalarType::Float(word(1)?)),
             Op::TypeVector => {
                 let (element, count) = (self.get(word(1)?), word(2)?);
-                Type { components: Some(count), size: element.size.saturating_mul(count.into()), ..element }
+                let unpadded = element.unpadded.saturating_mul(count.into());
+                Type { components: Some(count), extent: element.extent.vector(count), unpadded, ..element }
             }
             Op::TypeMatrix => {
-                let (column, columns) = (self.get(word(1)?), u64::from(word(2)?));
-                let rows = u64::from(column.components.unwrap_or(1).max(1));
-                let matrix = Matrix { columns, rows, scalar_size: column.size / rows };
-                Type { size: column.size.saturating_mul(columns), matrix: Some(matrix), ..none }
+                let (column, columns) = (self.get(word(1)?), word(2)?);
+                let (Some(scalar), Some(rows)) = (column.scalar, column.components) else {
+                    return Err(instruction.error("the columns of a matrix must be vectors"));
+                };
+                let (scalar, unpadded) =
+                    (Extent::scalar(scalar.bits()), column.unpadded.saturating_mul(columns.into()));
+                Type {
+                    extent: scalar.matrix(rows, columns, None),
+                    unpadded,
+                    matrix: Some(Matrix { scalar, rows, columns }),
+                    ..none
+                }
             }
             Op::TypeArray => {
                 let (element, length_id) = (self.get(word(1)?), word(2)?);
                 let length = constants.size(length_id).filter(|&length| length > 0);
                 let bad_length = element.bad_length.or(length.is_none().then_some(length_id));
                 let length = length.unwrap_or(1);
-                let stride = decorations.get(word(0)?, Decoration::ArrayStride).map_or(element.size, u64::from);
+                let stride = decorations.get(word(0)?, Decoration::ArrayStride).map(i64::from);
                 let (innermost, count) = element.array.unwrap_or((word(1)?, Some(1)));
                 Type {
-                    size: stride.saturating_mul(length - 1).saturating_add(element.size),
+                    extent: element.extent.array(length.min(i64::MAX as u64) as i64, stride),
+                    unpadded: element.unpadded.saturating_mul(length),
                     matrix: element.matrix,
                     bad_length,
                     array: Some((innermost, count.map(|count| count.saturating_mul(length)))),
@@ -105,14 +131,19 @@ impl Types {
             Op::TypeRuntimeArray => {
                 let element = self.get(word(1)?);
                 let innermost = element.array.map_or(word(1)?, |(innermost, _)| innermost);
-                Type { array: Some((innermost, None)), bad_length: element.bad_length, ..none }
+                Type {
+                    extent: element.extent.array(0, None),
+                    array: Some((innermost, None)),
+                    bad_length: element.bad_length,
+                    ..none
+                }
             }
             Op::TypeStruct => {
                 let ([id], members) = instruction.split()?;
                 self.summarize_struct(id, members, decorations)
             }
-            Op::TypePointer => Type { size: 8, pointee: Some(word(2)?), ..none },
-            Op::TypeForwardPointer | Op::TypeUntypedPointerKHR => Type { size: 8, ..none },
+            Op::TypePointer => Type { pointee: Some(word(2)?), ..pointer },
+            Op::TypeForwardPointer | Op::TypeUntypedPointerKHR => pointer,
             Op::TypeImage => opaque(BindingKind::Image),
             Op::TypeSampler => opaque(BindingKind::Sampler),
             Op::TypeSampledImage => opaque(BindingKind::SampledImage),
@@ -125,13 +156,13 @@ impl Types {
     fn summarize_struct(&self, id: u32, members: &[u32], decorations: &Decorations) -> Type {
         let mut summary = Type::default();
         for (index, member) in (0..).zip(members.iter().map(|&member| self.get(member))) {
-            let decoration = |decoration| decorations.member(id, index, decoration).map(u64::from);
-            let matrix = member.matrix.zip(decoration(Decoration::MatrixStride));
-            let padding = matrix.map_or(0, |(m, stride)| m.padding(stride, decoration(Decoration::RowMajor).is_some()));
-            let offset = decoration(Decoration::Offset).unwrap_or(summary.size);
-            summary.size = summary.size.max(offset.saturating_add(member.size).saturating_add(padding));
+            let decoration = |decoration| decorations.member(id, index, decoration).map(i64::from);
+            let is_row_major = decoration(Decoration::RowMajor).is_some();
+            let matrices = decoration(Decoration::MatrixStride).map(|stride| Matrices { stride, is_row_major });
+            summary.extent.push(member.extent_with(matrices), decoration(Decoration::Offset));
+            summary.unpadded = summary.unpadded.saturating_add(member.unpadded);
             summary.bad_length = summary.bad_length.or(member.bad_length);
         }
-        summary
+        Type { extent: summary.extent.closed(), ..summary }
     }
 }

@@ -1,26 +1,23 @@
-//! Where the parts of a SPIR-V type lie in memory: as its decorations say, and else as in C.
+//! A type as it lies in memory.
 
+use super::extent::{Extent, LARGEST, Matrices};
 use crate::dialect::spirv::{ArrayType, Decoration, MatrixType, PointerType, RuntimeArrayType, StructType};
 use crate::ir::Type;
 
-/// No size or offset exceeds this, so that a few can be added without overflow.
-const LARGEST: i64 = 1 << 56;
-
 /// A type, with what the struct member that it lies in says about matrices.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::conversion) struct Laid {
+pub struct Laid {
     pub ty: Type,
     matrices: Option<Matrices>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Matrices {
-    stride: i64,
-    is_row_major: bool,
-}
-
-fn aligned(offset: i64, alignment: i64) -> i64 {
-    ((offset + alignment - 1) / alignment * alignment).min(LARGEST)
+/// How one index of an access chain moves an address.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// By this many bytes.
+    Member(i64),
+    /// By the index times this many bytes.
+    Element(i64),
 }
 
 impl Laid {
@@ -83,31 +80,41 @@ impl Laid {
         let record = StructType::cast(self.ty)?;
         match record.offsets().and_then(|offsets| offsets.get(index)) {
             Some(&offset) => Some((offset.clamp(0, LARGEST), Laid::of_member(record, index)?)),
-            None => self.members().nth(index),
+            None => self.members(&mut Extent::default()).nth(index),
         }
     }
 
-    fn of_member(record: StructType, index: usize) -> Option<Laid> {
-        let ty = *record.members().get(index)?;
-        let innermost = std::iter::successors(Some(ty), |&ty| Some(Laid::new(ty).array()?.0)).last()?;
-        let stride = MatrixType::cast(innermost)
-            .and_then(|_| record.decoration(Some(index as u32), Decoration::MatrixStride)?.as_uint());
-        let is_row_major = || record.decoration(Some(index as u32), Decoration::RowMajor).is_some();
-        Some(Laid {
-            ty,
-            matrices: stride.map(|stride| Matrices { stride: stride as u32 as i64, is_row_major: is_row_major() }),
-        })
+    /// Where an index of an access chain leads. That of a struct's member must be `known`.
+    pub fn step(self, known: Option<i64>) -> Result<(Step, Laid), &'static str> {
+        let member = || self.member(known?.try_into().ok()?).map(|(offset, part)| (Step::Member(offset), part));
+        let element = self.element().map(|(stride, part)| (Step::Element(stride), part));
+        element.or_else(member).ok_or("must choose a struct's member by a constant")
     }
 
-    fn members(self) -> impl Iterator<Item = (i64, Laid)> {
+    /// The bytes by which a pointer of the type `pointer` to this steps.
+    pub fn pointer_stride(self, pointer: Type) -> i64 {
+        PointerType::cast(pointer).and_then(PointerType::stride).map_or_else(|| self.size(), i64::from)
+    }
+
+    /// The matrix that it is, or is an array of.
+    pub fn matrix(self) -> Option<MatrixType> {
+        MatrixType::cast(std::iter::successors(Some(self.ty), |&ty| Some(Laid::new(ty).array()?.0)).last()?)
+    }
+
+    fn of_member(record: StructType, index: usize) -> Option<Laid> {
+        let (part, member) = (Laid::new(*record.members().get(index)?), Some(index as u32));
+        let stride = part.matrix().and_then(|_| record.decoration(member, Decoration::MatrixStride)?.as_uint());
+        let is_row_major = || record.decoration(member, Decoration::RowMajor).is_some();
+        let matrices = stride.map(|stride| Matrices { stride: (stride as u32).into(), is_row_major: is_row_major() });
+        Some(Laid { matrices, ..part })
+    }
+
+    /// Adds each member of a struct to `whole`, and gives its offset and its type.
+    fn members(self, whole: &mut Extent) -> impl Iterator<Item = (i64, Laid)> {
         let record = StructType::cast(self.ty);
-        (0..).scan(0, move |end, index| {
-            let part = Laid::of_member(record?, index)?;
-            let (size, alignment) = part.extent();
-            let stated = record?.offsets().and_then(|offsets| offsets.get(index));
-            let offset = stated.map_or(aligned(*end, alignment), |&offset| offset.clamp(0, LARGEST));
-            *end = offset + size;
-            Some((offset, part))
+        (0..).map_while(move |index| {
+            let (part, stated) = (Laid::of_member(record?, index)?, record?.offsets().and_then(|all| all.get(index)));
+            Some((whole.push(part.extent(), stated.copied()), part))
         })
     }
 
@@ -116,37 +123,33 @@ impl Laid {
         let elements = self.element().into_iter().flat_map(move |(stride, part)| {
             (0..self.count() as i64).map(move |index| (index.saturating_mul(stride).min(LARGEST), part))
         });
-        elements.chain(self.members())
+        elements.chain(self.members(&mut Extent::default()).collect::<Vec<_>>())
     }
 
-    /// The bytes that it takes. A runtime array takes none.
+    /// The bytes that it takes by itself or in an array, padding included. A runtime array takes none.
     pub fn size(self) -> i64 {
-        self.extent().0
+        self.extent().stride()
     }
 
-    fn extent(self) -> (i64, i64) {
-        let scalar = |ty: Type| ty.width().map_or(8, |width| if width == 1 { 4 } else { i64::from(width.div_ceil(8)) });
-        let count = self.count() as i64;
-        if let Some(record) = StructType::cast(self.ty) {
-            let (end, alignment) = (0..record.members().len()).fold((0, 1), |(end, most), index| {
-                let (size, alignment) = Laid::of_member(record, index).map_or((0, 1), Laid::extent);
-                let stated = record.offsets().and_then(|offsets| offsets.get(index));
-                let offset = stated.map_or(aligned(end, alignment), |&offset| offset.clamp(0, LARGEST));
-                (end.max(offset + size), alignment.max(most))
-            });
-            return (aligned(end, alignment), alignment);
+    /// The room that it takes.
+    pub fn extent(self) -> Extent {
+        let scalar = |ty: Type| ty.element().width().map_or(Extent::POINTER, Extent::scalar);
+        let count = self.count() as u32;
+        if StructType::cast(self.ty).is_some() {
+            let mut whole = Extent::default();
+            self.members(&mut whole).for_each(drop);
+            whole.closed()
+        } else if let Some((ty, stride)) = self.array() {
+            Laid { ty, ..self }.extent().array(count.into(), (stride != 0).then_some(stride.into()))
+        } else if let Some(column) = MatrixType::cast(self.ty).map(MatrixType::column_type) {
+            scalar(column).matrix(Laid::new(column).count() as u32, count, self.matrices)
+        } else if let Some(rows) = self.matrices {
+            // A column of a row-major matrix.
+            scalar(self.ty).array(count.into(), Some(rows.stride))
+        } else if self.ty.is_vector() {
+            scalar(self.ty).vector(count)
+        } else {
+            scalar(self.ty)
         }
-        if let Some((ty, stride)) = self.array() {
-            let (size, alignment) = Laid { ty, ..self }.extent();
-            return (count.saturating_mul(if stride == 0 { size } else { stride.into() }).min(LARGEST), alignment);
-        }
-        let column = MatrixType::cast(self.ty).map_or(self.ty, MatrixType::column_type);
-        let (rows, bytes) = (column.vector_length().unwrap_or(1), scalar(column.element()));
-        let columns = if column == self.ty { 1 } else { count };
-        let size = match self.matrices {
-            Some(Matrices { stride, is_row_major }) => stride * if is_row_major { rows as i64 } else { columns },
-            None => bytes * rows.next_power_of_two() as i64 * columns,
-        };
-        (size, bytes)
     }
 }
