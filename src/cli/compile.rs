@@ -2,7 +2,9 @@
 
 use super::{Done, Failure, files};
 use crate::ir::{Context, Diagnostic, Module, OpState};
-use crate::pipeline::{CompileOptions, CpuOptions, TargetName, carry_target, compile, compile_for_cpu, cpu_header};
+use crate::pipeline::{
+    CompileOptions, CpuOptions, TargetName, carry_target, compile, compile_for_cpu, cpu_header, lower_for_cpu,
+};
 use crate::target::{abi, llvm, spirv};
 use crate::text;
 use std::path::{Path, PathBuf};
@@ -110,12 +112,19 @@ impl CpuArgs {
     }
 }
 
-/// The input as a SPIR-V binary, and if it was text, an empty module with the target that it names.
+/// What a text input has been compiled to.
+pub(super) struct Lowered {
+    pub module: Module,
+    /// An empty module with the target that the input names.
+    target: Module,
+}
+
+/// The input as a SPIR-V binary, and if it was text, as a module with its locations.
 pub(super) fn to_binary(
     input: files::Input,
     kernels: &KernelArgs,
     context: &Context,
-) -> Done<(Vec<u8>, Option<Module>)> {
+) -> Done<(Vec<u8>, Option<Lowered>)> {
     if spirv::words::is_spirv(&input.bytes) {
         return Ok((input.bytes, None));
     }
@@ -123,8 +132,9 @@ pub(super) fn to_binary(
     let mut state = OpState::of(module.root, &module.holder);
     let mut root = Module::build(module.root.location(&module.holder), |builder| builder.insert(&mut state));
     carry_target(&module, &mut root);
-    let binary = compile(context, module, &kernels.options()).and_then(|lowered| spirv::serialize(context, &lowered));
-    Ok((binary.map_err(|error| Failure::of(&error, context))?, Some(root)))
+    let module = compile(context, module, &kernels.options()).map_err(|error| Failure::of(&error, context))?;
+    let binary = spirv::serialize(context, &module).map_err(|error| Failure::of(&error, context))?;
+    Ok((binary, Some(Lowered { module, target: root })))
 }
 
 pub(super) fn run(args: &CompileArgs, context: &Context) -> Done {
@@ -154,10 +164,16 @@ pub(super) fn run(args: &CompileArgs, context: &Context) -> Done {
             spirv::deserialize(context, &name, &binary).map(|module| text::print(context, &module, Default::default()))
         }
         Emit::Header => cpu_header(&binary, &args.cpu.options()),
-        Emit::Llvm => compile_for_cpu(context, &name, &binary, &args.cpu.options()).and_then(|mut module| {
-            source.iter().for_each(|source| carry_target(source, &mut module));
-            llvm::write(context, &module)
-        }),
+        Emit::Llvm => match source {
+            Some(Lowered { module, target }) => {
+                lower_for_cpu(context, module, &args.cpu.options()).map(|mut module| {
+                    carry_target(&target, &mut module);
+                    module
+                })
+            }
+            None => compile_for_cpu(context, &name, &binary, &args.cpu.options()),
+        }
+        .and_then(|module| llvm::write(context, &module)),
     };
     let failure = |error: Diagnostic| match error.location() {
         crate::ir::Location::UNKNOWN => Failure::Input(format!("{name}:1:1: error: {error}\n")),

@@ -14,6 +14,7 @@ mod translate;
 
 use crate::ir::{Context, Diagnostic, OpDef};
 use crate::pass::{Extension, Registry};
+use crate::run::Kernel;
 use clap::Parser;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
@@ -99,8 +100,15 @@ impl Tool {
             Command::Run(args) => {
                 let input = files::read(&args.input)?;
                 let name = input.name.clone();
-                let (binary, _) = compile::to_binary(input, &args.kernels, &self.context)?;
-                run::run(&args, &binary).map_err(|error| Failure::Input(format!("{name}: error: {error}\n")))
+                let (binary, lowered) = compile::to_binary(input, &args.kernels, &self.context)?;
+                let kernel = |options: &_| match lowered {
+                    Some(lowered) => Kernel::from_module(&self.context, lowered.module, options),
+                    None => Kernel::from_binary(&self.context, &name, &binary, options),
+                };
+                run::run(&args, kernel).map_err(|error| match error.downcast_ref() {
+                    Some(crate::run::Error::Located(text)) => Failure::Input(format!("{text}\n")),
+                    _ => Failure::Input(format!("{name}: error: {error}\n")),
+                })
             }
             Command::Opt => Ok(()),
             Command::Translate(args) => translate::run(&args, &mut self.context),

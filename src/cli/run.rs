@@ -95,11 +95,14 @@ fn parse_file(text: OsString) -> Result<(Slot, PathBuf), String> {
     Ok((Slot { set: number(set)?, binding: number(binding)?, index: number(index)? }, path.into()))
 }
 
-/// Runs `binary`, the SPIR-V of `args.input`. No output is written unless the dispatch succeeds.
-pub(super) fn run(args: &RunArgs, binary: &[u8]) -> Result<(), Box<dyn Error>> {
+/// Runs the kernel of `args.input`. No output is written unless the dispatch succeeds.
+pub(super) fn run(
+    args: &RunArgs,
+    kernel: impl FnOnce(&Options) -> Result<Kernel, crate::run::Error>,
+) -> Result<(), Box<dyn Error>> {
     check_unique("--buffer", args.buffer.iter().map(|(slot, _)| slot))?;
     check_unique("--spec", args.spec.iter().map(|(id, _)| id))?;
-    let kernel = Kernel::new(binary, &args.options())?;
+    let kernel = kernel(&args.options())?;
 
     let mut dispatch = Dispatch::new(args.groups);
     dispatch.repeat = args.repeat;

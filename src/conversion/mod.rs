@@ -1,7 +1,7 @@
 //! Conversions between dialects.
 
 #[cfg(all(feature = "spirv", feature = "llvm"))]
-pub(crate) mod grid;
+pub mod grid;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
 pub mod spirv_to_llvm;
 #[cfg(all(feature = "gpu", feature = "spirv"))]

@@ -13,6 +13,7 @@ const WORKER_STACK: usize = 64 << 20;
 /// A longer source line is shown only around the column.
 const EXCERPT: usize = 240;
 
+#[derive(Clone)]
 struct Source {
     name: String,
     /// `None` for a binary.
@@ -30,6 +31,20 @@ pub struct Context {
     sources: RwLock<Vec<Source>>,
     threads: usize,
     pool: OnceLock<Option<rayon::ThreadPool>>,
+}
+
+impl Clone for Context {
+    /// The copy knows the locations that have been made so far, and starts threads of its own.
+    fn clone(&self) -> Context {
+        Context {
+            dialects: self.dialects.clone(),
+            added_ops: self.added_ops.clone(),
+            data: self.data.clone(),
+            sources: RwLock::new(self.sources.read().unwrap_or_else(PoisonError::into_inner).clone()),
+            pool: OnceLock::new(),
+            ..*self
+        }
+    }
 }
 
 impl Context {

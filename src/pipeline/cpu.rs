@@ -1,12 +1,14 @@
-//! From a SPIR-V binary to LLVM IR that runs whole dispatches on a CPU.
+//! From a `spirv.module` to LLVM IR that runs whole dispatches on a CPU.
 
 use std::collections::BTreeMap;
 
 use crate::conversion::grid;
 use crate::dialect::llvm::TARGET_ATTRIBUTES;
 use crate::ensure;
-use crate::ir::{Context, Diagnostic, Module, Traits};
-use crate::target::spirv::interface::{EntryPoint, Interface, freeze};
+use crate::ir::{Attr, Body, Context, Diagnostic, Module, OpClass, OpState, Point, Traits};
+use crate::pass::Pipeline;
+use crate::rewrite::Anchor;
+use crate::target::spirv::interface::{EntryPoint, Interface};
 use crate::target::spirv::words::{Binary, check_ids};
 use crate::target::{abi, spirv};
 
@@ -35,8 +37,8 @@ impl Default for CpuOptions {
 }
 
 impl CpuOptions {
-    /// The binary with its specialization fixed, and its interface with only the chosen entry points.
-    fn apply(&self, binary: &[u8]) -> Result<(Vec<u8>, Interface), String> {
+    /// The bits of the specialization constants, and the binary's interface with only the chosen entry points.
+    fn apply(&self, binary: &[u8]) -> Result<(BTreeMap<u32, u64>, Interface), String> {
         let text = |error: spirv::BinaryError| error.to_string();
         let binary = Binary::parse(binary).map_err(text)?;
         check_ids(&binary).map_err(text)?;
@@ -48,21 +50,84 @@ impl CpuOptions {
         ensure!(!interface.entry_points.is_empty(), "the module has no GLCompute entry point{named}");
         let mut names = std::collections::HashSet::new();
         ensure!(interface.entry_points.iter().all(|entry| names.insert(&entry.name)), "two entry points have one name");
-        Ok((freeze(&binary, &values).map_err(text)?, interface))
+        Ok((values, interface))
+    }
+
+    /// `binary` is that of `module`.
+    fn lower(&self, context: &Context, module: Module, binary: &[u8]) -> Result<Module, Diagnostic> {
+        let (spec, interface) = self.apply(binary)?;
+        let entries = &interface.entry_points;
+        Choices { entries, spec: &spec, subgroup_size: self.subgroup_size, prefix: &self.prefix }.lower(context, module)
     }
 }
 
-/// A module of the `llvm` dialect that exports an `opwright_kernel` for each compute entry point of a binary.
-/// [`target::llvm::write`](crate::target::llvm::write) gives its text. `name` is the file's, for diagnostics.
+/// [`CpuOptions`] that have been checked against a module's interface.
+pub(crate) struct Choices<'a> {
+    pub entries: &'a [EntryPoint],
+    pub spec: &'a BTreeMap<u32, u64>,
+    pub subgroup_size: u32,
+    pub prefix: &'a str,
+}
+
+impl Choices<'_> {
+    pub(crate) fn lower(&self, context: &Context, mut source: Module) -> Result<Module, Diagnostic> {
+        let start = source.root.location(&source.holder);
+        let mut module =
+            Module::build(start, |b| b.insert(crate::builtin::ModuleOp::state().nested(Body::with_block().0)));
+        carry_target(&source, &mut module);
+
+        let mut shader = take_shader(&mut source.holder).ok_or("there is no spirv.module")?;
+        let value = |id: Option<u32>, default: Attr| {
+            let given = id.and_then(|id| self.spec.get(&id)).zip(default.ty());
+            Ok(Some(given.map_or(default, |(&bits, ty)| Attr::from_bits(ty, &[bits]))))
+        };
+        Anchor::on_root(&mut shader, context, |anchor| crate::dialect::spirv::specialize(anchor, value))?;
+        shader.verify(context)?;
+
+        let root = OpClass::cast(shader.root, &shader.holder).expect("it was chosen as a spirv.module");
+        let mut program = grid::program(root, self.entries, self.subgroup_size, self.prefix, &mut shader.holder)?;
+        let outer = module.body_mut().expect("a module is isolated from above");
+        let (op, block) = (outer.create(&mut program, start), outer.entry().expect("it was made with one"));
+        outer.place(op, Point::End(block));
+
+        let mut pipeline = Pipeline::default();
+        for pass in [&grid::GRID_LOWER_VALUES, &grid::GRID_FLATTEN, &grid::GRID_PROMOTE, &grid::GRID_WIDEN] {
+            pipeline.add(pass, "")?;
+        }
+        pipeline.run(&mut module, context).map(|()| module)
+    }
+}
+
+/// The first `spirv.module` in `body` or further in, as a module of its own.
+fn take_shader(body: &mut Body) -> Option<Module> {
+    body.isolated_ops().into_iter().find_map(|op| {
+        if !op.is::<crate::dialect::spirv::ModuleOp>(body) {
+            return take_shader(op.nested_mut(body)?);
+        }
+        let mut state = OpState::of(op, body);
+        state.nested(*body.take_nested(op)?);
+        Some(Module::build(op.location(body), |b| b.insert(&mut state)))
+    })
+}
+
+/// A module of the `llvm` dialect that exports an `opwright_kernel` for each compute entry point of `module`, which is
+/// a `spirv.module` or holds one. [`target::llvm::write`](crate::target::llvm::write) gives its text.
+///
+/// The ops and rules of `context` take part, and an error is at the location of the op that causes it.
+pub fn lower_for_cpu(context: &Context, module: Module, options: &CpuOptions) -> Result<Module, Diagnostic> {
+    module.verify(context)?;
+    let binary = spirv::serialize(context, &module)?;
+    options.lower(context, module, &binary)
+}
+
+/// Like [`lower_for_cpu`], from a binary. `name` is the file's, for diagnostics.
 pub fn compile_for_cpu(
     context: &Context,
     name: &str,
     binary: &[u8],
     options: &CpuOptions,
 ) -> Result<Module, Diagnostic> {
-    let (frozen, interface) = options.apply(binary)?;
-    let entries: Vec<_> = interface.entry_points.iter().collect();
-    grid::lower(context, spirv::deserialize(context, name, &frozen)?, &entries, options.subgroup_size, &options.prefix)
+    options.lower(context, spirv::deserialize(context, name, binary)?, binary)
 }
 
 /// The C header that declares what [`compile_for_cpu`] exports.

@@ -6,7 +6,9 @@ mod cpu;
 mod kernels;
 
 #[cfg(all(feature = "spirv", feature = "llvm"))]
-pub use cpu::{CpuOptions, carry_target, compile_for_cpu, cpu_header};
+pub(crate) use cpu::Choices;
+#[cfg(all(feature = "spirv", feature = "llvm"))]
+pub use cpu::{CpuOptions, carry_target, compile_for_cpu, cpu_header, lower_for_cpu};
 #[cfg(all(feature = "gpu", feature = "spirv"))]
 #[allow(unused_imports)]
 pub(crate) use kernels::compile_launched;
@@ -38,6 +40,8 @@ pub fn context() -> Context {
     context.register(&dialect::spirv::DIALECT);
     #[cfg(feature = "llvm")]
     context.register(&dialect::llvm::DIALECT).register(&dialect::llvm::dlti::DIALECT);
+    #[cfg(all(feature = "spirv", feature = "llvm"))]
+    context.register(&conversion::grid::ops::DIALECT);
     context
 }
 
@@ -53,5 +57,7 @@ pub fn registry() -> Registry {
     registry.add_passes(dialect::spirv::PASSES).add_pattern_sets(dialect::spirv::PATTERN_SETS);
     #[cfg(all(feature = "spirv", feature = "llvm"))]
     registry.add_passes(conversion::spirv_to_llvm::PASSES).add_pattern_sets(conversion::spirv_to_llvm::PATTERN_SETS);
+    #[cfg(all(feature = "spirv", feature = "llvm"))]
+    registry.add_passes(conversion::grid::PASSES);
     registry
 }

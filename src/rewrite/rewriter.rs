@@ -58,6 +58,11 @@ impl<'a> Rewriter<'a> {
         (self.converted.as_ref()?.conversion as &dyn Any).downcast_ref()
     }
 
+    /// Lets a rule that started on the source's values and types see the converted ones from here on.
+    pub(crate) fn see_converted(&mut self) {
+        self.converting = true;
+    }
+
     /// What `ty` becomes. Outside a conversion, itself.
     #[inline]
     pub fn convert_type(&self, ty: Type) -> Outcome<Type> {

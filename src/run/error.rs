@@ -21,12 +21,19 @@ pub enum Error {
     /// The kernel or the dispatch is valid, but this device cannot run it.
     #[error("{0}")]
     Unsupported(String),
+    /// An op of a kernel that came with its context is at fault. The text starts `FILE:LINE:COL: error:`.
+    #[error("{0}")]
+    Located(String),
     /// The device is missing or failed.
     #[error("{0}")]
     Device(String),
 }
 
 impl Error {
+    pub(super) fn located(diagnostic: &crate::ir::Diagnostic, context: &crate::ir::Context) -> Self {
+        Self::Located(context.render(diagnostic).trim_end().to_owned())
+    }
+
     pub(super) fn mismatch(interface: &Interface, message: impl Into<String>) -> Self {
         Self::Mismatch { message: message.into(), interface: Box::new(interface.clone()) }
     }

@@ -1,10 +1,14 @@
 //! One entry point of a binary, with its specialization fixed and checked.
 
 use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use super::Error;
+use crate::ir::{Context, Diagnostic, Module};
 use crate::target::spirv::interface::{EntryPoint, Interface};
 use crate::target::spirv::words::{Binary, check_ids};
+use crate::target::spirv::{deserialize, serialize};
 
 /// The choices that are made before a kernel is compiled for a device.
 #[derive(Debug, Clone, Default)]
@@ -60,6 +64,22 @@ pub struct Kernel {
     /// The bits of each specialization constant that was set, by id.
     pub(super) spec: BTreeMap<u32, u64>,
     pub(super) subgroup_size: Option<u32>,
+    source: Option<Arc<Source>>,
+}
+
+/// Where a kernel came from, for a device that compiles it further. Nothing changes it, so a panic cannot spoil it.
+struct Source(AssertUnwindSafe<(Context, Origin)>);
+
+enum Origin {
+    /// A binary with this name.
+    File(String),
+    Module(Box<Module>),
+}
+
+impl std::fmt::Debug for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Source").finish_non_exhaustive()
+    }
 }
 
 impl Kernel {
@@ -79,7 +99,42 @@ impl Kernel {
         let workgroup_size = check_runnable(&interface, &interface.entry_points[entry], options)
             .map_err(|m| Error::mismatch(&interface, m))?;
         let words = binary.words().to_vec();
-        Ok(Self { words, interface, entry, workgroup_size, spec, subgroup_size: options.subgroup_size })
+        Ok(Self { words, interface, entry, workgroup_size, spec, subgroup_size: options.subgroup_size, source: None })
+    }
+
+    /// Like [`Kernel::new`]. On the CPU, the ops and rules of `context` take part, and errors name the file `name`.
+    pub fn from_binary(context: &Context, name: &str, binary: &[u8], options: &Options) -> Result<Self, Error> {
+        Ok(Self::new(binary, options)?.with_origin(context, Origin::File(name.to_owned())))
+    }
+
+    /// The kernel of a `spirv.module`, such as [`compile`](crate::pipeline::compile) gives, or of a module that holds one.
+    /// On the CPU, the ops and rules of `context` take part, and an error is at the location of the op that causes it.
+    pub fn from_module(context: &Context, module: Module, options: &Options) -> Result<Self, Error> {
+        let binary = module.verify(context).and_then(|()| serialize(context, &module));
+        let binary = binary.map_err(|error| Error::located(&error, context))?;
+        Ok(Self::new(&binary, options)?.with_origin(context, Origin::Module(Box::new(module))))
+    }
+
+    fn with_origin(self, context: &Context, origin: Origin) -> Self {
+        Self { source: Some(Arc::new(Source(AssertUnwindSafe((context.clone(), origin))))), ..self }
+    }
+
+    /// Runs `work` on the kernel's module, in the context that it came with.
+    pub(super) fn with_module<T>(
+        &self,
+        work: impl FnOnce(&Context, Module) -> Result<T, Diagnostic>,
+    ) -> Result<T, Error> {
+        let binary = bytemuck::cast_slice(&self.words);
+        let Some(Source(AssertUnwindSafe((context, origin)))) = self.source.as_deref() else {
+            let context = &crate::pipeline::context();
+            let outcome = deserialize(context, "kernel", binary).and_then(|module| work(context, module));
+            return outcome.map_err(|error| Error::Unsupported(error.to_string()));
+        };
+        let module = match origin {
+            Origin::File(name) => deserialize(context, name, binary),
+            Origin::Module(module) => Ok(Module::clone(module)),
+        };
+        module.and_then(|module| work(context, module)).map_err(|error| Error::located(&error, context))
     }
 
     /// The module's interface, with the sizes that the specialization gives it.

@@ -133,3 +133,32 @@ fn a_derived_struct_builds_its_op_and_reads_it_back() {
     assert_eq!((op.op().name(builder), op.rounds(builder)), ("spirv.Mine.Vote", 2));
     assert_eq!(Vote::read(op, builder), vote);
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn an_op_of_another_crate_runs_on_the_cpu_or_is_refused_at_its_line() {
+    use opwright::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
+
+    let context = &context();
+    let kernel = |op: &str| {
+        let work = format!(
+            "%bits = spirv.Bitcast %old : f32 to i32\n%mean = {op} : i32\n%new = spirv.Bitcast %mean : i32 to f32"
+        );
+        let text = include_str!("../../examples/c/scale.mlir").replace("%new = spirv.FMul %old, %factor : f32", &work);
+        parse(context, "scale.mlir", text, ParseOptions::default()).unwrap()
+    };
+    let (mean, options) = (kernel("spirv.Mine.Average %bits, %x"), &Options::new());
+    let binary = serialize(context, &mean).unwrap();
+    for kernel in
+        [Kernel::from_module(context, mean, options), Kernel::from_binary(context, "mean.spv", &binary, options)]
+    {
+        let mut dispatch = Dispatch::new([1; 3]);
+        dispatch.buffers.insert(Slot::new(0, 0), Buffer::from_slice(&[100u32; 64]));
+        dispatch.push_constants = vec![0; 4];
+        kernel.unwrap().load(Device::Cpu).unwrap().run(&mut dispatch).unwrap();
+        assert_eq!(dispatch.buffers[&Slot::new(0, 0)].as_slice::<u32>()[..5], [50, 50, 51, 51, 52]);
+    }
+    let without_rule = Kernel::from_module(context, kernel("spirv.Mine.Twice %bits"), options).unwrap();
+    let refusal = without_rule.load(Device::Cpu).unwrap_err().to_string();
+    assert!(refusal.starts_with("scale.mlir:24:9: error: 'spirv.Mine.Twice' op cannot run on the CPU"), "{refusal}");
+}

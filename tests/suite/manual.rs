@@ -39,6 +39,7 @@ fn the_commands_succeed() {
     fs::copy(Path::new(ROOT).join("tests/spirv/control.spv"), folder.path().join("shader.spv")).unwrap();
     run_commands("docs/command-line.md", folder.path());
     run_commands("docs/spirv.md", folder.path());
+    run_commands("docs/cpu.md", folder.path());
 }
 
 #[test]

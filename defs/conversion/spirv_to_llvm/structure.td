@@ -5,7 +5,10 @@ def : NativePattern<SPIRV_FuncOp, "structure::function">;
 def : NativePattern<SPIRV_GlobalVariableOp, "structure::global">;
 def : NativePattern<SPIRV_ExecutionModeOp, "structure::execution_mode">;
 def : ErasePattern<SPIRV_EntryPointOp>;
-// Each use has become the default value.
+// What is left of these after specialization only permits something, or describes the source.
+def : ErasePattern<SPIRV_ExecutionModeIdOp>;
+def : NativePattern<SPIRV_GlobalInstructionOp, "structure::debug_information">;
+// In a module, each use has become the default value.
 def : ErasePattern<SPIRV_SpecConstantOp>;
 def : ErasePattern<SPIRV_SpecConstantCompositeOp>;
 def : ErasePattern<SPIRV_EXTSpecConstantCompositeReplicateOp>;

@@ -34,8 +34,8 @@ pub(super) struct Divergence<'a> {
 }
 
 impl<'a> Divergence<'a> {
-    pub fn of(invocation: &'a Invocation, flow: &'a Flow, batching: Batching) -> Self {
-        let (body, count) = (&invocation.body, flow.blocks.len());
+    pub fn of(body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> Self {
+        let count = flow.blocks.len();
         let mut this = Divergence {
             body,
             flow,

@@ -1,4 +1,4 @@
-//! Turns `grid.get` and `grid.set` into SSA values, in one pass over the blocks in their structured order.
+//! `--grid-promote`: turns `grid.get` and `grid.set` into SSA values, in one pass over the blocks in their structured order.
 //!
 //! Afterwards a value leaves its loop only as a block argument, because lanes leave a loop at different times.
 
@@ -7,11 +7,58 @@ use rustc_hash::FxHashMap;
 use super::flow::Flow;
 use super::ops::{AccessOp, Action, GetOp, SetOp};
 use crate::dialect::llvm::Emit;
-use crate::ir::{Body, Builder, Location, OpClass, Point, Type, Value};
+use crate::ir::{Attr, Block, Body, Builder, Op, OpClass, Point, Type, Use, Value, Verdict};
+use crate::rewrite::Anchor;
 
-/// `variables` is more than the number of any variable.
-pub(super) fn promote(body: &mut Body, flow: &Flow, variables: u32) {
+pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
+    let flow = Flow::of(anchor.body)?;
+    promote(anchor.body, &flow);
+    Ok(())
+}
+
+/// Fails unless `body` is as this pass leaves it.
+pub(super) fn check_done(body: &Body, flow: &Flow) -> Verdict {
+    let is_done = body.top_ops().all(|op| variable_of(op, body).is_none())
+        && values(body, flow).into_iter().all(|value| escapes(value, flow, body).is_empty());
+    crate::ensure!(is_done, "has variables, or values that leave their loops; run --grid-promote first");
+    Ok(())
+}
+
+fn variable_of(op: Op, body: &Body) -> Option<u32> {
+    GetOp::cast(op, body).map(|get| get.variable(body)).or(SetOp::cast(op, body).map(|set| set.variable(body)))
+}
+
+/// Numbers the variables from zero, in their order, and returns how many there are.
+fn renumber(body: &mut Body) -> u32 {
+    let uses: Vec<_> = body.top_ops().filter_map(|op| Some((op, variable_of(op, body)?))).collect();
+    let mut numbers: Vec<_> = uses.iter().map(|each| each.1).collect();
+    numbers.sort_unstable();
+    numbers.dedup();
+    for (op, old) in uses {
+        let new = numbers.partition_point(|&number| number < old) as u32;
+        body.set_attr(op, "variable", Attr::i32(new as i32));
+    }
+    numbers.len() as u32
+}
+
+fn values(body: &Body, flow: &Flow) -> Vec<Value> {
+    let of =
+        |block: &Block| block.arguments(body).iter().copied().chain(block.ops(body).flat_map(|op| op.results(body)));
+    flow.blocks.iter().flat_map(of).collect()
+}
+
+/// The uses of `value` outside the loop that computes it.
+fn escapes(value: Value, flow: &Flow, body: &Body) -> Vec<Use> {
+    let reach = flow.reach(value, body);
+    value
+        .uses(body)
+        .filter(|each| each.op.block(body).is_some_and(|block| !reach.contains(&flow.position(block))))
+        .collect()
+}
+
+fn promote(body: &mut Body, flow: &Flow) {
     remove_dead_ops(body);
+    let variables = renumber(body);
     let variables = route_escapes_through_variables(body, flow, variables);
     let Liveness { live_in, assigned, types } = Liveness::of(body, flow, variables);
     let mut exits: Vec<FxHashMap<u32, Value>> = Vec::new();
@@ -25,7 +72,7 @@ pub(super) fn promote(body: &mut Body, flow: &Flow, variables: u32) {
             let mut incoming =
                 flow.predecessors[at].iter().filter(|&&from| from < at).map(|&from| exits[from][&variable]);
             let value = match incoming.next() {
-                None => Builder::new(body, Point::start(block, body), Location::UNKNOWN).null(ty),
+                None => Builder::before(block.first_op(body).expect("a block has a terminator"), body).null(ty),
                 Some(first)
                     if !is_carried && incoming.all(|other| other == first) && flow.reach(first, body).contains(&at) =>
                 {
@@ -52,7 +99,9 @@ pub(super) fn promote(body: &mut Body, flow: &Flow, variables: u32) {
     for (at, block) in flow.blocks.iter().enumerate() {
         let Some(branch) = block.last_op(body) else { continue };
         for (edge, &target) in flow.successors[at].iter().enumerate() {
-            let passed: Vec<_> = phis[target].iter().map(|variable| exits[at][variable]).collect();
+            let ranges = branch.successor_ranges(body).expect("a branch passes operands");
+            let mut passed = branch.operands(body)[ranges[edge].clone()].to_vec();
+            passed.extend(phis[target].iter().map(|variable| exits[at][variable]));
             body.set_successor_operands(branch, edge, &passed);
         }
     }
@@ -70,23 +119,16 @@ fn remove_dead_ops(body: &mut Body) {
 
 /// Returns the new number of variables.
 fn route_escapes_through_variables(body: &mut Body, flow: &Flow, mut variables: u32) -> u32 {
-    for op in body.walk() {
-        for value in op.results(body) {
-            let reach = flow.reach(value, body);
-            let is_outside =
-                |user: crate::ir::Op| user.block(body).is_some_and(|block| !reach.contains(&flow.position(block)));
-            let escapes: Vec<_> = value.uses(body).filter(|each| is_outside(each.op)).collect();
-            if escapes.is_empty() {
-                continue;
-            }
-            let (ty, point) = (value.ty(body), Point::after(op, body));
-            SetOp::build(variables, value, &mut Builder::new(body, point, Location::UNKNOWN));
-            for escape in escapes {
-                let get = GetOp::build(ty, variables, &mut Builder::before(escape.op, body));
-                body.set_operand(escape.op, escape.index, get.res(body));
-            }
-            variables += 1;
+    for value in values(body, flow) {
+        let escapes = escapes(value, flow, body);
+        let Some(point) = Point::after_value(value, body).filter(|_| !escapes.is_empty()) else { continue };
+        let (ty, location) = (value.ty(body), escapes[0].op.location(body));
+        SetOp::build(variables, value, &mut Builder::new(body, point, location));
+        for escape in escapes {
+            let get = GetOp::build(ty, variables, &mut Builder::before(escape.op, body));
+            body.set_operand(escape.op, escape.index, get.res(body));
         }
+        variables += 1;
     }
     variables
 }

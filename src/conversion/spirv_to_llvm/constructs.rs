@@ -19,6 +19,11 @@ pub(in crate::conversion) fn flatten(body: &mut Body) -> Merges {
     merges
 }
 
+/// Only those that wrap an op on constants.
+pub(in crate::conversion) fn unwrap_constants(body: &mut Body) {
+    body.ops_of::<SpecConstantOperationOp>().collect::<Vec<_>>().into_iter().for_each(|op| inline(op.op(), body));
+}
+
 fn merges_of(op: Op, body: &Body) -> Option<(Op, SmallVec<[Block; 2]>)> {
     let region = op.regions(body)[0];
     let (entry, merge) = (region.entry(body)?, region.last_block(body)?);

@@ -14,13 +14,14 @@ mod number;
 mod structure;
 mod symbols;
 pub(super) mod types;
+pub(super) mod untyped;
 pub(super) mod volatile;
 
 use std::str::FromStr;
 
 use crate::dialect::spirv::{self, ClientAPI, StorageClass};
 use crate::ir::{Body, Enum, Op, Type, Verdict};
-use crate::rewrite::{Anchor, Conversion, Legality, Outcome, Patterns, convert};
+use crate::rewrite::{Anchor, Conversion, Legality, NoMatch, Outcome, Patterns, Rewriter, convert};
 
 crate::generated!("conversion.spirv_to_llvm");
 
@@ -56,8 +57,13 @@ impl Conversion for ClientApi {
         if std::ptr::eq(op.def(body).dialect, &spirv::DIALECT) { Legality::Illegal } else { Legality::Legal }
     }
 
+    fn expand(&self, op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
+        let families = [untyped::value, untyped::memory, group::instruction];
+        families.iter().find_map(|family| family(op, rewriter).ok()).ok_or(NoMatch::SILENT)
+    }
+
     fn convert_type(&self, ty: Type) -> Outcome<Type> {
-        Ok(types::convert(ty, &|class| self.address_space(class))?)
+        Ok(types::convert(ty, Some(crate::dialect::llvm::pointer()), &|class| self.address_space(class))?)
     }
 }
 

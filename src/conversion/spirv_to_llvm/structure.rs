@@ -6,7 +6,10 @@ use crate::dialect::spirv::layout::Laid;
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{Attr, Body, Builder, Enum, Location, Name, OpClass, OpState, Point, Type, Value, Values};
-use crate::rewrite::{Outcome, Rewriter};
+use crate::rewrite::{NoMatch, Outcome, Rewriter};
+
+/// The most bytes of an initial value that LLVM would lay out otherwise.
+const LARGEST_IMAGE: i64 = 1 << 23;
 
 pub(super) fn module(op: ModuleOp, rw: &mut Rewriter<'_>) -> Outcome {
     let mut state = OpState::new(crate::builtin::ModuleOp::def());
@@ -48,15 +51,34 @@ fn initializer(location: Location, value: impl FnOnce(&mut Builder<'_>) -> Outco
     Ok(body)
 }
 
+/// The words of memory that hold `value`, which has the LLVM type `held`.
+fn image(value: Attr, laid: Laid, held: Type) -> Outcome<Attr> {
+    let mut scalars = Vec::new();
+    ensure!(
+        laid.size() <= LARGEST_IMAGE && constant::scalars(value, held, &mut scalars).is_some(),
+        "its value is too large, or is not made of numbers"
+    );
+    let mut bytes = vec![0; (laid.size() as usize).next_multiple_of(8)];
+    for ((offset, ty), bits) in laid.scalars().into_iter().zip(scalars) {
+        let own = bytes.iter_mut().skip(offset as usize).take(Laid::new(ty).size() as usize);
+        own.zip(bits.to_le_bytes()).for_each(|(place, byte)| *place = byte);
+    }
+    let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
+    Ok(Attr::from_bits(Type::vector(words.len(), Type::I64), &words))
+}
+
+pub(super) fn debug_information(op: GlobalInstructionOp, rw: &mut Rewriter<'_>) -> Outcome {
+    let is_idle = op.set(rw).is_some_and(|set| Opcode::extended(set, op.opcode(rw)).is_non_semantic());
+    if is_idle { rw.replace(op, &[]) } else { Err(NoMatch::SILENT) }
+}
+
 pub(super) fn global(op: GlobalVariableOp, rw: &mut Rewriter<'_>) -> Outcome {
     let pointer = PointerType::cast(op.r#type(rw)).ok_or("needs a pointer type")?;
     let (class, held) = (pointer.storage_class(), rw.convert_type(pointer.pointee())?);
     let storage = memory::storage(Laid::new(pointer.pointee()), held);
     let value = op.initial_value(rw).map(|value| {
-        ensure!(
-            storage == held || NullAttr::cast(value).is_some(),
-            "a variable with this layout can only start as null"
-        );
+        let is_direct = storage == held || NullAttr::cast(value).is_some();
+        let value = if is_direct { value } else { image(value, Laid::new(pointer.pointee()), held)? };
         initializer(rw.location, |b| constant::build(value, storage, b))
     });
     let value = value.transpose()?;

@@ -5,46 +5,28 @@ use rustc_hash::FxHashMap;
 
 use super::volatile::Volatile;
 use crate::dialect::spirv::*;
-use crate::ir::{Attr, Body, Builder, Diagnostic, Name, OpClass};
+use crate::ir::{Attr, Body, Diagnostic, Name, OpClass};
 use crate::rewrite::Anchor;
 
 #[derive(Default)]
 pub(super) struct Symbols {
     names: FxHashMap<Name, Name>,
-    values: FxHashMap<Name, Attr>,
     volatile: Volatile,
 }
 
 impl Symbols {
     /// Also renames the variables of `module`, and gives them their initial values.
     pub fn resolve(module: &mut Anchor<'_>) -> Result<Symbols, Diagnostic> {
+        specialize(module, |_, default| Ok(Some(default)))?;
         let prefix = module.op.symbol_name(module.outer).map(|name| format!("{name}_")).unwrap_or_default();
         let (mut symbols, body) =
             (Symbols { volatile: Volatile::of(module.body), ..Symbols::default() }, &mut *module.body);
         for op in body.top_ops().collect::<Vec<_>>() {
             let Some(name) = op.symbol_name(body) else { continue };
-            let part =
-                |part: &Attr| part.as_symbol_ref().map_or(Some(*part), |name| symbols.values.get(&name).copied());
-            let value = if let Some(constant) = SpecConstantOp::cast(op, body) {
-                Some(constant.default_value(body))
-            } else if let Some(composite) = SpecConstantCompositeOp::cast(op, body) {
-                composite
-                    .constituents(body)
-                    .iter()
-                    .map(part)
-                    .collect::<Option<Vec<_>>>()
-                    .map(|parts| Attr::array(&parts))
-            } else {
-                EXTSpecConstantCompositeReplicateOp::cast(op, body)
-                    .and_then(|op| symbols.values.get(&op.constituent(body)).copied())
-            };
-            symbols.values.extend(value.map(|value| (name, value)));
-
             let Some(variable) = GlobalVariableOp::cast(op, body) else { continue };
             if let Some(initializer) = variable.initializer(body) {
-                let address = || Attr::symbol_ref(symbols.names.get(&initializer).copied().unwrap_or(initializer));
-                variable
-                    .set_initial_value(Some(symbols.values.get(&initializer).copied().unwrap_or_else(address)), body);
+                let address = Attr::symbol_ref(symbols.names.get(&initializer).copied().unwrap_or(initializer));
+                variable.set_initial_value(Some(address), body);
             }
             if let Some((set, binding)) = variable.descriptor_set(body).zip(variable.binding(body)) {
                 let encoded = Name::new(&format!("{prefix}{name}_descriptor_set{set}_binding{binding}"));
@@ -63,20 +45,13 @@ impl Symbols {
     /// Rewrites the references in `body`, and marks its volatile accesses.
     pub fn apply(&self, body: &mut Body) {
         self.volatile.mark(body);
-        if self.names.is_empty() && self.values.is_empty() {
+        if self.names.is_empty() {
             return;
         }
         for op in body.walk() {
             if let Some(address) = AddressOfOp::cast(op, body) {
                 let name = address.variable(body);
                 address.set_variable(self.names.get(&name).copied().unwrap_or(name), body);
-            } else if let Some(reference) = ReferenceOfOp::cast(op, body)
-                && let Some(&value) = self.values.get(&reference.spec_const(body))
-            {
-                let (old, b) = (reference.reference(body), &mut Builder::before(op, body));
-                let new = ConstantOp::build(old.ty(b), value, b).constant(b);
-                b.replace_uses(old, new);
-                b.erase(op);
             }
         }
     }

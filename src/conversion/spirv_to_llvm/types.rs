@@ -2,11 +2,16 @@
 
 use crate::dialect::llvm;
 use crate::dialect::spirv::layout::Laid;
-use crate::dialect::spirv::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StorageClass, StructType};
-use crate::ir::Type;
+use crate::dialect::spirv::{self, ArrayType, MatrixType, PointerType, RuntimeArrayType, StorageClass, StructType};
+use crate::ir::{Type, TypeKind};
 
-pub(in crate::conversion) fn convert(ty: Type, space: &dyn Fn(StorageClass) -> u32) -> Result<Type, String> {
-    let array = |length: u32, element| Ok(llvm::ArrayType::get(length.into(), convert(element, space)?).ty());
+/// `handle` is what an image, a sampler or another opaque type becomes, if anything.
+pub(in crate::conversion) fn convert(
+    ty: Type,
+    handle: Option<Type>,
+    space: &dyn Fn(StorageClass) -> u32,
+) -> Result<Type, String> {
+    let array = |length: u32, element| Ok(llvm::ArrayType::get(length.into(), convert(element, handle, space)?).ty());
     if let Some(pointer) = PointerType::cast(ty) {
         Ok(llvm::PointerType::get(space(pointer.storage_class())).ty())
     } else if let Some(fixed) = ArrayType::cast(ty) {
@@ -16,11 +21,14 @@ pub(in crate::conversion) fn convert(ty: Type, space: &dyn Fn(StorageClass) -> u
     } else if let Some(matrix) = MatrixType::cast(ty) {
         array(matrix.columns(), matrix.column_type())
     } else if let Some(record) = StructType::cast(ty) {
-        let members = record.members().iter().map(|&member| convert(member, space)).collect::<Result<Vec<_>, _>>()?;
+        let members =
+            record.members().iter().map(|&member| convert(member, handle, space)).collect::<Result<Vec<_>, _>>()?;
         let is_padded = record
             .offsets()
             .is_some_and(|offsets| !offsets.is_empty() && offsets_in(&members, false).eq(offsets.iter().copied()));
         Ok(llvm::StructType::get(!is_padded, &members).ty())
+    } else if let Some(handle) = handle.filter(|_| is_handle(ty)) {
+        Ok(handle)
     } else {
         let signless = ty
             .element()
@@ -29,6 +37,10 @@ pub(in crate::conversion) fn convert(ty: Type, space: &dyn Fn(StorageClass) -> u
             .map_or(ty, |width| ty.with_element(Type::int(width)));
         llvm::is_value_type(signless).then_some(signless).ok_or_else(|| format!("LLVM has no type for {ty}"))
     }
+}
+
+fn is_handle(ty: Type) -> bool {
+    spirv::is_spirv_type(ty) && matches!(ty.kind(), TypeKind::Dialect { .. }) && !spirv::is_composite(ty)
 }
 
 /// Where LLVM puts the members of a struct.

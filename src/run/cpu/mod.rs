@@ -11,11 +11,9 @@ use libloading::Library;
 
 use super::dispatch::Bound;
 use super::{Error, Kernel, Report};
+use crate::pipeline::{Choices, CpuOptions};
 use crate::target::abi::{DEFAULT_PREFIX, symbol};
-use crate::target::spirv::interface::freeze;
-use crate::target::spirv::words::Binary;
-use crate::target::{llvm, spirv};
-use crate::{conversion, pipeline};
+use crate::target::llvm;
 use cache::Cache;
 use clang::Clang;
 
@@ -27,15 +25,10 @@ pub(super) struct Program {
 
 /// The LLVM IR of `kernel`'s entry point, which exports its `opwright_kernel` under the default prefix.
 fn lower(kernel: &Kernel) -> Result<String, Error> {
-    let binary = freeze(&Binary::parse(bytemuck::cast_slice(&kernel.words))?, &kernel.spec)?;
-    let (context, subgroup_size) =
-        (pipeline::context(), kernel.subgroup_size.unwrap_or(pipeline::CpuOptions::default().subgroup_size));
-    spirv::deserialize(&context, "kernel", &binary)
-        .and_then(|shader| {
-            conversion::grid::lower(&context, shader, &[kernel.entry_point()], subgroup_size, DEFAULT_PREFIX)
-        })
-        .and_then(|module| llvm::write(&context, &module))
-        .map_err(|error| Error::Unsupported(error.to_string()))
+    let subgroup_size = kernel.subgroup_size.unwrap_or(CpuOptions::default().subgroup_size);
+    let entries = std::slice::from_ref(kernel.entry_point());
+    let choices = Choices { entries, spec: &kernel.spec, subgroup_size, prefix: DEFAULT_PREFIX };
+    kernel.with_module(|context, module| llvm::write(context, &choices.lower(context, module)?))
 }
 
 impl Program {

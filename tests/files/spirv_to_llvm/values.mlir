@@ -22,6 +22,6 @@ spirv.func @towards_zero(%x: f32) -> f16 "None" {
 }
 // -----
 spirv.func @no_rule() "None" {
-  %first = spirv.GroupNonUniformElect <Subgroup> : i1
+  %now = spirv.ReadClockKHR : () -> i64
   spirv.Return
 }

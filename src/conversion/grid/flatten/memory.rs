@@ -24,14 +24,13 @@ pub(super) fn size_of(ty: Type) -> i64 {
     llvm::size_and_alignment(stored_type(ty)).0 as i64
 }
 
-/// Appends the offset of each scalar. Those of a logical pointer serve only to tell its parts apart.
-fn scalar_offsets(laid: Laid, start: i64, offsets: &mut Vec<i64>) {
-    match PointerType::cast(laid.ty).map(PointerType::storage_class) {
-        Some(StorageClass::PhysicalStorageBuffer) => offsets.push(start),
-        Some(_) => offsets.extend((start..).take(logical_parts().len())),
-        None if laid.ty.is_scalar() => offsets.push(start),
-        None => laid.parts().for_each(|(offset, part)| scalar_offsets(part, start.saturating_add(offset), offsets)),
-    }
+/// The offset of each scalar. Those of a logical pointer serve only to tell its parts apart.
+fn scalar_offsets(laid: Laid, start: i64) -> Vec<i64> {
+    let is_logical =
+        |ty| PointerType::cast(ty).is_some_and(|ty| ty.storage_class() != StorageClass::PhysicalStorageBuffer);
+    let own =
+        |(offset, ty): (i64, Type)| (start + offset..).take(if is_logical(ty) { logical_parts().len() } else { 1 });
+    laid.scalars().into_iter().flat_map(own).collect()
 }
 
 /// What an atomic instruction does, and the number of values that it takes.
@@ -97,16 +96,13 @@ impl Flattener<'_> {
 
     /// The scalars that a pointer points to, in runs that one access can move: each with its offset and its types.
     fn runs(&mut self, pointer: &Pointer) -> Result<Vec<(i64, Vec<Type>)>> {
-        let (types, mut offsets, mut runs) =
-            (self.scalar_types(pointer.laid.ty)?, Vec::new(), Vec::<(i64, Vec<Type>)>::new());
+        let (types, mut runs) = (self.scalar_types(pointer.laid.ty)?, Vec::<(i64, Vec<Type>)>::new());
         let is_private = matches!(pointer.root, Root::Private(_));
         ensure!(
             is_private || !types.contains(&llvm::pointer()),
             "keeps a logical pointer outside the invocation's own variables"
         );
-        if !types.is_empty() {
-            scalar_offsets(pointer.laid, pointer.offset, &mut offsets);
-        }
+        let offsets = if types.is_empty() { Vec::new() } else { scalar_offsets(pointer.laid, pointer.offset) };
         let longest = if matches!(pointer.root, Root::Region(_)) { LONGEST_ACCESS } else { 1 };
         for (offset, &ty) in offsets.into_iter().zip(&*types) {
             match runs.last_mut() {
@@ -131,7 +127,7 @@ impl Flattener<'_> {
     fn load_from(&mut self, pointer: &Pointer, is_volatile: bool) -> Result<Scalars> {
         let mut scalars = Vec::new();
         for (offset, types) in self.runs(pointer)? {
-            let (ty, pushed) = (types[0], self.entry.push_constant_size as i64);
+            let (ty, pushed) = (types[0], self.push_constant_size);
             match pointer.root {
                 Root::Private(index) => scalars.push(self.read_private(index, offset, &pointer.terms, ty)),
                 Root::PushConstants

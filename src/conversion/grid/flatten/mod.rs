@@ -1,4 +1,4 @@
-//! Writes one invocation of an entry point as one function of scalars.
+//! `--grid-flatten`: writes one invocation of an entry point as one function of scalars.
 //!
 //! Calls are inlined, a composite becomes a list of scalars, and a pointer is followed at compile time for as long as
 //! that is possible. What would be a block argument goes through a variable. Every op that is written has a defined
@@ -19,18 +19,17 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::invocation::{Batching, Input, Invocation, Memory};
-use super::ops::{GetOp, SetOp};
-use super::{LOGICAL, lowered_type};
+use super::flow::Flow;
+use super::invocation::{Batching, Input, Memory};
+use super::ops::{EntryOp, GetOp, KernelOp, ProgramOp, SetOp};
+use super::values::{LOGICAL, lowered_type};
 use crate::conversion::spirv_to_llvm::constant::{part_count, part_type, scalar_count};
-use crate::conversion::spirv_to_llvm::constructs::Merges;
+use crate::conversion::spirv_to_llvm::constructs::{self, Merges};
 use crate::dialect::llvm::{self, Emit};
-use crate::dialect::spirv::{EntryPointOp, ExecutionMode, ExecutionModeOp, ExecutionModel};
+use crate::dialect::spirv::flat_constructs;
 use crate::ensure;
-use crate::ir::{
-    Attr, Block, Body, Builder, Diagnostic, Location, Name, Op, OpClass, Point, Region, Type, Value, Verdict,
-};
-use crate::target::spirv::interface::EntryPoint;
+use crate::ir::{Attr, Block, Body, Builder, Diagnostic, Name, Op, OpClass, Point, Region, Type, Value, Verdict};
+use crate::rewrite::Anchor;
 use pointer::Pointer;
 
 /// The most scalars in one value.
@@ -39,10 +38,10 @@ const MOST_SCALARS: usize = 1 << 16;
 type Result<T> = std::result::Result<T, Diagnostic>;
 type Scalars = Rc<[Value]>;
 
-/// The body of a `spirv.module` whose functions are flat, and the merge blocks of each.
-pub(super) struct Program<'a> {
-    pub module: &'a Body,
-    pub merges: FxHashMap<Op, Merges>,
+/// The body of a `grid.program` whose functions are flat, and the merge blocks of each.
+struct Program<'a> {
+    module: &'a Body,
+    merges: FxHashMap<Op, Merges>,
 }
 
 /// What a value of the source has become.
@@ -61,7 +60,9 @@ struct Call<'a> {
 struct Flattener<'a> {
     out: Builder<'a>,
     program: &'a Program<'a>,
-    entry: &'a EntryPoint,
+    /// The set and the number of each binding.
+    bindings: Vec<(i64, i64)>,
+    push_constant_size: i64,
     batching: Batching,
     /// The first block, which computes what the whole invocation may use, and the last, which returns.
     prologue: Block,
@@ -91,31 +92,54 @@ impl<'a> Emit<'a> for Flattener<'a> {
         if let Some(&known) = self.constants.get(&value) {
             return known;
         }
-        let constant = self.in_prologue(|this| this.out.number(value));
+        // At the very start, since an access in the prologue may be rewritten after all else is there.
+        let (start, location) = (Point::start(self.prologue, &self.out), self.out.location);
+        let constant = Builder::new(&mut self.out, start, location).number(value);
         self.constants.insert(value, constant);
         constant
     }
 }
 
-/// Returns the invocation, and the number of its variables.
-pub(super) fn flatten(program: &Program<'_>, entry: &EntryPoint, batching: Batching) -> Result<(Invocation, u32)> {
+pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
+    for op in anchor.body.ops_of::<ProgramOp>().map(OpClass::op).collect::<Vec<_>>() {
+        let mut module = anchor.body.take_nested(op).expect("a program is isolated from above");
+        let functions = module.isolated_ops().into_iter();
+        let merges = functions.filter_map(|op| Some((op, flatten_constructs(op.nested_mut(&mut module)?)))).collect();
+        let (program, out) = (Program { module: &module, merges }, &mut Builder::before(op, anchor.body));
+        for entry in module.ops_of::<EntryOp>() {
+            out.location = entry.op().location(&module);
+            flatten(&program, entry, out).map_err(|error| error.or_at(entry.op(), &module))?;
+        }
+        anchor.body.erase(op);
+    }
+    Ok(())
+}
+
+fn flatten_constructs(function: &mut Body) -> Merges {
+    let declared = flat_constructs(Region::ROOT, function).into_iter().filter_map(|construct| {
+        Some((
+            construct.header.last_op(function)?,
+            construct.merge.into_iter().chain(construct.continue_target).collect(),
+        ))
+    });
+    let mut merges: Merges = declared.collect();
+    merges.extend(constructs::flatten(function));
+    merges
+}
+
+/// Writes the `grid.kernel` of `entry`.
+fn flatten(program: &Program<'_>, entry: EntryOp, out: &mut Builder<'_>) -> Verdict {
     let module = program.module;
-    let is_wanted = |op: &EntryPointOp| {
-        op.execution_model(module) == ExecutionModel::GLCompute
-            && op.name(module).unwrap_or(op.r#fn(module).as_str()) == entry.name
-    };
-    let declaration = module.top_ops().filter_map(|op| EntryPointOp::cast(op, module)).find(is_wanted);
-    let function = declaration.ok_or_else(|| format!("there is no entry point named {:?}", entry.name))?.r#fn(module);
-
-    check_modes(function, module)?;
-
+    let (workgroup, subgroup, pushed) =
+        (entry.workgroup_size(module), entry.subgroup_size(module), entry.push_constant_size(module));
     let (mut body, prologue) = Body::with_block();
     let (start, exit) = (body.append_block(Region::ROOT, &[]), body.new_block(&[]));
     let mut this = Flattener {
-        out: Builder::new(&mut body, Point::End(start), Location::UNKNOWN),
+        out: Builder::new(&mut body, Point::End(start), out.location),
         program,
-        entry,
-        batching,
+        bindings: entry.bindings(module).chunks(2).map(|pair| (pair[0], pair[1])).collect(),
+        push_constant_size: pushed.into(),
+        batching: Batching::new(workgroup, subgroup)?,
         prologue,
         exit,
         inputs: Vec::new(),
@@ -129,27 +153,20 @@ pub(super) fn flatten(program: &Program<'_>, entry: &EntryPoint, batching: Batch
         stack: Vec::new(),
         work: 0,
     };
-    if this.inline(function, Vec::new())?.is_some() {
+    if this.inline(entry.r#fn(module), Vec::new())?.is_some() {
         this.jump(exit, &[]);
     }
     this.start(exit);
     llvm::ReturnOp::build(None, &mut this.out);
     this.place_privates()?;
     this.in_prologue(|this| this.jump(start, &[]));
-    let Flattener { inputs, memories, variables, .. } = this;
-    let has_aliases = module.top_ops().any(|op| op.attr("aliased", module).is_some());
-    Ok((Invocation { body, inputs, memories, has_aliases }, variables))
-}
-
-/// The CPU rounds to nearest and keeps subnormals.
-fn check_modes(function: Name, module: &Body) -> Verdict {
-    let modes =
-        module.top_ops().filter_map(|op| ExecutionModeOp::cast(op, module)).filter(|op| op.r#fn(module) == function);
-    for (op, mode) in modes.map(|op| (op.op(), op.execution_mode(module))) {
-        if mode == ExecutionMode::RoundingModeRTZ || mode == ExecutionMode::DenormFlushToZero {
-            return Err(op.error(format!("asks for {mode:?}, which the CPU does not have"), module));
-        }
-    }
+    let Flattener { inputs, memories, bindings, .. } = this;
+    Flow::of(&body)?;
+    let inputs: Vec<_> = inputs.into_iter().map(Input::attr).collect();
+    let (memories, count) = (memories.iter().map(Memory::attr).collect::<Vec<_>>(), bindings.len() as u32);
+    let kernel = KernelOp::build(entry.symbol(module), count, &inputs, &memories, workgroup, subgroup, pushed, out);
+    kernel.set_aliased(module.top_ops().any(|op| op.attr("aliased", module).is_some()), out);
+    out.set_nested(kernel.op(), Box::new(body));
     Ok(())
 }
 
@@ -190,13 +207,7 @@ impl Flattener<'_> {
             return self.prologue.arguments(&self.out)[position];
         }
         self.inputs.push(input);
-        let ty = match input {
-            Input::Lane | Input::Batch | Input::GroupId(_) | Input::GroupCount(_) => Type::I32,
-            Input::BufferCount(_) | Input::Size(_) => Type::I64,
-            Input::Buffers(_) | Input::Data(_) | Input::PushConstants | Input::Memory(_) => llvm::pointer(),
-            Input::Pushed(_, ty) => ty,
-        };
-        self.out.add_argument(self.prologue, ty)
+        self.out.add_argument(self.prologue, input.ty())
     }
 
     /// The types of the scalars in a value of a SPIR-V or LLVM type.

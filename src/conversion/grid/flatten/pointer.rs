@@ -62,7 +62,7 @@ impl From<Pointer> for Item {
 impl Flattener<'_> {
     /// Memory that is no binding's. A size of -1 is not checked.
     pub(super) fn own_region(&mut self, base: Value, bytes: i64, is_exclusive: bool) -> Region {
-        Region { base, size: self.i64(bytes), flag: self.i32(self.entry.bindings.len() as i64), is_exclusive }
+        Region { base, size: self.i64(bytes), flag: self.i32(self.bindings.len() as i64), is_exclusive }
     }
 
     pub(super) fn new_memory(&mut self, memory: Memory) -> Value {
@@ -75,7 +75,7 @@ impl Flattener<'_> {
             Root::Region(region) => Ok(region),
             Root::PushConstants => {
                 let base = self.input(Input::PushConstants);
-                Ok(self.own_region(base, self.entry.push_constant_size as i64, false))
+                Ok(self.own_region(base, self.push_constant_size, false))
             }
             Root::Private(_) => Err("needs a pointer to a buffer or to workgroup memory".into()),
             Root::Buffers(_) => Err("needs one buffer, not an array of them".into()),
@@ -180,8 +180,10 @@ impl Flattener<'_> {
         let root = match ty.storage_class() {
             StorageClass::PushConstant => Root::PushConstants,
             StorageClass::StorageBuffer | StorageClass::Uniform => {
-                let place = variable.descriptor_set(module).or(Some(0)).zip(variable.binding(module).or(Some(0)));
-                let slot = self.entry.bindings.iter().position(|binding| Some((binding.set, binding.binding)) == place);
+                // An absent decoration is zero, as in the interface.
+                let [set, binding] =
+                    [variable.descriptor_set(module), variable.binding(module)].map(Option::unwrap_or_default);
+                let slot = self.bindings.iter().position(|&place| place == (set.into(), binding.into()));
                 let slot = slot.ok_or("names a buffer that has no descriptor set and binding")? as u32;
                 let (base, size, flag) =
                     (self.input(Input::Data(slot)), self.input(Input::Size(slot)), self.i32(slot.into()));

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Call, Flattener, Item, Result, Scalars, nothing};
+use super::{Call, Flattener, Item, Result, Scalars};
 use crate::builtin::UnrealizedConversionCastOp;
-use crate::conversion::grid::{LOGICAL, lowered_type};
+use crate::conversion::grid::values::{LOGICAL, lowered_type};
 use crate::conversion::spirv_to_llvm::constant;
 use crate::dialect::llvm::*;
-use crate::dialect::spirv::{self, derived, grammar};
+use crate::dialect::spirv;
 use crate::ensure;
 use crate::ir::{Attr, Op, OpClass, OpState, Type, Value};
 
@@ -46,9 +46,6 @@ impl Flattener<'_> {
 
     pub(super) fn value_op(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
         let body = call.body;
-        if let Some((opcode, _)) = derived::untyped(op, body) {
-            return self.untyped(op, opcode, call);
-        }
         let Some(ty) = op.results(body).next().map(|result| result.ty(body)) else { return Ok(None) };
         let is_replicate = op.is::<spirv::EXTConstantCompositeReplicateOp>(body);
         if let Some(value) =
@@ -56,10 +53,13 @@ impl Flattener<'_> {
         {
             return Ok(Some(self.constant(value, ty)?.into()));
         }
-        if op.is::<UnrealizedConversionCastOp>(body) {
-            return call.item(op.operands(body)[0]).cloned().map(Some);
+        if let (true, &[source], 1) =
+            (op.is::<UnrealizedConversionCastOp>(body), op.operands(body), op.results(body).len())
+        {
+            ensure!(lowered_type(source.ty(body))? == lowered_type(ty)?, "changes what a value is made of");
+            return call.item(source).cloned().map(Some);
         }
-        if op.is::<spirv::UndefOp>(body) || op.is::<PoisonOp>(body) || op.is::<ZeroOp>(body) {
+        if op.is::<spirv::UndefOp>(body) || op.is::<UndefOp>(body) || op.is::<PoisonOp>(body) || op.is::<ZeroOp>(body) {
             return Ok(Some(self.zeros(ty)?.into()));
         }
         if !std::ptr::eq(op.def(body).dialect, &DIALECT) {
@@ -94,6 +94,8 @@ impl Flattener<'_> {
             let is_logical = |ty| PointerType::cast(ty).is_some_and(|pointer| pointer.address_space() == LOGICAL);
             ensure!(!is_logical(ty) && !is_logical(op.operands(body)[0].ty(body)), "needs a physical pointer");
             vec![self.resize::<ZExtOp>(operands[0][0], if ty.is_integer() { ty } else { Type::I64 })]
+        } else if Form::of(op.def(body)).is_none() {
+            return Ok(None);
         } else {
             let types = self.scalar_types(ty)?;
             let each = types.iter().enumerate().map(|(index, &ty)| {
@@ -142,41 +144,5 @@ impl Flattener<'_> {
 
     fn shifted<T: OpClass>(&mut self, value: Value, bits: u32) -> Value {
         if bits == 0 { value } else { self.with::<T>(value, bits.into()) }
-    }
-
-    /// The instructions that have no record, or that do not fit theirs.
-    fn untyped(&mut self, op: Op, opcode: spirv::Opcode, call: &Call<'_>) -> Result<Option<Item>> {
-        use grammar::Op as Core;
-        let (body, core) = (call.body, Core::from_u32(opcode.number).filter(|_| opcode.set.is_empty()));
-        if opcode.is_non_semantic() || matches!(core, Some(Core::Nop | Core::LifetimeStart | Core::LifetimeStop)) {
-            return Ok(Some(nothing()));
-        }
-        let Some((core, result)) = core.zip(op.results(body).next()) else { return Ok(None) };
-        let types = self.scalar_types(result.ty(body)).unwrap_or_default();
-        let mut operands =
-            || op.operands(body).iter().map(|&value| self.scalars(value, call)).collect::<Result<Vec<_>>>();
-        let scalars: Vec<_> = match (core, op.operands(body)) {
-            (Core::ExpectKHR, [_, _]) => operands()?[0].to_vec(),
-            (Core::CompositeConstructReplicateEXT, [_]) => {
-                operands()?[0].iter().copied().cycle().take(types.len()).collect()
-            }
-            (Core::FmaKHR, all @ [_, _, _]) if all.iter().all(|value| value.ty(body) == result.ty(body)) => {
-                let operands = operands()?;
-                (0..types.len())
-                    .map(|index| self.apply::<FMAOp>(&[0, 1, 2].map(|which| operands[which][index])))
-                    .collect()
-            }
-            (Core::BitCount, [base])
-                if base.ty(body).element().is_integer() && result.ty(body).element().is_integer() =>
-            {
-                let count = |(&word, &ty): (&Value, &Type), this: &mut Self| {
-                    let count = this.apply::<CtPopOp>(&[word]);
-                    this.resize::<ZExtOp>(count, ty)
-                };
-                operands()?[0].iter().zip(&*types).map(|pair| count(pair, self)).collect()
-            }
-            _ => return Ok(None),
-        };
-        self.result_of(op, scalars.into(), call).map(Some)
     }
 }

@@ -31,6 +31,7 @@ impl Widener<'_> {
             self.local[argument.index()] = Some(self.load(ty, home));
         }
         for op in block.ops(source) {
+            self.out.location = op.location(source);
             if Some(op) == block.last_op(source) { self.leave(op) } else { self.op(op) }
         }
     }

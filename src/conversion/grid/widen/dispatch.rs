@@ -6,8 +6,8 @@
 use super::blocks::Blocks;
 use super::frame::Frame;
 use super::pending::Pending;
+use crate::conversion::grid::export::table_name;
 use crate::conversion::grid::invocation::{Batching, Input, Invocation, Memory};
-use crate::conversion::grid::table_name;
 use crate::dialect::llvm::*;
 use crate::ir::{Block, Body, Builder, Name, Point, Type, Value};
 
@@ -51,6 +51,7 @@ struct Rounds {
 impl Skeleton {
     /// Writes all around the invocation's own blocks, and returns the value of each input for lane 0.
     pub fn begin(
+        source: &Body,
         invocation: &Invocation,
         batching: Batching,
         has_barriers: bool,
@@ -65,7 +66,7 @@ impl Skeleton {
         let batches = batching.batches();
         let (unfinished, states) = (out.alloca(Type::I1, 1), frame.memory(4 * i64::from(batches), out));
 
-        let (pending, done) = (Pending::of(invocation, frame, out), out.fresh_block(&[]));
+        let (pending, done) = (Pending::of(source, invocation, frame, out), out.fresh_block(&[]));
         out.enter(done);
         pending.iter().for_each(|pending| pending.flush(out));
         ReturnOp::build(None, out);

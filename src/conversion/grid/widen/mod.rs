@@ -61,19 +61,27 @@ impl<'a> Emit<'a> for Widener<'a> {
 }
 
 /// `name` is that of the function, and starts those of the symbols that it needs.
-pub(super) fn widen(invocation: &Invocation, flow: &Flow, batching: Batching, name: Name) -> Widened {
-    let (source, mut body) = (&invocation.body, Body::default());
+pub(super) fn widen(
+    source: &Body,
+    invocation: &Invocation,
+    flow: &Flow,
+    batching: Batching,
+    name: Name,
+    location: Location,
+) -> Widened {
+    let mut body = Body::default();
     let entry = body.append_block(crate::ir::Region::ROOT, signature().inputs());
-    let mut out = Builder::new(&mut body, Point::End(entry), Location::UNKNOWN);
+    let mut out = Builder::new(&mut body, Point::End(entry), location);
     let has_barriers = batching.batches() > 1 && source.top_ops().any(|op| op.is::<BarrierOp>(source));
     let mut frame = frame::Frame::new(entry, &mut out);
-    let (skeleton, inputs) = dispatch::Skeleton::begin(invocation, batching, has_barriers, name, &mut frame, &mut out);
+    let (skeleton, inputs) =
+        dispatch::Skeleton::begin(source, invocation, batching, has_barriers, name, &mut frame, &mut out);
     let mut widener = Widener {
         starts: flow.blocks.iter().map(|_| out.fresh_block(&[])).collect(),
         out,
         source,
         flow,
-        divergence: &Divergence::of(invocation, flow, batching),
+        divergence: &Divergence::of(source, invocation, flow, batching),
         batching,
         lanes: batching.lanes as usize,
         local: vec![None; source.value_bound()],

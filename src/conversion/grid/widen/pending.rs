@@ -10,7 +10,7 @@ use super::lanewise::Effect;
 use crate::conversion::grid::invocation::Invocation;
 use crate::conversion::grid::ops::{AccessOp, Action};
 use crate::dialect::llvm::*;
-use crate::ir::{Builder, Op, OpClass, Type, Value, Values};
+use crate::ir::{Body, Builder, Op, OpClass, Type, Value, Values};
 
 const ENTRIES: i64 = 4096;
 /// An entry is an address, or null, and then what is to be applied there.
@@ -25,8 +25,7 @@ pub(super) struct Pending {
 
 impl Pending {
     /// An update is hidden if its binding sees no other kind of access, and nothing orders it before another workgroup.
-    pub fn of(invocation: &Invocation, frame: &mut Frame, out: &mut Builder<'_>) -> Option<Pending> {
-        let body = &invocation.body;
+    pub fn of(body: &Body, invocation: &Invocation, frame: &mut Frame, out: &mut Builder<'_>) -> Option<Pending> {
         let accesses: Vec<_> =
             body.top_ops().filter_map(|op| AccessOp::cast(op, body)).filter(|op| !op.exclusive(body)).collect();
         let is_blind = |op: AccessOp| op.action(body) == Action::Update && !op.loaded(body)[0].is_used(body);

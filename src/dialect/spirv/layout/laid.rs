@@ -126,6 +126,17 @@ impl Laid {
         elements.chain(self.members(&mut Extent::default()).collect::<Vec<_>>())
     }
 
+    /// The offset and the type of each number and pointer in it.
+    pub fn scalars(self) -> Vec<(i64, Type)> {
+        if self.ty.is_scalar() || PointerType::cast(self.ty).is_some() {
+            return vec![(0, self.ty)];
+        }
+        let within = |(start, part): (i64, Laid)| {
+            part.scalars().into_iter().map(move |(at, ty)| ((start + at).min(LARGEST), ty))
+        };
+        self.parts().flat_map(within).collect()
+    }
+
     /// The bytes that it takes by itself or in an array, padding included. A runtime array takes none.
     pub fn size(self) -> i64 {
         self.extent().stride()

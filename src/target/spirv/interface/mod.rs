@@ -4,7 +4,6 @@
 
 mod constants;
 mod decorations;
-mod freeze;
 mod print;
 mod reflect;
 mod scalar;
@@ -14,7 +13,6 @@ use std::collections::BTreeMap;
 
 use super::BinaryError;
 use super::words::{Binary, check_ids};
-pub(crate) use freeze::freeze;
 pub use scalar::ScalarType;
 
 /// The interface of a SPIR-V module. `Display` prints it for people, and [`Interface::to_json`] for programs.
