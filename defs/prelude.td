@@ -5,6 +5,8 @@
 include "prelude/hooks.td"
 include "prelude/types.td"
 include "prelude/attributes.td"
+include "prelude/meanings.td"
+include "prelude/formulas.td"
 include "prelude/ops.td"
 include "prelude/traits.td"
 include "prelude/patterns.td"

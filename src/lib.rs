@@ -27,6 +27,7 @@ pub mod conversion;
 pub mod dialect;
 mod handles;
 pub mod ir;
+pub mod meaning;
 #[cfg(feature = "cli")]
 mod output;
 pub mod pass;

@@ -1,9 +1,10 @@
 //! Writes the Markdown reference of the dialects, passes and pattern sets in a model.
 
 use crate::model::attr::{Attribute, Presence};
+use crate::model::meaning::{optional_dag, spelled};
 use crate::model::op::{Arity, Op, Values};
 use crate::model::{Fields, Model, names};
-use crate::tablegen::Record;
+use crate::tablegen::{Record, Value};
 use std::fmt::Write;
 
 /// A record's description, without the indentation of its source.
@@ -50,7 +51,42 @@ fn op_rows(op: &Op<'_>) -> Vec<String> {
     let results = op.results.iter().map(|each| value_row("result", each));
     let regions = op.regions.iter().map(|each| format!("- `{}`, region", each.name));
     let successors = op.successors.iter().map(|each| format!("- `{}`, successor", each.name));
-    operands.chain(attrs).chain(results).chain(regions).chain(successors).collect()
+    operands.chain(attrs).chain(results).chain(regions).chain(successors).chain(meaning_rows(op.record)).collect()
+}
+
+fn meaning_rows(record: Record<'_>) -> impl Iterator<Item = String> {
+    let fields = [("meaning", "Meaning"), ("poisonIf", "Poison if"), ("undefinedIf", "Undefined if")];
+    let row = move |(field, title)| {
+        Some(format!("- {title}: `{}`", spelled(&Value::Dag(optional_dag(record, field)?), None)))
+    };
+    fields.into_iter().filter_map(row)
+}
+
+/// The primitives, forms and functions that the meanings of `ops` use, however indirectly.
+fn words<'r>(ops: impl Iterator<Item = Record<'r>>, out: &mut String) {
+    let fields = |record| {
+        ["meaning", "poisonIf", "undefinedIf", "body"].into_iter().filter_map(move |f| optional_dag(record, f))
+    };
+    let (mut pending, mut rows): (Vec<_>, _) = (ops.flat_map(fields).collect(), std::collections::BTreeMap::new());
+    while let Some(dag) = pending.pop() {
+        pending.extend(
+            dag.args.into_iter().filter_map(|arg| if let Value::Dag(inner) = arg.0 { Some(inner) } else { None }),
+        );
+        let Value::Def(word) = *dag.operator else { continue };
+        if word.is_a("Op") || rows.contains_key(word.name()) {
+            continue;
+        }
+        pending.extend(fields(word));
+        let text = match (optional_dag(word, "body"), word.texts("parameters")) {
+            (Some(body), Ok(names)) => format!(" of `${}`: `{}`", names.join(", $"), spelled(&Value::Dag(body), None)),
+            _ => format!(": {}", word.text("summary").unwrap_or("").split_whitespace().collect::<Vec<_>>().join(" ")),
+        };
+        rows.insert(word.name(), (!word.is_anonymous()).then(|| format!("- `{}`{text}\n", word.name())));
+    }
+    if !rows.is_empty() {
+        out.push_str("\n## The words of meanings\n\n");
+        out.extend(rows.into_values().flatten());
+    }
 }
 
 fn section(title: &str, record: Record<'_>, rows: &[String], out: &mut String) {
@@ -81,6 +117,13 @@ pub(crate) fn markdown(model: &Model<'_>, wanted: &dyn Fn(&str) -> bool) -> Stri
         if !plain.is_empty() {
             let _ = writeln!(out, "\n### Ops with a descriptor alone\n\n{}", plain.join(", "));
         }
+        let fallbacks = model.fallbacks.iter().filter(|op| op.dialect == dialect.record && wanted(op.module));
+        let rows: String = fallbacks
+            .flat_map(|op| Some(format!("- `{}`: `{}`\n", op.name, spelled(&op.record.get("meaning")?, None))))
+            .collect();
+        if !rows.is_empty() {
+            let _ = write!(out, "\n### The meanings of ops with no record\n\n{rows}");
+        }
         for each in model.parametrics.iter().filter(|each| is_own(each.record)) {
             let rows: Vec<_> = each.params.iter().map(|param| attribute_row("parameter", param)).collect();
             section(&format!("{}{}", if each.is_type { '!' } else { '#' }, each.name), each.record, &rows, &mut out);
@@ -90,6 +133,7 @@ pub(crate) fn markdown(model: &Model<'_>, wanted: &dyn Fn(&str) -> bool) -> Stri
             section(&format!("#{}", each.name), each.record, &[cases.join(", ")], &mut out);
         }
     }
+    words(model.ops.iter().chain(&model.fallbacks).filter(|op| wanted(op.module)).map(|op| op.record), &mut out);
     let passes: Vec<_> = model.passes.iter().filter(|pass| pass.record.module().is_ok_and(wanted)).collect();
     if !passes.is_empty() {
         out.push_str("\n## Passes\n");

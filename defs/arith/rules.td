@@ -5,58 +5,12 @@
 include "arith/ops.td"
 
 class Arith_Fold<string name> { string path = "opwright::dialect::arith::fold::" # name; }
-class Arith_Evaluates<Op op, string name> : FoldBinary<op, Arith_Fold<name>.path>;
-class Arith_EvaluatesUnary<Op op, string name> : FoldUnary<op, Arith_Fold<name>.path>;
 class Arith_Extreme<string name> : AttrConstraint<Test<Arith_Fold<"is_" # name>.path>, "the " # name>;
 // `x op unit` is `x`; `x op zero` is `zero`; `x op x` is `x`, or zero.
 class Arith_RightUnit<Op op, AttrConstraint unit> : Fold<(op $x, (constant unit)), (replaceWithValue $x)>;
 class Arith_Absorbs<Op op, AttrConstraint zero> : Fold<(op $_, (constant:$k zero)), (replaceWithValue $k)>;
 class Arith_Idempotent<Op op> : Fold<(op $x, $x), (replaceWithValue $x), [], 1>;
 class Arith_Cancels<Op op> : Fold<(op $x, $x), (constant 0)>;
-
-def : Arith_Evaluates<Arith_AddIOp, "add">;
-def : Arith_Evaluates<Arith_SubIOp, "sub">;
-def : Arith_Evaluates<Arith_MulIOp, "mul">;
-def : Arith_Evaluates<Arith_DivUIOp, "div_unsigned">;
-def : Arith_Evaluates<Arith_DivSIOp, "div_signed">;
-def : Arith_Evaluates<Arith_CeilDivUIOp, "ceil_div_unsigned">;
-def : Arith_Evaluates<Arith_CeilDivSIOp, "ceil_div_signed">;
-def : Arith_Evaluates<Arith_FloorDivSIOp, "floor_div_signed">;
-def : Arith_Evaluates<Arith_RemUIOp, "rem_unsigned">;
-def : Arith_Evaluates<Arith_RemSIOp, "rem_signed">;
-def : Arith_Evaluates<Arith_AndIOp, "and">;
-def : Arith_Evaluates<Arith_OrIOp, "or">;
-def : Arith_Evaluates<Arith_XOrIOp, "xor">;
-def : Arith_Evaluates<Arith_ShLIOp, "shl">;
-def : Arith_Evaluates<Arith_ShRUIOp, "shr_unsigned">;
-def : Arith_Evaluates<Arith_ShRSIOp, "shr_signed">;
-def : Arith_Evaluates<Arith_MaxSIOp, "max_signed">;
-def : Arith_Evaluates<Arith_MaxUIOp, "max_unsigned">;
-def : Arith_Evaluates<Arith_MinSIOp, "min_signed">;
-def : Arith_Evaluates<Arith_MinUIOp, "min_unsigned">;
-def : Arith_Evaluates<Arith_AddFOp, "add_float">;
-def : Arith_Evaluates<Arith_SubFOp, "sub_float">;
-def : Arith_Evaluates<Arith_MulFOp, "mul_float">;
-def : Arith_Evaluates<Arith_DivFOp, "div_float">;
-def : Arith_Evaluates<Arith_RemFOp, "rem_float">;
-def : Arith_Evaluates<Arith_MaximumFOp, "maximum">;
-def : Arith_Evaluates<Arith_MinimumFOp, "minimum">;
-def : Arith_Evaluates<Arith_MaxNumFOp, "max_number">;
-def : Arith_Evaluates<Arith_MinNumFOp, "min_number">;
-def : Arith_EvaluatesUnary<Arith_NegFOp, "negate">;
-foreach op = [Arith_ExtUIOp, Arith_TruncIOp, Arith_IndexCastUIOp, Arith_BitcastOp] in
-  def : Arith_EvaluatesUnary<op, "unsigned">;
-foreach op = [Arith_ExtSIOp, Arith_IndexCastOp] in
-  def : Arith_EvaluatesUnary<op, "signed">;
-def : Arith_EvaluatesUnary<Arith_ExtFOp, "float">;
-def : Arith_EvaluatesUnary<Arith_UIToFPOp, "unsigned_float">;
-def : Arith_EvaluatesUnary<Arith_SIToFPOp, "signed_float">;
-def : Fold<(Arith_TruncFOp:$r (constant $a)), (constant (Helper<"fold::narrowed_exactly"> (typeOf $r), $a))>;
-def : Fold<(Arith_FPToUIOp:$r (constant $a)), (constant (Helper<"fold::to_integer", (args No)> (typeOf $r), $a))>;
-def : Fold<(Arith_FPToSIOp:$r (constant $a)), (constant (Helper<"fold::to_integer", (args Yes)> (typeOf $r), $a))>;
-def : Fold<(Arith_CmpIOp:$r $p, (constant $a), (constant $b)), (constant (Helper<"fold::compare"> (typeOf $r), $p, $a, $b))>;
-def : Fold<(Arith_CmpFOp:$r $p, (constant $a), (constant $b)),
-           (constant (Helper<"fold::compare_floats"> (typeOf $r), $p, $a, $b))>;
 
 foreach op = [Arith_AddIOp, Arith_SubIOp, Arith_OrIOp, Arith_XOrIOp, Arith_ShLIOp, Arith_ShRUIOp, Arith_ShRSIOp,
               Arith_MaxUIOp] in
@@ -90,6 +44,7 @@ def : Arith_Cancels<Arith_SubIOp>;
 def : Arith_Cancels<Arith_XOrIOp>;
 foreach op = [Arith_RemUIOp, Arith_RemSIOp] in
   def : Fold<(op $_, 1), (constant 0)>;
+def : Fold<(Arith_RemSIOp (constant Arith_Extreme<"least">), -1), (constant 0)>;
 
 def : Fold<(Arith_AddIOp (Arith_SubIOp $a, $b), $b), (replaceWithValue $a)>;
 def : Fold<(Arith_SubIOp (Arith_AddIOp $a, $b), $b), (replaceWithValue $a)>;
@@ -123,28 +78,27 @@ foreach op = [Arith_MulSIExtendedOp, Arith_MulUIExtendedOp] in
   def : Fold<(op $_, (constant:$zero IntValue<0>)), (variadic $zero, $zero)>;
 
 // Two constants of one chain become one.
-class Arith_Combined<string name> : Lanewise2<Arith_Fold<name>.path>;
 class Arith_Gather<dag from, dag to> : Pat<from, to>;
 foreach op = [Arith_AddIOp, Arith_MulIOp] in {
   def : Arith_Gather<(op (op $x, (constant $a)), (constant $b)),
-                     (op $x, (constant (Arith_Combined<!if(!eq(op, Arith_AddIOp), "add", "mul")> (typeOf $x), $a, $b)))>;
+                     (op $x, (constant (Evaluated<op> (typeOf $x), $a, $b)))>;
 }
 def : Arith_Gather<(Arith_AddIOp (Arith_SubIOp $x, (constant $a)), (constant $b)),
-                   (Arith_AddIOp $x, (constant (Arith_Combined<"sub"> (typeOf $x), $b, $a)))>;
+                   (Arith_AddIOp $x, (constant (Evaluated<Arith_SubIOp> (typeOf $x), $b, $a)))>;
 def : Arith_Gather<(Arith_AddIOp (Arith_SubIOp (constant $a), $x), (constant $b)),
-                   (Arith_SubIOp (constant (Arith_Combined<"add"> (typeOf $x), $a, $b)), $x)>;
+                   (Arith_SubIOp (constant (Evaluated<Arith_AddIOp> (typeOf $x), $a, $b)), $x)>;
 def : Arith_Gather<(Arith_SubIOp (Arith_AddIOp $x, (constant $a)), (constant $b)),
-                   (Arith_AddIOp $x, (constant (Arith_Combined<"sub"> (typeOf $x), $a, $b)))>;
+                   (Arith_AddIOp $x, (constant (Evaluated<Arith_SubIOp> (typeOf $x), $a, $b)))>;
 def : Arith_Gather<(Arith_SubIOp (constant $b), (Arith_AddIOp $x, (constant $a))),
-                   (Arith_SubIOp (constant (Arith_Combined<"sub"> (typeOf $x), $b, $a)), $x)>;
+                   (Arith_SubIOp (constant (Evaluated<Arith_SubIOp> (typeOf $x), $b, $a)), $x)>;
 def : Arith_Gather<(Arith_SubIOp (Arith_SubIOp $x, (constant $a)), (constant $b)),
-                   (Arith_SubIOp $x, (constant (Arith_Combined<"add"> (typeOf $x), $a, $b)))>;
+                   (Arith_SubIOp $x, (constant (Evaluated<Arith_AddIOp> (typeOf $x), $a, $b)))>;
 def : Arith_Gather<(Arith_SubIOp (Arith_SubIOp (constant $a), $x), (constant $b)),
-                   (Arith_SubIOp (constant (Arith_Combined<"sub"> (typeOf $x), $a, $b)), $x)>;
+                   (Arith_SubIOp (constant (Evaluated<Arith_SubIOp> (typeOf $x), $a, $b)), $x)>;
 def : Arith_Gather<(Arith_SubIOp (constant $b), (Arith_SubIOp $x, (constant $a))),
-                   (Arith_SubIOp (constant (Arith_Combined<"add"> (typeOf $x), $a, $b)), $x)>;
+                   (Arith_SubIOp (constant (Evaluated<Arith_AddIOp> (typeOf $x), $a, $b)), $x)>;
 def : Arith_Gather<(Arith_SubIOp (constant $b), (Arith_SubIOp (constant $a), $x)),
-                   (Arith_AddIOp $x, (constant (Arith_Combined<"sub"> (typeOf $x), $b, $a)))>;
+                   (Arith_AddIOp $x, (constant (Evaluated<Arith_SubIOp> (typeOf $x), $b, $a)))>;
 
 def : Pat<(Arith_AddIOp $a, (Arith_MulIOp $b, -1)), (Arith_SubIOp $a, $b)>;
 def : Pat<(Arith_SubIOp (Arith_SubIOp $a, $b), $a), (Arith_SubIOp (constant 0), $b)>;

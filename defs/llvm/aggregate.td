@@ -16,14 +16,15 @@ class LLVM_NullaryOp<string mnemonic, string text> : LLVM_Op<mnemonic, text, [Pu
   let assemblyFormat = "attr-dict `:` type($res)";
 }
 
-def LLVM_UndefOp : LLVM_NullaryOp<"mlir.undef", "Any bits.">;
-def LLVM_PoisonOp : LLVM_NullaryOp<"mlir.poison", "A value that must not matter.">;
-def LLVM_ZeroOp : LLVM_NullaryOp<"mlir.zero", "All bits zero.">;
+def LLVM_UndefOp : LLVM_NullaryOp<"mlir.undef", "Any bits."> { let meaning = (frozen (poisoned $res)); }
+def LLVM_PoisonOp : LLVM_NullaryOp<"mlir.poison", "A value that must not matter."> { let meaning = (poisoned $res); }
+def LLVM_ZeroOp : LLVM_NullaryOp<"mlir.zero", "All bits zero."> { let meaning = (v_same 0); }
 
 def LLVM_ExtractElementOp : LLVM_Op<"extractelement", "One element of a vector.", [Pure, ElementTypeOf<"vector", "res">]> {
   let arguments = (ins LLVM_Vector:$vector, AnySignlessInteger:$position);
   let results = (outs LLVM_Any:$res);
   let assemblyFormat = "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)";
+  let meaning = (v_part $vector, $position);
 }
 
 def LLVM_InsertElementOp : LLVM_Op<"insertelement", "A vector with one element replaced.",
@@ -31,6 +32,7 @@ def LLVM_InsertElementOp : LLVM_Op<"insertelement", "A vector with one element r
   let arguments = (ins LLVM_Vector:$vector, LLVM_Any:$value, AnySignlessInteger:$position);
   let results = (outs LLVM_Vector:$res);
   let assemblyFormat = "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)";
+  let meaning = (v_with_part $vector, $value, $position);
 }
 
 def LLVM_ShuffleVectorOp : LLVM_Op<"shufflevector", "Elements of two vectors, in any order; -1 is poison.",
@@ -41,6 +43,7 @@ def LLVM_ShuffleVectorOp : LLVM_Op<"shufflevector", "Elements of two vectors, in
     $v1 `,` $v2 ` ` $mask attr-dict `:` type($v1) custom<aggregate::Shuffled>(ref(type($v1)), ref($mask), type($res))
   }];
   let verifier = "aggregate::verify_shuffle";
+  let meaning = (v_pick (v_join $v1, $v2), $mask);
 }
 
 def LLVM_ExtractValueOp : LLVM_Op<"extractvalue", "A part of an array or a struct.",
@@ -51,6 +54,7 @@ def LLVM_ExtractValueOp : LLVM_Op<"extractvalue", "A part of an array or a struc
     $container `` $position attr-dict `:` type($container)
     custom<aggregate::Part>(ref(type($container)), ref($position), type($res))
   }];
+  let meaning = (v_part $container, $position);
 }
 
 def LLVM_InsertValueOp : LLVM_Op<"insertvalue", "An array or a struct with one part replaced.",
@@ -61,6 +65,7 @@ def LLVM_InsertValueOp : LLVM_Op<"insertvalue", "An array or a struct with one p
     $value `,` $container `` $position attr-dict `:` type($container)
     custom<aggregate::Part>(ref(type($container)), ref($position), type($value))
   }];
+  let meaning = (v_with_part $container, $value, $position);
 }
 
 #endif

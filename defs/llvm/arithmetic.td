@@ -11,24 +11,47 @@ class LLVM_BinaryOp<string mnemonic, string text, TypeConstraint type>
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($res)";
 }
 
-def LLVM_AddOp : LLVM_BinaryOp<"add", "Wrapping sum.", LLVM_Ints>;
-def LLVM_SubOp : LLVM_BinaryOp<"sub", "Wrapping difference.", LLVM_Ints>;
-def LLVM_MulOp : LLVM_BinaryOp<"mul", "Wrapping product.", LLVM_Ints>;
-def LLVM_UDivOp : LLVM_BinaryOp<"udiv", "Unsigned quotient.", LLVM_Ints>;
-def LLVM_SDivOp : LLVM_BinaryOp<"sdiv", "Signed quotient, rounded towards zero.", LLVM_Ints>;
-def LLVM_URemOp : LLVM_BinaryOp<"urem", "Unsigned remainder.", LLVM_Ints>;
-def LLVM_SRemOp : LLVM_BinaryOp<"srem", "Remainder with the sign of the dividend.", LLVM_Ints>;
-def LLVM_AndOp : LLVM_BinaryOp<"and", "Bitwise and.", LLVM_Ints>;
-def LLVM_OrOp : LLVM_BinaryOp<"or", "Bitwise or.", LLVM_Ints>;
-def LLVM_XOrOp : LLVM_BinaryOp<"xor", "Bitwise exclusive or.", LLVM_Ints>;
-def LLVM_ShlOp : LLVM_BinaryOp<"shl", "Left shift.", LLVM_Ints>;
-def LLVM_LShrOp : LLVM_BinaryOp<"lshr", "Right shift that fills with zeros.", LLVM_Ints>;
-def LLVM_AShrOp : LLVM_BinaryOp<"ashr", "Right shift that fills with the sign.", LLVM_Ints>;
-def LLVM_FAddOp : LLVM_BinaryOp<"fadd", "Float sum.", LLVM_Floats>;
-def LLVM_FSubOp : LLVM_BinaryOp<"fsub", "Float difference.", LLVM_Floats>;
-def LLVM_FMulOp : LLVM_BinaryOp<"fmul", "Float product.", LLVM_Floats>;
-def LLVM_FDivOp : LLVM_BinaryOp<"fdiv", "Float quotient.", LLVM_Floats>;
-def LLVM_FRemOp : LLVM_BinaryOp<"frem", "Float remainder with the sign of the dividend.", LLVM_Floats>;
+def LLVM_AddOp : LLVM_BinaryOp<"add", "Wrapping sum.", LLVM_Ints> { let meaning = (i_add $lhs, $rhs); }
+def LLVM_SubOp : LLVM_BinaryOp<"sub", "Wrapping difference.", LLVM_Ints> { let meaning = (i_sub $lhs, $rhs); }
+def LLVM_MulOp : LLVM_BinaryOp<"mul", "Wrapping product.", LLVM_Ints> { let meaning = (i_mul $lhs, $rhs); }
+def LLVM_UDivOp : LLVM_BinaryOp<"udiv", "Unsigned quotient.", LLVM_Ints> {
+  let meaning = (u_div $lhs, $rhs);
+  let undefinedIf = (i_eq $rhs, 0);
+}
+def LLVM_SDivOp : LLVM_BinaryOp<"sdiv", "Signed quotient, rounded towards zero.", LLVM_Ints> {
+  let meaning = (s_div $lhs, $rhs);
+  let undefinedIf = (s_cannot_divide $lhs, $rhs);
+}
+def LLVM_URemOp : LLVM_BinaryOp<"urem", "Unsigned remainder.", LLVM_Ints> {
+  let meaning = (u_rem $lhs, $rhs);
+  let undefinedIf = (i_eq $rhs, 0);
+}
+def LLVM_SRemOp : LLVM_BinaryOp<"srem", "Remainder with the sign of the dividend.", LLVM_Ints> {
+  let meaning = (s_rem $lhs, $rhs);
+  let undefinedIf = (s_cannot_divide $lhs, $rhs);
+}
+def LLVM_AndOp : LLVM_BinaryOp<"and", "Bitwise and.", LLVM_Ints> { let meaning = (i_and $lhs, $rhs); }
+def LLVM_OrOp : LLVM_BinaryOp<"or", "Bitwise or.", LLVM_Ints> { let meaning = (i_or $lhs, $rhs); }
+def LLVM_XOrOp : LLVM_BinaryOp<"xor", "Bitwise exclusive or.", LLVM_Ints> { let meaning = (i_xor $lhs, $rhs); }
+def LLVM_ShlOp : LLVM_BinaryOp<"shl", "Left shift.", LLVM_Ints> {
+  let meaning = (i_shl $lhs, $rhs);
+  let poisonIf = (i_shifts_out $lhs, $rhs);
+}
+def LLVM_LShrOp : LLVM_BinaryOp<"lshr", "Right shift that fills with zeros.", LLVM_Ints> {
+  let meaning = (u_shr $lhs, $rhs);
+  let poisonIf = (i_shifts_out $lhs, $rhs);
+}
+def LLVM_AShrOp : LLVM_BinaryOp<"ashr", "Right shift that fills with the sign.", LLVM_Ints> {
+  let meaning = (s_shr $lhs, $rhs);
+  let poisonIf = (i_shifts_out $lhs, $rhs);
+}
+def LLVM_FAddOp : LLVM_BinaryOp<"fadd", "Float sum.", LLVM_Floats> { let meaning = (f_add $lhs, $rhs); }
+def LLVM_FSubOp : LLVM_BinaryOp<"fsub", "Float difference.", LLVM_Floats> { let meaning = (f_sub $lhs, $rhs); }
+def LLVM_FMulOp : LLVM_BinaryOp<"fmul", "Float product.", LLVM_Floats> { let meaning = (f_mul $lhs, $rhs); }
+def LLVM_FDivOp : LLVM_BinaryOp<"fdiv", "Float quotient.", LLVM_Floats> { let meaning = (f_div $lhs, $rhs); }
+def LLVM_FRemOp : LLVM_BinaryOp<"frem", "Float remainder with the sign of the dividend.", LLVM_Floats> {
+  let meaning = (f_rem $lhs, $rhs);
+}
 
 class LLVM_UnaryOp<string mnemonic, string text, TypeConstraint type>
     : LLVM_Op<mnemonic, text, [Pure, SameOperandsAndResultType, LLVM_Form<"Arithmetic">]> {
@@ -37,8 +60,10 @@ class LLVM_UnaryOp<string mnemonic, string text, TypeConstraint type>
   let assemblyFormat = "$operand attr-dict `:` type($res)";
 }
 
-def LLVM_FNegOp : LLVM_UnaryOp<"fneg", "Flips the sign.", LLVM_Floats>;
-def LLVM_FreezeOp : LLVM_UnaryOp<"freeze", "Turns poison into some fixed value.", LLVM_Any>;
+def LLVM_FNegOp : LLVM_UnaryOp<"fneg", "Flips the sign.", LLVM_Floats> { let meaning = (f_neg $operand); }
+def LLVM_FreezeOp : LLVM_UnaryOp<"freeze", "Turns poison into some fixed value.", LLVM_Any> {
+  let meaning = (frozen $operand);
+}
 
 class LLVM_CompareOp<string mnemonic, string text, EnumAttr predicates, TypeConstraint type>
     : LLVM_Op<mnemonic, text, [Pure, SameTypeOperands, BoolsShapedLike<"lhs", "res">, LLVM_Form<"Compare">]> {
@@ -48,8 +73,10 @@ class LLVM_CompareOp<string mnemonic, string text, EnumAttr predicates, TypeCons
 }
 
 def LLVM_ICmpOp : LLVM_CompareOp<"icmp", "Compares integers or pointers.", LLVM_ICmpPredicate,
-    AnyTypeOf<[LLVM_Ints, LLVM_Pointers]>>;
-def LLVM_FCmpOp : LLVM_CompareOp<"fcmp", "Compares floats.", LLVM_FCmpPredicate, LLVM_Floats>;
+    AnyTypeOf<[LLVM_Ints, LLVM_Pointers]>> { let meaning = (i_compare $predicate, $lhs, $rhs); }
+def LLVM_FCmpOp : LLVM_CompareOp<"fcmp", "Compares floats.", LLVM_FCmpPredicate, LLVM_Floats> {
+  let meaning = (f_compare $predicate, $lhs, $rhs);
+}
 
 def LLVM_SelectOp : LLVM_Op<"select", "One of two values, by a condition.",
     [Pure, AllTypesMatch<["true_value", "false_value", "res"]>, LLVM_Form<"Select">]> {
@@ -57,6 +84,7 @@ def LLVM_SelectOp : LLVM_Op<"select", "One of two values, by a condition.",
   let results = (outs LLVM_Any:$res);
   let assemblyFormat = "operands attr-dict `:` type($condition) `,` type($res)";
   let verifier = "arithmetic::verify_select";
+  let meaning = (ite $condition, $true_value, $false_value);
 }
 
 class LLVM_CastOp<string mnemonic, string text, TypeConstraint from, TypeConstraint to,
@@ -72,19 +100,33 @@ class LLVM_ExtendOp<string mnemonic, string text, TypeConstraint type>
 class LLVM_TruncateOp<string mnemonic, string text, TypeConstraint type>
     : LLVM_CastOp<mnemonic, text, type, type, [Verify<"arithmetic::narrower", (args $res, $arg)>]>;
 
-def LLVM_SExtOp : LLVM_ExtendOp<"sext", "Widens with the sign.", LLVM_Ints>;
-def LLVM_ZExtOp : LLVM_ExtendOp<"zext", "Widens with zeros.", LLVM_Ints>;
-def LLVM_FPExtOp : LLVM_ExtendOp<"fpext", "Widens a float.", LLVM_Floats>;
-def LLVM_TruncOp : LLVM_TruncateOp<"trunc", "Keeps the low bits.", LLVM_Ints>;
-def LLVM_FPTruncOp : LLVM_TruncateOp<"fptrunc", "Rounds to a narrower float.", LLVM_Floats>;
-def LLVM_SIToFPOp : LLVM_CastOp<"sitofp", "A signed integer as a float.", LLVM_Ints, LLVM_Floats>;
-def LLVM_UIToFPOp : LLVM_CastOp<"uitofp", "An unsigned integer as a float.", LLVM_Ints, LLVM_Floats>;
-def LLVM_FPToSIOp : LLVM_CastOp<"fptosi", "A float as a signed integer, rounded towards zero.", LLVM_Floats, LLVM_Ints>;
-def LLVM_FPToUIOp : LLVM_CastOp<"fptoui", "A float as an unsigned integer, rounded towards zero.", LLVM_Floats, LLVM_Ints>;
-def LLVM_PtrToIntOp : LLVM_CastOp<"ptrtoint", "A pointer's address.", LLVM_Pointers, LLVM_Ints>;
-def LLVM_IntToPtrOp : LLVM_CastOp<"inttoptr", "The pointer to an address.", LLVM_Ints, LLVM_Pointers>;
+def LLVM_SExtOp : LLVM_ExtendOp<"sext", "Widens with the sign.", LLVM_Ints> { let meaning = (s_resize $arg, $res); }
+def LLVM_ZExtOp : LLVM_ExtendOp<"zext", "Widens with zeros.", LLVM_Ints> { let meaning = (u_resize $arg, $res); }
+def LLVM_FPExtOp : LLVM_ExtendOp<"fpext", "Widens a float.", LLVM_Floats> { let meaning = (f_convert $arg, $res); }
+def LLVM_TruncOp : LLVM_TruncateOp<"trunc", "Keeps the low bits.", LLVM_Ints> { let meaning = (u_resize $arg, $res); }
+def LLVM_FPTruncOp : LLVM_TruncateOp<"fptrunc", "Rounds to a narrower float.", LLVM_Floats> {
+  let meaning = (f_convert $arg, $res);
+}
+def LLVM_SIToFPOp : LLVM_CastOp<"sitofp", "A signed integer as a float.", LLVM_Ints, LLVM_Floats> {
+  let meaning = (f_from_signed $arg, $res);
+}
+def LLVM_UIToFPOp : LLVM_CastOp<"uitofp", "An unsigned integer as a float.", LLVM_Ints, LLVM_Floats> {
+  let meaning = (f_from_unsigned $arg, $res);
+}
+def LLVM_FPToSIOp : LLVM_CastOp<"fptosi", "A float as a signed integer, rounded towards zero.", LLVM_Floats, LLVM_Ints> {
+  let meaning = (f_to_signed_or_poison $arg, $res);
+}
+def LLVM_FPToUIOp : LLVM_CastOp<"fptoui", "A float as an unsigned integer, rounded towards zero.", LLVM_Floats, LLVM_Ints> {
+  let meaning = (f_to_unsigned_or_poison $arg, $res);
+}
+def LLVM_PtrToIntOp : LLVM_CastOp<"ptrtoint", "A pointer's address.", LLVM_Pointers, LLVM_Ints> {
+  let meaning = (u_resize $arg, $res);
+}
+def LLVM_IntToPtrOp : LLVM_CastOp<"inttoptr", "The pointer to an address.", LLVM_Ints, LLVM_Pointers> {
+  let meaning = (u_resize $arg, $res);
+}
 def LLVM_AddrSpaceCastOp : LLVM_CastOp<"addrspacecast", "A pointer in another address space.", LLVM_Pointers, LLVM_Pointers>;
 def LLVM_BitcastOp : LLVM_CastOp<"bitcast", "The same bits as another type.", LLVM_Any, LLVM_Any,
-    [Verify<"arithmetic::same_size", (args $arg, $res)>]>;
+    [Verify<"arithmetic::same_size", (args $arg, $res)>]> { let meaning = (v_regroup $arg, $res); }
 
 #endif

@@ -7,6 +7,8 @@ include "prelude.td"
 def LLVM : Dialect<"llvm", "LLVM IR, as far as SPIR-V needs it."> {
   let rustModule = "opwright::dialect::llvm";
   let constantMaterializer = "aggregate::materialize";
+  let composites = "aggregate::COMPOSITES";
+  let foldsConstants = false;
 }
 
 def LLVM_VoidType : TypeDef<LLVM, "void", "The result of a function that has none.">;

@@ -42,6 +42,10 @@ class Dialect<string dialectName = "", string text = ""> : Generated, Documented
   string attributeVerifier = "";
   // fn(&str) -> Option<&'static OpDef>: the op for a mnemonic that no record has.
   string opFallback = "";
+  // A static `opwright::meaning::Composites`: how meanings take this dialect's composite types apart.
+  string composites = "";
+  // If false, of its own ops only those with a `FoldByMeaning` rule are folded by their meanings.
+  bit foldsConstants = true;
 }
 
 // A yes-or-no question about a type or an attribute.

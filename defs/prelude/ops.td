@@ -3,6 +3,7 @@
 #define OPWRIGHT_PRELUDE_OPS
 
 include "prelude/attributes.td"
+include "prelude/formulas.td"
 
 class Trait;
 
@@ -45,6 +46,16 @@ class Op<Dialect owner, string mnemonic, list<Trait> opTraits = []> : Documented
   // hands the parser what was read earlier. An operand whose type is neither written nor derived keeps its own.
   string assemblyFormat = ?;
 
+  // What it computes, in the words of `meanings.td`. Such an op is folded and interpreted, and its rules are checked.
+  dag meaning = ?;
+  // Where this holds, that element of the result is poison: harmless until it decides something.
+  dag poisonIf = ?;
+  // If this holds for any element, running the op is undefined behaviour.
+  dag undefinedIf = ?;
+  // Whether constant operands are folded by the meaning, and then only if this holds for every element.
+  bit foldsConstants = true;
+  dag foldsIf = ?;
+
   // fn(op, &Scope) -> Verdict: runs after the declared constraints and the traits.
   string verifier = "";
   // fn(op, &Body) -> Option<Folded>. Most folds are better written as `Fold` records.
@@ -54,5 +65,9 @@ class Op<Dialect owner, string mnemonic, list<Trait> opTraits = []> : Documented
   // Whether to generate the handle, accessors and builder, or the descriptor alone.
   bit hasHandle = true;
 }
+
+// The meaning of an op that has no record, since the dialect's `opFallback` makes it. It is no op itself: it joins the
+// static `FALLBACK_MEANINGS` of the dialect's module, which has each by its mnemonic.
+class FallbackMeaning<Dialect owner, string mnemonic, list<Trait> opTraits = []> : Op<owner, mnemonic, opTraits>;
 
 #endif

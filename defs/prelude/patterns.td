@@ -91,7 +91,12 @@ class FloatOf<string value> : BuiltinHelper<"float_of", (args value)>;
 // (Lanewise<"f"> type, [attributes]): applies `f` to each element. See `opwright::rewrite::constant`.
 class Lanewise1<string name> : BuiltinHelper<"lanewise1", (args RustPath<name>)>;
 class Lanewise2<string name> : BuiltinHelper<"lanewise2", (args RustPath<name>)>;
+// (Evaluated<Op> type, a, b): what an op with two operands and a meaning gives for these constants.
+class Evaluated<Op op> : BuiltinHelper<"evaluated", (args op)>;
 def SameType : Where<"opwright::rewrite::constant::same_type">;
+
+// The fold that `foldsConstants` asks for, as a rule of its own: for an op whose other folds come first.
+class FoldByMeaning<Op op> : NativeFold<op, "opwright::rewrite::constant::by_meaning">;
 
 // Folds an op whose operands are constants, element by element: fn(Lane...) -> Option<Number>.
 class FoldUnary<Op op, string name>

@@ -2,7 +2,7 @@
 #ifndef OPWRIGHT_SPIRV_ARITHMETIC
 #define OPWRIGHT_SPIRV_ARITHMETIC
 
-include "spirv/types.td"
+include "spirv/formulas.td"
 
 class SPIRV_BinaryOp<string name, string text, TypeConstraint type, list<Trait> traits = []>
     : SPIRV_CoreOp<name, text, !listconcat(traits, [SPIRV_Elementwise])> {
@@ -18,25 +18,68 @@ class SPIRV_UnaryOp<string name, string text, TypeConstraint type, string format
   let assemblyFormat = format;
 }
 
-def SPIRV_FAddOp : SPIRV_BinaryOp<"FAdd", "Float sum.", SPIRV_FloatValues, [Commutative]>;
-def SPIRV_FSubOp : SPIRV_BinaryOp<"FSub", "Float difference.", SPIRV_FloatValues>;
-def SPIRV_FMulOp : SPIRV_BinaryOp<"FMul", "Float product.", SPIRV_FloatValues, [Commutative]>;
-def SPIRV_FDivOp : SPIRV_BinaryOp<"FDiv", "Float quotient.", SPIRV_FloatValues>;
-def SPIRV_FModOp : SPIRV_BinaryOp<"FMod", "Float remainder, with the divisor's sign.", SPIRV_Floats>;
-def SPIRV_FRemOp : SPIRV_BinaryOp<"FRem", "Float remainder, with the dividend's sign.", SPIRV_Floats>;
-def SPIRV_FNegateOp : SPIRV_UnaryOp<"FNegate", "Flips a float's sign.", SPIRV_FloatValues, SPIRV_ResultTypeFormat>;
+def SPIRV_FAddOp : SPIRV_BinaryOp<"FAdd", "Float sum.", SPIRV_FloatValues, [Commutative]> {
+  let meaning = (f_add $operand1, $operand2);
+}
+def SPIRV_FSubOp : SPIRV_BinaryOp<"FSub", "Float difference.", SPIRV_FloatValues> {
+  let meaning = (f_sub $operand1, $operand2);
+}
+def SPIRV_FMulOp : SPIRV_BinaryOp<"FMul", "Float product.", SPIRV_FloatValues, [Commutative]> {
+  let meaning = (f_mul $operand1, $operand2);
+}
+def SPIRV_FDivOp : SPIRV_BinaryOp<"FDiv", "Float quotient.", SPIRV_FloatValues> {
+  let meaning = (f_div $operand1, $operand2);
+}
+def SPIRV_FModOp : SPIRV_BinaryOp<"FMod", "Float remainder, with the divisor's sign.", SPIRV_Floats> {
+  let meaning = (roughly (ite (f_lt (f_mul (f_rem:$rest $operand1, $operand2), (f_copy_sign 1, $operand2)), 0),
+                              (f_add $rest, $operand2), (f_copy_sign $rest, $operand2)));
+  let poisonIf = (f_eq $operand2, 0);
+}
+def SPIRV_FRemOp : SPIRV_BinaryOp<"FRem", "Float remainder, with the dividend's sign.", SPIRV_Floats> {
+  let meaning = (roughly (f_rem $operand1, $operand2));
+  let poisonIf = (f_eq $operand2, 0);
+}
+def SPIRV_FNegateOp : SPIRV_UnaryOp<"FNegate", "Flips a float's sign.", SPIRV_FloatValues, SPIRV_ResultTypeFormat> {
+  let meaning = (f_neg $operand);
+}
 def SPIRV_QuantizeToF16Op
-    : SPIRV_UnaryOp<"QuantizeToF16", "Rounds to what an f16 can hold.", SPIRV_ScalarOrVectorOf<F32>>;
+    : SPIRV_UnaryOp<"QuantizeToF16", "Rounds to what an f16 can hold.", SPIRV_ScalarOrVectorOf<F32>> {
+  let meaning = (ite (f_is_subnormal (f_convert:$half $operand, F16)),
+                     (one_of (f_copy_sign:$zero 0, $operand), (f_neg $zero)), (f_convert $half, $operand));
+}
 
-def SPIRV_IAddOp : SPIRV_BinaryOp<"IAdd", "Wrapping sum.", SPIRV_IntegerValues, [Commutative]>;
-def SPIRV_ISubOp : SPIRV_BinaryOp<"ISub", "Wrapping difference.", SPIRV_IntegerValues>;
-def SPIRV_IMulOp : SPIRV_BinaryOp<"IMul", "Wrapping product.", SPIRV_IntegerValues, [Commutative]>;
-def SPIRV_SDivOp : SPIRV_BinaryOp<"SDiv", "Signed quotient, rounded toward zero.", SPIRV_IntegerValues>;
-def SPIRV_UDivOp : SPIRV_BinaryOp<"UDiv", "Unsigned quotient.", SPIRV_IntegerValues>;
-def SPIRV_SModOp : SPIRV_BinaryOp<"SMod", "Signed remainder, with the divisor's sign.", SPIRV_Integers>;
-def SPIRV_SRemOp : SPIRV_BinaryOp<"SRem", "Signed remainder, with the dividend's sign.", SPIRV_Integers>;
-def SPIRV_UModOp : SPIRV_BinaryOp<"UMod", "Unsigned remainder.", SPIRV_Integers>;
-def SPIRV_SNegateOp : SPIRV_UnaryOp<"SNegate", "Subtracts from zero.", SPIRV_IntegerValues, SPIRV_ResultTypeFormat>;
+def SPIRV_IAddOp : SPIRV_BinaryOp<"IAdd", "Wrapping sum.", SPIRV_IntegerValues, [Commutative]> {
+  let meaning = (i_add $operand1, $operand2);
+}
+def SPIRV_ISubOp : SPIRV_BinaryOp<"ISub", "Wrapping difference.", SPIRV_IntegerValues> {
+  let meaning = (i_sub $operand1, $operand2);
+}
+def SPIRV_IMulOp : SPIRV_BinaryOp<"IMul", "Wrapping product.", SPIRV_IntegerValues, [Commutative]> {
+  let meaning = (i_mul $operand1, $operand2);
+}
+def SPIRV_SDivOp : SPIRV_BinaryOp<"SDiv", "Signed quotient, rounded toward zero.", SPIRV_IntegerValues> {
+  let meaning = (s_div $operand1, $operand2);
+  let undefinedIf = (s_cannot_divide $operand1, $operand2);
+}
+def SPIRV_UDivOp : SPIRV_BinaryOp<"UDiv", "Unsigned quotient.", SPIRV_IntegerValues> {
+  let meaning = (u_div $operand1, $operand2);
+  let undefinedIf = (i_eq $operand2, 0);
+}
+def SPIRV_SModOp : SPIRV_BinaryOp<"SMod", "Signed remainder, with the divisor's sign.", SPIRV_Integers> {
+  let meaning = (ite (s_rounds_up $operand1, $operand2), (i_add (s_rem:$rest $operand1, $operand2), $operand2), $rest);
+  let undefinedIf = (s_cannot_divide $operand1, $operand2);
+}
+def SPIRV_SRemOp : SPIRV_BinaryOp<"SRem", "Signed remainder, with the dividend's sign.", SPIRV_Integers> {
+  let meaning = (s_rem $operand1, $operand2);
+  let undefinedIf = (s_cannot_divide $operand1, $operand2);
+}
+def SPIRV_UModOp : SPIRV_BinaryOp<"UMod", "Unsigned remainder.", SPIRV_Integers> {
+  let meaning = (u_rem $operand1, $operand2);
+  let undefinedIf = (i_eq $operand2, 0);
+}
+def SPIRV_SNegateOp : SPIRV_UnaryOp<"SNegate", "Subtracts from zero.", SPIRV_IntegerValues, SPIRV_ResultTypeFormat> {
+  let meaning = (i_neg $operand);
+}
 
 class SPIRV_ExtendedOp<string name, string text, list<Trait> traits = []>
     : SPIRV_CoreOp<name, text, !listconcat(traits, [Pure, MixedSignedness, SameTypeOperands,
@@ -47,16 +90,25 @@ class SPIRV_ExtendedOp<string name, string text, list<Trait> traits = []>
   let assemblyFormat = "attr-dict operands `:` type($result)";
 }
 
-def SPIRV_IAddCarryOp : SPIRV_ExtendedOp<"IAddCarry", "A wrapping sum and its carry.", [Commutative]>;
-def SPIRV_ISubBorrowOp : SPIRV_ExtendedOp<"ISubBorrow", "A wrapping difference and its borrow.">;
-def SPIRV_SMulExtendedOp : SPIRV_ExtendedOp<"SMulExtended", "Both halves of a signed product.", [Commutative]>;
-def SPIRV_UMulExtendedOp : SPIRV_ExtendedOp<"UMulExtended", "Both halves of an unsigned product.", [Commutative]>;
+def SPIRV_IAddCarryOp : SPIRV_ExtendedOp<"IAddCarry", "A wrapping sum and its carry.", [Commutative]> {
+  let meaning = (v_parts (i_add $operand1, $operand2), (u_resize (u_add_wraps $operand1, $operand2), $operand1));
+}
+def SPIRV_ISubBorrowOp : SPIRV_ExtendedOp<"ISubBorrow", "A wrapping difference and its borrow."> {
+  let meaning = (v_parts (i_sub $operand1, $operand2), (u_resize (u_lt $operand1, $operand2), $operand1));
+}
+def SPIRV_SMulExtendedOp : SPIRV_ExtendedOp<"SMulExtended", "Both halves of a signed product.", [Commutative]> {
+  let meaning = (v_parts (i_mul $operand1, $operand2), (s_mul_high $operand1, $operand2));
+}
+def SPIRV_UMulExtendedOp : SPIRV_ExtendedOp<"UMulExtended", "Both halves of an unsigned product.", [Commutative]> {
+  let meaning = (v_parts (i_mul $operand1, $operand2), (u_mul_high $operand1, $operand2));
+}
 
 def SPIRV_DotOp : SPIRV_CoreOp<"Dot", "The dot product of floats.",
     [Pure, SameTypeOperands, ElementTypeOf<"vector1", "result">]> {
   let arguments = (ins SPIRV_VectorOf<SPIRV_AnyFloat>:$vector1, SPIRV_VectorOf<SPIRV_AnyFloat>:$vector2);
   let results = (outs SPIRV_AnyFloat:$result);
   let assemblyFormat = "operands attr-dict `:` type($vector1) `->` type($result)";
+  let meaning = (SPIRV_DotProduct $vector1, $vector2);
 }
 
 def SPIRV_VectorTimesScalarOp : SPIRV_CoreOp<"VectorTimesScalar", "Scales a vector.",
@@ -64,17 +116,27 @@ def SPIRV_VectorTimesScalarOp : SPIRV_CoreOp<"VectorTimesScalar", "Scales a vect
   let arguments = (ins SPIRV_VectorOf<SPIRV_Float>:$vector, SPIRV_Float:$scalar);
   let results = (outs SPIRV_VectorOf<SPIRV_Float>:$result);
   let assemblyFormat = "operands attr-dict `:` `(` type(operands) `)` `->` type($result)";
+  let meaning = (f_mul $vector, $scalar);
 }
 
-def SPIRV_BitwiseAndOp : SPIRV_BinaryOp<"BitwiseAnd", "The bits set in both.", SPIRV_Integers, [Commutative]>;
-def SPIRV_BitwiseOrOp : SPIRV_BinaryOp<"BitwiseOr", "The bits set in either.", SPIRV_Integers, [Commutative]>;
-def SPIRV_BitwiseXorOp : SPIRV_BinaryOp<"BitwiseXor", "The bits set in just one.", SPIRV_Integers, [Commutative]>;
-def SPIRV_NotOp : SPIRV_UnaryOp<"Not", "Flips every bit.", SPIRV_Integers>;
-def SPIRV_BitReverseOp : SPIRV_UnaryOp<"BitReverse", "Reverses the order of the bits.", SPIRV_Integers>;
+def SPIRV_BitwiseAndOp : SPIRV_BinaryOp<"BitwiseAnd", "The bits set in both.", SPIRV_Integers, [Commutative]> {
+  let meaning = (i_and $operand1, $operand2);
+}
+def SPIRV_BitwiseOrOp : SPIRV_BinaryOp<"BitwiseOr", "The bits set in either.", SPIRV_Integers, [Commutative]> {
+  let meaning = (i_or $operand1, $operand2);
+}
+def SPIRV_BitwiseXorOp : SPIRV_BinaryOp<"BitwiseXor", "The bits set in just one.", SPIRV_Integers, [Commutative]> {
+  let meaning = (i_xor $operand1, $operand2);
+}
+def SPIRV_NotOp : SPIRV_UnaryOp<"Not", "Flips every bit.", SPIRV_Integers> { let meaning = (i_not $operand); }
+def SPIRV_BitReverseOp : SPIRV_UnaryOp<"BitReverse", "Reverses the order of the bits.", SPIRV_Integers> {
+  let meaning = (i_reverse $operand);
+}
 def SPIRV_BitCountOp : SPIRV_CoreOp<"BitCount", "Counts the bits that are set.", [SPIRV_Elementwise, SPIRV_Narrow]> {
   let arguments = (ins SPIRV_Integers:$operand);
   let results = (outs SPIRV_Integers:$result);
   let assemblyFormat = SPIRV_UnaryFormat;
+  let meaning = (i_ones $operand);
 }
 
 class SPIRV_ShiftOp<string name, string text> : SPIRV_CoreOp<name, text,
@@ -84,9 +146,14 @@ class SPIRV_ShiftOp<string name, string text> : SPIRV_CoreOp<name, text,
   let assemblyFormat = "operands attr-dict `:` type($operand1) `,` type($operand2)";
 }
 
-def SPIRV_ShiftLeftLogicalOp : SPIRV_ShiftOp<"ShiftLeftLogical", "Shifts left.">;
-def SPIRV_ShiftRightLogicalOp : SPIRV_ShiftOp<"ShiftRightLogical", "Shifts right, filling with zeros.">;
-def SPIRV_ShiftRightArithmeticOp : SPIRV_ShiftOp<"ShiftRightArithmetic", "Shifts right, filling with the sign.">;
+class SPIRV_Shift<string name, string text, MeaningOperator word>
+    : SPIRV_ShiftOp<name, text # " A shift by the width or more is poison."> {
+  let meaning = (word $operand1, (u_resize $operand2, $operand1));
+  let poisonIf = (i_shifts_out $operand1, $operand2);
+}
+def SPIRV_ShiftLeftLogicalOp : SPIRV_Shift<"ShiftLeftLogical", "Shifts left.", i_shl>;
+def SPIRV_ShiftRightLogicalOp : SPIRV_Shift<"ShiftRightLogical", "Shifts right, filling with zeros.", u_shr>;
+def SPIRV_ShiftRightArithmeticOp : SPIRV_Shift<"ShiftRightArithmetic", "Shifts right, filling with the sign.", s_shr>;
 
 class SPIRV_BitFieldOp<string name, string text, dag values, list<string> same>
     : SPIRV_CoreOp<name, text, [Pure, MixedSignedness, AllTypesMatch<same>]> {
@@ -95,12 +162,26 @@ class SPIRV_BitFieldOp<string name, string text, dag values, list<string> same>
   let assemblyFormat = "operands attr-dict `:` type($base) `,` type($offset) `,` type($count)";
 }
 
+// The lowest `b` bits, in the type of `a`.
+def SPIRV_LowBits : MeaningOfTwo<(i_not (i_shl (typed_like -1, $a), (u_resize $b, $a)))>;
+def SPIRV_FieldOverruns : MeaningOfThree<(u_gt (u_add_saturated (u_resize $b, I64), (u_resize $c, I64)), (width_of $a))>;
 def SPIRV_BitFieldInsertOp : SPIRV_BitFieldOp<"BitFieldInsert", "Replaces a run of bits.",
-  (ins SPIRV_Integers:$base, SPIRV_Integers:$insert), ["base", "insert", "result"]>;
+  (ins SPIRV_Integers:$base, SPIRV_Integers:$insert), ["base", "insert", "result"]> {
+  let meaning = (i_xor $base, (i_and (i_xor $base, (i_shl $insert, (u_resize:$by $offset, $base))),
+                                     (i_shl (SPIRV_LowBits $base, $count), $by)));
+  let poisonIf = (SPIRV_FieldOverruns $base, $offset, $count);
+}
 def SPIRV_BitFieldSExtractOp : SPIRV_BitFieldOp<"BitFieldSExtract", "A run of bits, sign-extended.",
-  (ins SPIRV_Integers:$base), ["base", "result"]>;
+  (ins SPIRV_Integers:$base), ["base", "result"]> {
+  let meaning = (ite (i_eq $count, 0), 0, (s_shr (i_shl (u_shr $base, (u_resize $offset, $base)),
+                                                         (i_sub:$spare (width_of $base), (u_resize $count, $base))), $spare));
+  let poisonIf = (SPIRV_FieldOverruns $base, $offset, $count);
+}
 def SPIRV_BitFieldUExtractOp : SPIRV_BitFieldOp<"BitFieldUExtract", "A run of bits, zero-extended.",
-  (ins SPIRV_Integers:$base), ["base", "result"]>;
+  (ins SPIRV_Integers:$base), ["base", "result"]> {
+  let meaning = (i_and (u_shr $base, (u_resize $offset, $base)), (SPIRV_LowBits $base, $count));
+  let poisonIf = (SPIRV_FieldOverruns $base, $offset, $count);
+}
 
 class SPIRV_IntegerDotOp<string name, string text, dag more, list<Trait> traits> : SPIRV_CoreOp<name, text,
     !listconcat(traits, [Pure, MixedSignedness, AllTypesMatch<["vector1", "vector2"]>,
@@ -113,12 +194,23 @@ class SPIRV_IntegerDotOp<string name, string text, dag more, list<Trait> traits>
                      # "(`,` $format^)? attr-dict `:` type($vector1) `->` type($result)";
 }
 
-foreach kind = [["S", "signed"], ["U", "unsigned"], ["SU", "signed by unsigned"]] in {
-  def SPIRV_#kind[0]#DotOp : SPIRV_IntegerDotOp<kind[0] # "Dot", "The dot product of " # kind[1] # " integers.", (ins),
-    !if(!eq(kind[0], "SU"), []<Trait>, [Commutative])>;
+// A scalar holds four bytes.
+def SPIRV_Unpacked : MeaningOfOne<(ite (i_eq (v_count $a), 1), (v_regroup $a, I8), $a)>;
+
+foreach kind = [["S", "signed", "s", "s"], ["U", "unsigned", "u", "u"], ["SU", "signed by unsigned", "s", "u"]] in {
+  defvar first = (!cast<MeaningOperator>(kind[2] # "_resize") (SPIRV_Unpacked $vector1), $result);
+  defvar second = (!cast<MeaningOperator>(kind[3] # "_resize") (SPIRV_Unpacked $vector2), $result);
+  def SPIRV_#kind[0]#DotOp : SPIRV_IntegerDotOp<kind[0] # "Dot", "The wrapping dot product of " # kind[1] # " integers.",
+      (ins), !if(!eq(kind[0], "SU"), []<Trait>, [Commutative])> {
+    let meaning = (v_reduce (i_add $so_far, $next), (i_mul first, second));
+  }
   def SPIRV_#kind[0]#DotAccSatOp : SPIRV_IntegerDotOp<kind[0] # "DotAccSat",
-    "Adds the dot product of " # kind[1] # " integers, saturating.", (ins SPIRV_Integer:$accumulator),
-    [AllTypesMatch<["accumulator", "result"]>]>;
+      "Adds the dot product of " # kind[1] # " integers, saturating. It is poison if the product itself overflows.",
+      (ins SPIRV_Integer:$accumulator), [AllTypesMatch<["accumulator", "result"]>]> {
+    let meaning = (!cast<MeaningOperator>(kind[2] # "_add_saturated") $accumulator, (v_reduce
+      (poison_if (!cast<MeaningOperator>(kind[2] # "_add_wraps") $so_far, $next), (i_add $so_far, $next)),
+      (poison_if (!cast<MeaningOperator>(kind[2] # "_mul_wraps") first, second), (i_mul first, second))));
+  }
 }
 
 // The first operand, as a row if it is a vector, times the second, as a column if it is a vector.
@@ -130,12 +222,19 @@ class SPIRV_ProductOp<string name, string text, dag factors, TypeConstraint type
 }
 
 defvar SPIRV_FloatVector = SPIRV_VectorOf<SPIRV_Float>;
+def SPIRV_Transformed : MeaningOfTwo<(roughly (v_sum (v_each:$i (v_count $b), (f_mul (v_part $a, $i), (v_part $b, $i)))))>;
 def SPIRV_MatrixTimesMatrixOp : SPIRV_ProductOp<"MatrixTimesMatrix", "The product of two matrices.",
-  (ins SPIRV_MatrixType:$leftmatrix, SPIRV_MatrixType:$rightmatrix), SPIRV_MatrixType>;
+  (ins SPIRV_MatrixType:$leftmatrix, SPIRV_MatrixType:$rightmatrix), SPIRV_MatrixType> {
+  let meaning = (v_each:$i (v_count $rightmatrix), (SPIRV_Transformed $leftmatrix, (v_part $rightmatrix, $i)));
+}
 def SPIRV_MatrixTimesVectorOp : SPIRV_ProductOp<"MatrixTimesVector", "A matrix times a column.",
-  (ins SPIRV_MatrixType:$matrix, SPIRV_FloatVector:$vector), SPIRV_FloatVector>;
+  (ins SPIRV_MatrixType:$matrix, SPIRV_FloatVector:$vector), SPIRV_FloatVector> {
+  let meaning = (SPIRV_Transformed $matrix, $vector);
+}
 def SPIRV_VectorTimesMatrixOp : SPIRV_ProductOp<"VectorTimesMatrix", "A row times a matrix.",
-  (ins SPIRV_FloatVector:$vector, SPIRV_MatrixType:$matrix), SPIRV_FloatVector>;
+  (ins SPIRV_FloatVector:$vector, SPIRV_MatrixType:$matrix), SPIRV_FloatVector> {
+  let meaning = (v_each:$i (v_count $matrix), (SPIRV_DotProduct $vector, (v_part $matrix, $i)));
+}
 
 def SPIRV_OuterProductOp : SPIRV_CoreOp<"OuterProduct", "A column times a row.", [Pure,
     TypeDerivedFrom<"the result has a column like 'vector1' for each element of 'vector2'", ["vector1", "vector2"],
@@ -143,6 +242,7 @@ def SPIRV_OuterProductOp : SPIRV_CoreOp<"OuterProduct", "A column times a row.",
   let arguments = (ins SPIRV_FloatVector:$vector1, SPIRV_FloatVector:$vector2);
   let results = (outs SPIRV_MatrixType:$result);
   let assemblyFormat = SPIRV_ArrowFormat;
+  let meaning = (v_each:$i (v_count $vector2), (f_mul $vector1, (v_part $vector2, $i)));
 }
 
 def SPIRV_TransposeOp : SPIRV_CoreOp<"Transpose", "Swaps rows and columns.",
@@ -150,6 +250,7 @@ def SPIRV_TransposeOp : SPIRV_CoreOp<"Transpose", "Swaps rows and columns.",
   let arguments = (ins SPIRV_MatrixType:$matrix);
   let results = (outs SPIRV_MatrixType:$result);
   let assemblyFormat = SPIRV_ArrowFormat;
+  let meaning = (v_transpose $matrix);
 }
 
 defvar SPIRV_AnyMatrix = AnyTypeOf<[SPIRV_MatrixType, SPIRV_CooperativeMatrixType]>;
@@ -159,6 +260,7 @@ def SPIRV_MatrixTimesScalarOp : SPIRV_CoreOp<"MatrixTimesScalar", "Scales a matr
   let arguments = (ins SPIRV_AnyMatrix:$matrix, SPIRV_Float:$scalar);
   let results = (outs SPIRV_AnyMatrix:$result);
   let assemblyFormat = "operands attr-dict `:` type($matrix) `,` type($scalar)";
+  let meaning = (f_mul $matrix, $scalar);
 }
 
 #endif

@@ -12,13 +12,13 @@ include "spirv/memory.td"
 
 class SPIRV_Named<string name> { Op op = !cast<Op>("SPIRV_" # name # "Op"); }
 
-// Ops on constants. Specialization evaluates them in the same way.
+// The ops that MLIR folds on constants.
 foreach name = ["IAdd", "ISub", "IMul", "SDiv", "UDiv", "SMod", "SRem", "UMod", "SNegate", "Not", "BitwiseAnd",
                 "BitwiseOr", "BitwiseXor", "ShiftLeftLogical", "ShiftRightLogical", "ShiftRightArithmetic", "IEqual",
                 "INotEqual", "SLessThan", "SLessThanEqual", "SGreaterThan", "SGreaterThanEqual", "ULessThan",
                 "ULessThanEqual", "UGreaterThan", "UGreaterThanEqual", "LogicalEqual", "LogicalNotEqual", "LogicalNot",
                 "Select", "CompositeExtract"] in
-  def : NativeFold<SPIRV_Named<name>.op, "canonicalize::constants">;
+  def : FoldByMeaning<SPIRV_Named<name>.op>;
 
 class SPIRV_Identity<Op op, int neutral> : Fold<(op $x, neutral), (replaceWithValue $x)>;
 class SPIRV_Absorbs<Op op, int operand, int value>

@@ -9,6 +9,8 @@ def SPIRV : Dialect<"spirv", "SPIR-V, the binary language of Vulkan shaders and 
   let constantMaterializer = "constant::materialize";
   let attributeVerifier = "attributes::verify_attached";
   let opFallback = "derived::by_mnemonic";
+  let composites = "composite::COMPOSITES";
+  let foldsConstants = false;
 }
 
 class SPIRV_Path<string name> { string path = "opwright::dialect::spirv::" # name; }

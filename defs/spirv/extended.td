@@ -2,19 +2,20 @@
 #ifndef OPWRIGHT_SPIRV_EXTENDED
 #define OPWRIGHT_SPIRV_EXTENDED
 
-include "spirv/types.td"
+include "spirv/formulas.td"
 
 // Operands and a result of one type.
 class SPIRV_Signature<TypeConstraint type, list<string> names> {
   dag arguments = !dag(ins, !listsplat(type, !size(names)), names);
   dag results = (outs type:$result);
+  list<string> operands = names;
   string format = !if(!eq(!size(names), 1), SPIRV_UnaryFormat, SPIRV_ResultTypeFormat);
 }
 class SPIRV_Unary<TypeConstraint type> : SPIRV_Signature<type, ["operand"]>;
 class SPIRV_Binary<TypeConstraint type> : SPIRV_Signature<type, ["lhs", "rhs"]>;
 class SPIRV_Ternary<TypeConstraint type> : SPIRV_Signature<type, ["x", "y", "z"]>;
 
-// Each row is a name and a summary.
+// Each row is a name and a summary. The meaning of `Name` is the function `SPIRV_GL_Name` or `SPIRV_CL_Name`.
 class SPIRV_Family<SPIRV_Signature shape, list<list<string>> all> {
   SPIRV_Signature signature = shape;
   list<list<string>> rows = all;
@@ -61,6 +62,7 @@ foreach family = [
 ] in
   foreach row = family.rows in
     def SPIRV_GL#row[0]#Op : SPIRV_GLOp<row[0], row[1], [SPIRV_Elementwise, SPIRV_Narrow]> {
+      let meaning = SPIRV_Formula<"GL_" # row[0], family.signature.operands>.value;
       let arguments = family.signature.arguments;
       let results = family.signature.results;
       let assemblyFormat = family.signature.format;
@@ -82,6 +84,7 @@ foreach family = [
 ] in
   foreach row = family.rows in
     def SPIRV_CL#row[0]#Op : SPIRV_CLOp<!tolower(row[!if(!eq(!size(row), 3), 2, 0)]), row[1], [SPIRV_Elementwise]> {
+      let meaning = SPIRV_Formula<"CL_" # row[0], family.signature.operands>.value;
       let arguments = family.signature.arguments;
       let results = family.signature.results;
       let assemblyFormat = family.signature.format;
@@ -101,41 +104,65 @@ class SPIRV_GLFunction<string name, string text, dag operands, TypeConstraint ty
 }
 
 def SPIRV_GLLengthOp : SPIRV_GLFunction<"Length", "The length of a vector.", (ins SPIRV_Floats:$operand), SPIRV_Float,
-  [Pure, ElementTypeOf<"operand", "result">]>;
+  [Pure, ElementTypeOf<"operand", "result">]> { let meaning = (SPIRV_Length $operand); }
 def SPIRV_GLDistanceOp : SPIRV_GLFunction<"Distance", "The distance between two points.",
-  (ins SPIRV_Floats:$p0, SPIRV_Floats:$p1), SPIRV_Float, [Pure, SameTypeOperands, ElementTypeOf<"p0", "result">]>;
+  (ins SPIRV_Floats:$p0, SPIRV_Floats:$p1), SPIRV_Float, [Pure, SameTypeOperands, ElementTypeOf<"p0", "result">]> {
+  let meaning = (SPIRV_Length (f_sub $p0, $p1));
+}
 def SPIRV_GLRefractOp : SPIRV_GLFunction<"Refract", "`i`, refracted at the normal `n`.",
-  (ins SPIRV_Floats:$i, SPIRV_Floats:$n, SPIRV_Float:$eta), SPIRV_Floats, [Pure, AllTypesMatch<["i", "n", "result"]>]>;
+  (ins SPIRV_Floats:$i, SPIRV_Floats:$n, SPIRV_Float:$eta), SPIRV_Floats, [Pure, AllTypesMatch<["i", "n", "result"]>]> {
+  let meaning = (ite (f_lt (f_sub:$k 1, (f_mul (f_mul (f_convert:$ratio $eta, $i), $ratio),
+                                                (f_sub 1, (f_mul (SPIRV_DotProduct:$cosine $n, $i), $cosine)))), 0),
+                     0, (f_sub (f_mul $ratio, $i), (f_mul (f_add (f_mul $ratio, $cosine), (f_sqrt $k)), $n)));
+}
 
 def SPIRV_Square : Verify<"arithmetic::square", (args $operand)>;
 def SPIRV_GLDeterminantOp : SPIRV_GLFunction<"Determinant", "The determinant.", (ins SPIRV_MatrixType:$operand), SPIRV_Float,
-  [Pure, SPIRV_Square, TypesMatchWith<"the result has the elements' type", "operand", "result", "arithmetic::component">]>;
+  [Pure, SPIRV_Square, TypesMatchWith<"the result has the elements' type", "operand", "result", "arithmetic::component">]> {
+  let meaning = (SPIRV_Determinant $operand);
+}
 def SPIRV_GLMatrixInverseOp : SPIRV_GLFunction<"MatrixInverse", "The inverse.", (ins SPIRV_MatrixType:$operand),
-  SPIRV_MatrixType, [Pure, SPIRV_Square, SameOperandsAndResultType]>;
+  SPIRV_MatrixType, [Pure, SPIRV_Square, SameOperandsAndResultType]> {
+  let meaning = (v_each:$column (v_count $operand), (v_each:$row (v_count $operand), (f_div
+    (SPIRV_Alternating (SPIRV_Determinant (SPIRV_Minor $operand, $row, $column)), (i_add $row, $column)),
+    (SPIRV_Determinant $operand))));
+  let poisonIf = (f_eq (SPIRV_Determinant $operand), 0);
+}
 
 def SPIRV_GLModfOp : SPIRV_GLFunction<"Modf", "The fraction; stores the whole part.",
   (ins SPIRV_Floats:$x, SPIRV_PointerType:$whole), SPIRV_Floats,
   [AllTypesMatch<["x", "result"]>, SPIRV_PointeeOf<"whole", "x">]>;
 def SPIRV_GLModfStructOp : SPIRV_GLFunction<"ModfStruct", "The fraction and the whole part.", (ins SPIRV_Floats:$operand),
   SPIRV_StructType, [Pure, TypesMatchWith<"the result is a struct of two members with the operand's type", "result",
-                                          "operand", "arithmetic::half_of_pair">]>;
+                                          "operand", "arithmetic::half_of_pair">]> {
+  let meaning = (v_parts (f_copy_sign (ite (f_is_infinite $operand), 0, (f_sub $operand, (f_trunc:$whole $operand))),
+                                      $operand), $whole);
+}
 def SPIRV_GLFrexpOp : SPIRV_GLFunction<"Frexp", "The significand; stores the exponent.",
   (ins SPIRV_Floats:$x, SPIRV_PointerType:$exp), SPIRV_Floats,
   [AllTypesMatch<["x", "result"]>, Verify<"arithmetic::stores_exponent", (args $x, $exp)>]>;
 def SPIRV_GLFrexpStructOp : SPIRV_GLFunction<"FrexpStruct", "The significand and the exponent.",
   (ins SPIRV_Floats:$operand), SPIRV_StructType,
-  [Pure, SPIRV_Narrow, Verify<"arithmetic::splits_exponent", (args $operand, $result)>]>;
+  [Pure, SPIRV_Narrow, Verify<"arithmetic::splits_exponent", (args $operand, $result)>]> {
+  let meaning = (v_parts (poison_if (i_not:$lacks (f_is_finite $operand)),
+                                    (f_scale $operand, (i_neg (f_exponent:$exponent $operand, I32)))),
+                         (poison_if $lacks, $exponent));
+}
 
 def SPIRV_GLLdexpOp : SPIRV_GLOp<"Ldexp", "`x` times two to the power `exp`.",
     [Pure, AllTypesMatch<["x", "y"]>, SameOperandsAndResultShape]> {
   let arguments = (ins SPIRV_Floats:$x, SPIRV_Integers:$exp);
   let results = (outs SPIRV_Floats:$y);
   let assemblyFormat = "attr-dict $x `:` type($x) `,` $exp `:` type($exp) `->` type($y)";
+  let meaning = (ite (f_is_normal (f_scale (typed_like 1, $x), (s_min $exp, 0))), (f_scale:$exact $x, $exp),
+                     (one_of $exact, (f_copy_sign 0, $x)));
+  let poisonIf = (i_or (f_is_infinite $y), (f_is_infinite (f_scale (typed_like "0.5", $x), $exp)));
 }
 
 def SPIRV_GLFMixOp : SPIRV_GLFunction<"FMix", "`x * (1 - a) + y * a`",
     (ins SPIRV_Floats:$x, SPIRV_Floats:$y, SPIRV_Floats:$a), SPIRV_Floats, [SPIRV_Elementwise]> {
   let assemblyFormat = "attr-dict $x `:` type($x) `,` $y `:` type($y) `,` $a `:` type($a) `->` type($result)";
+  let meaning = (roughly (f_add (f_mul $x, (f_sub 1, $a)), (f_mul $y, $a)));
 }
 
 class SPIRV_Packing<string format, string words, TypeConstraint many, TypeConstraint one = SPIRV_Int32> {
@@ -151,10 +178,14 @@ foreach row = [SPIRV_Packing<"Half2x16", "two f16", SPIRV_Vec<2, F32>>,
                SPIRV_Packing<"Snorm4x8", "four signed fractions", SPIRV_Vec<4, F32>>,
                SPIRV_Packing<"Unorm4x8", "four unsigned fractions", SPIRV_Vec<4, F32>>,
                SPIRV_Packing<"Double2x32", "the halves of an f64", SPIRV_Vec<2, SPIRV_Int32>, F64>] in {
-  def SPIRV_GLPack#row.name#Op
-      : SPIRV_GLFunction<"Pack" # row.name, "Packs " # row.text # ".", (ins row.unpacked:$operand), row.packed>;
-  def SPIRV_GLUnpack#row.name#Op
-      : SPIRV_GLFunction<"Unpack" # row.name, "Unpacks " # row.text # ".", (ins row.packed:$operand), row.unpacked>;
+  def SPIRV_GLPack#row.name#Op : SPIRV_GLFunction<"Pack" # row.name, "Packs " # row.text # ", the first in the lowest bits.",
+                                                  (ins row.unpacked:$operand), row.packed> {
+    let meaning = (v_regroup SPIRV_Formula<"GL_Pack" # row.name, ["operand"]>.value, $result);
+  }
+  def SPIRV_GLUnpack#row.name#Op : SPIRV_GLFunction<"Unpack" # row.name,
+      "Unpacks " # row.text # ", the first from the lowest bits.", (ins row.packed:$operand), row.unpacked> {
+    let meaning = SPIRV_Formula<"GL_Unpack" # row.name, ["operand"]>.value;
+  }
 }
 
 class SPIRV_InterpolateOp<string place, string text, dag more> : SPIRV_GLFunction<"InterpolateAt" # place, text,

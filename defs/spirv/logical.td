@@ -27,26 +27,47 @@ class SPIRV_Compared<string name, TypeConstraint of, string words> {
 defvar SPIRV_FloatOrders = [SPIRV_Compared<"FOrd", SPIRV_Floats, "of floats, false if either is NaN.">,
                             SPIRV_Compared<"FUnord", SPIRV_Floats, "of floats, true if either is NaN.">];
 
+// The meaning of a comparison with this prefix and this relation, such as `lt`.
+class SPIRV_Relation<string prefix, string relation> {
+  defvar family = !cond(!eq(!substr(prefix, 0, 1), "F"): "f", !eq(prefix, "S"): "s", !eq(prefix, "U"): "u", true: "i");
+  defvar holds = (!cast<MeaningOperator>(family # "_" # relation) $operand1, $operand2);
+  dag value = !if(!eq(prefix, "FUnord"), (i_or (f_unordered $operand1, $operand2), holds), holds);
+}
+
 foreach kind = !listconcat(SPIRV_FloatOrders, [SPIRV_Compared<"I", SPIRV_Integers, "of integers.">,
                                                SPIRV_Compared<"Logical", SPIRV_Bools, "of booleans.">]) in
-  foreach test = [["Equal", "`==` "], ["NotEqual", "`!=` "]] in
+  foreach test = [["Equal", "`==` ", "eq"], ["NotEqual", "`!=` ", "ne"]] in
     def SPIRV_#kind.prefix#test[0]#Op
-        : SPIRV_CompareOp<kind.prefix # test[0], test[1] # kind.text, kind.type, [Commutative]>;
+        : SPIRV_CompareOp<kind.prefix # test[0], test[1] # kind.text, kind.type, [Commutative]> {
+      let meaning = SPIRV_Relation<kind.prefix, test[2]>.value;
+    }
 
 foreach kind = !listconcat(SPIRV_FloatOrders, [SPIRV_Compared<"S", SPIRV_Integers, "of signed integers.">,
                                                SPIRV_Compared<"U", SPIRV_Integers, "of unsigned integers.">]) in
-  foreach test = [["LessThan", "`<` "], ["LessThanEqual", "`<=` "], ["GreaterThan", "`>` "],
-                  ["GreaterThanEqual", "`>=` "]] in
-    def SPIRV_#kind.prefix#test[0]#Op : SPIRV_CompareOp<kind.prefix # test[0], test[1] # kind.text, kind.type>;
+  foreach test = [["LessThan", "`<` ", "lt"], ["LessThanEqual", "`<=` ", "le"], ["GreaterThan", "`>` ", "gt"],
+                  ["GreaterThanEqual", "`>=` ", "ge"]] in
+    def SPIRV_#kind.prefix#test[0]#Op : SPIRV_CompareOp<kind.prefix # test[0], test[1] # kind.text, kind.type> {
+      let meaning = SPIRV_Relation<kind.prefix, test[2]>.value;
+    }
 
-def SPIRV_OrderedOp : SPIRV_CompareOp<"Ordered", "Whether neither is NaN.", SPIRV_Floats, [Commutative]>;
-def SPIRV_UnorderedOp : SPIRV_CompareOp<"Unordered", "Whether either is NaN.", SPIRV_Floats, [Commutative]>;
-def SPIRV_LogicalAndOp : SPIRV_CompareOp<"LogicalAnd", "Whether both hold.", SPIRV_Bools, [Commutative]>;
-def SPIRV_LogicalOrOp : SPIRV_CompareOp<"LogicalOr", "Whether either holds.", SPIRV_Bools, [Commutative]>;
-def SPIRV_LogicalNotOp : SPIRV_TestOp<"LogicalNot", "The opposite.", SPIRV_Bools>;
-def SPIRV_IsFiniteOp : SPIRV_TestOp<"IsFinite", "Whether a float is neither infinite nor NaN.">;
-def SPIRV_IsInfOp : SPIRV_TestOp<"IsInf", "Whether a float is infinite.">;
-def SPIRV_IsNanOp : SPIRV_TestOp<"IsNan", "Whether a float is NaN.">;
+def SPIRV_OrderedOp : SPIRV_CompareOp<"Ordered", "Whether neither is NaN.", SPIRV_Floats, [Commutative]> {
+  let meaning = (i_not (f_unordered $operand1, $operand2));
+}
+def SPIRV_UnorderedOp : SPIRV_CompareOp<"Unordered", "Whether either is NaN.", SPIRV_Floats, [Commutative]> {
+  let meaning = (f_unordered $operand1, $operand2);
+}
+def SPIRV_LogicalAndOp : SPIRV_CompareOp<"LogicalAnd", "Whether both hold.", SPIRV_Bools, [Commutative]> {
+  let meaning = (i_and $operand1, $operand2);
+}
+def SPIRV_LogicalOrOp : SPIRV_CompareOp<"LogicalOr", "Whether either holds.", SPIRV_Bools, [Commutative]> {
+  let meaning = (i_or $operand1, $operand2);
+}
+def SPIRV_LogicalNotOp : SPIRV_TestOp<"LogicalNot", "The opposite.", SPIRV_Bools> { let meaning = (i_not $operand); }
+def SPIRV_IsFiniteOp : SPIRV_TestOp<"IsFinite", "Whether a float is neither infinite nor NaN."> {
+  let meaning = (f_is_finite $operand);
+}
+def SPIRV_IsInfOp : SPIRV_TestOp<"IsInf", "Whether a float is infinite."> { let meaning = (f_is_infinite $operand); }
+def SPIRV_IsNanOp : SPIRV_TestOp<"IsNan", "Whether a float is NaN."> { let meaning = (f_is_nan $operand); }
 
 class SPIRV_VoteOp<string name, string text> : SPIRV_CoreOp<name, text, [Pure]> {
   let arguments = (ins SPIRV_VectorOf<I1>:$vector);
@@ -54,8 +75,12 @@ class SPIRV_VoteOp<string name, string text> : SPIRV_CoreOp<name, text, [Pure]> 
   let assemblyFormat = "$vector attr-dict `:` type($vector)";
 }
 
-def SPIRV_AnyOp : SPIRV_VoteOp<"Any", "Whether any element is true.">;
-def SPIRV_AllOp : SPIRV_VoteOp<"All", "Whether every element is true.">;
+def SPIRV_AnyOp : SPIRV_VoteOp<"Any", "Whether any element is true."> {
+  let meaning = (v_reduce (i_or $so_far, $next), $vector);
+}
+def SPIRV_AllOp : SPIRV_VoteOp<"All", "Whether every element is true."> {
+  let meaning = (v_reduce (i_and $so_far, $next), $vector);
+}
 
 def SPIRV_SelectOp : SPIRV_CoreOp<"Select", "One of two values, or of each two elements.",
     [Pure, AllTypesMatch<["true_value", "false_value", "result"]>]> {
@@ -63,6 +88,7 @@ def SPIRV_SelectOp : SPIRV_CoreOp<"Select", "One of two values, or of each two e
   let results = (outs SPIRV_Type:$result);
   let assemblyFormat = "operands attr-dict `:` type($condition) `,` type($result)";
   let verifier = "composite::verify_select";
+  let meaning = (ite $condition, $true_value, $false_value);
 }
 
 def SPIRV_KHRAssumeTrueOp : SPIRV_VendorOp<"KHR", "AssumeTrue", "Promises that a condition holds."> {

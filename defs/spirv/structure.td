@@ -87,6 +87,7 @@ def SPIRV_EXTConstantCompositeReplicateOp : SPIRV_Op<"EXT.ConstantCompositeRepli
 def SPIRV_UndefOp : SPIRV_CoreOp<"Undef", "An undefined value.", [Pure]> {
   let results = (outs SPIRV_Type:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
+  let meaning = (poisoned $result);
 }
 
 def SPIRV_SpecConstantOp : SPIRV_SymbolOp<"SpecConstant", "A scalar that can be set when a pipeline is made."> {

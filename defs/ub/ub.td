@@ -7,6 +7,7 @@ include "prelude.td"
 def UB : Dialect<"ub", "Undefined values."> {
   let rustModule = "opwright::dialect::ub";
   let constantMaterializer = "materialize";
+  let foldsConstants = false;
 }
 
 def UB_PoisonAttr : AttrDef<UB, "poison", "The value of `ub.poison`.">;
@@ -16,6 +17,7 @@ def UB_PoisonOp : Op<UB, "poison", [Pure]> {
   let arguments = (ins OptionalAttr<UB_PoisonAttr>:$value);
   let results = (outs AnyType:$result);
   let assemblyFormat = "attr-dict (`<` qualified($value)^ `>`)? `:` type($result)";
+  let meaning = (poisoned $result);
 }
 
 def UB_UnreachableOp : Op<UB, "unreachable", [Terminator]> {

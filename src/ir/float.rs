@@ -106,10 +106,9 @@ impl FloatKind {
         })
     }
 
-    /// The nearest value, with a zero of its sign in place of a subnormal one.
-    pub(crate) fn quantize(self, value: f64) -> Option<f64> {
-        let (rounded, bias) = (self.decode(self.encode(value)?)?, FORMATS[self as usize].4);
-        Some(if rounded.abs() < 2f64.powi(1 - bias) { 0f64.copysign(value) } else { rounded })
+    /// The least positive number that has a whole significand.
+    pub(crate) fn least_normal(self) -> f64 {
+        2f64.powi(1 - FORMATS[self as usize].4)
     }
 
     /// The value of `bits`, exactly. `None` for a format whose constants are held as bits only.
@@ -159,8 +158,5 @@ mod tests {
         let half = |value| FloatKind::F16.encode(value).unwrap();
         assert_eq!([half(2049.0), half(2051.0), half(65519.0), half(65520.0)], [0x6800, 0x6802, 0x7BFF, 0x7C00]);
         assert_eq!([half(2f64.powi(-25)), half(-0.0), half(1e300)], [0, 0x8000, 0x7C00]);
-        let quantized =
-            [2f64.powi(-14), -2f64.powi(-15)].map(|value| FloatKind::F16.quantize(value).unwrap().to_bits());
-        assert_eq!(quantized, [2f64.powi(-14), -0.0].map(f64::to_bits));
     }
 }

@@ -1,7 +1,10 @@
 //! Arithmetic on constants, element by element: the helpers that the prelude's pattern classes name.
 
-use super::Rewriter;
-use crate::ir::{Attr, Type, Value};
+use super::{NoMatch, Outcome, Rewriter};
+use crate::ir::{Attr, Op, OpDef, Type, Value, Values};
+use crate::meaning::constant::{self, Purpose};
+use crate::meaning::datum::Shapes;
+use crate::meaning::unfold::Instance;
 use smallvec::SmallVec;
 
 /// One element of a constant, of at most 64 bits.
@@ -101,6 +104,20 @@ pub fn lanewise2<R: Into<Number>>(
     _: &Rewriter<'_>,
 ) -> Option<Attr> {
     lanewise(ty, [a, b], |[a, b]| f(a, b).map(Into::into))
+}
+
+/// Replaces `op` with what its meaning gives, if its operands are constants and the result is a value.
+pub fn by_meaning(op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
+    let constants = constant::of_op(op, rewriter, Purpose::Fold, 64).ok_or(NoMatch::SILENT)?;
+    let values = constants.into_iter().zip(op.result_types(rewriter));
+    let values = values.map(|(attr, ty)| rewriter.materialize(op, attr, Some(ty))).collect::<Outcome<Values>>()?;
+    rewriter.replace(op, &values)
+}
+
+/// What the op `def` gives for two constants, as a pattern's helper.
+pub fn evaluated(ty: Type, a: Attr, b: Attr, def: &'static OpDef, _: &Rewriter<'_>) -> Option<Attr> {
+    let operands = [(a, a.ty().unwrap_or(ty)), (b, b.ty().unwrap_or(ty))];
+    Some(constant::of_instance(Instance::plain(def, ty), &operands, Shapes::of(def.dialect), Purpose::Fold)?[0])
 }
 
 /// The low bits of `value`, as an integer scalar or splat.

@@ -2,8 +2,10 @@
 
 use super::Rewriter;
 use crate::ir::{Attr, Context, Dialect, Op, OpDef, Origin, Type, Value, Values};
+use crate::meaning::Meaning;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::sync::{Mutex, PoisonError};
 
 /// A rule does not apply. The reason, if it gives one, is shown when a conversion finds no rule at all.
 #[derive(Clone, Debug, Default)]
@@ -139,6 +141,12 @@ impl Rule {
     ) -> Rule {
         Rule { name, root, benefit, declarative, origin, converts, apply }
     }
+
+    /// The fold of an op's constant operands by its meaning. It comes before any rule of an ordinary benefit.
+    #[doc(hidden)]
+    pub const fn by_meaning(root: &'static OpDef, origin: Origin) -> Rule {
+        Rule::new("its meaning", root, 13, (true, false), origin, super::constant::by_meaning)
+    }
 }
 
 /// The rules of one `PatternSet` record.
@@ -213,9 +221,21 @@ impl Patterns {
     }
 
     fn with(context: &Context, rules: impl Iterator<Item = &'static Rule>) -> Patterns {
-        Patterns {
-            folds: Index::new(added(context, "fold").chain(dialect_rules(context).flat_map(|rules| rules.folds))),
-            rules: Index::new(rules),
-        }
+        let folds = added(context, "fold").chain(dialect_rules(context).flat_map(|rules| rules.folds));
+        Patterns { folds: Index::new(folds_of_added_ops(context).into_iter().chain(folds)), rules: Index::new(rules) }
     }
+}
+
+/// An op that was registered alone has no dialect to bring the fold by its meaning.
+pub(crate) fn folds_of_added_ops(context: &Context) -> Vec<&'static Rule> {
+    static MADE: Mutex<Option<FxHashMap<&OpDef, &Rule>>> = Mutex::new(None);
+    let folded = context.added_ops().into_iter().filter(|def| Meaning::of(def).is_some_and(|meaning| meaning.folds));
+    let rule = |def: &'static OpDef| {
+        let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+        *made
+            .get_or_insert_default()
+            .entry(def)
+            .or_insert_with(|| Box::leak(Box::new(Rule::by_meaning(def, def.origin))))
+    };
+    folded.map(rule).collect()
 }

@@ -29,8 +29,10 @@ impl<'r> Emitter<'_, 'r> {
         let enums =
             self.model.enums.iter().filter(|each| self.is_here(each.record)).map(|each| self.descriptor(&each.path));
         let folders = own_ops().filter_map(|op| Some(self.folder(op, op.folder.as_ref()?)));
-        let (folds, canonicalizations) =
-            (self.rules(Home::Folds(record)).into_iter().chain(folders), self.rules(Home::Canonicalizations(record)));
+        let by_meaning = own_ops().filter_map(|op| self.fold_by_meaning(op));
+        let folds = by_meaning.chain(self.rules(Home::Folds(record))).chain(folders);
+        let canonicalizations = self.rules(Home::Canonicalizations(record));
+        let composites = dialect.composites.iter().map(|hook| self.rust(&hook.path));
         let hook = |hook: &Option<_>, names: &[&str]| {
             let names: Vec<_> = names.iter().map(|name| format_ident!("{name}")).collect();
             let call = hook.as_ref().map(|hook| self.invoke(hook, names.iter().map(|name| quote!(#name))));
@@ -42,7 +44,7 @@ impl<'r> Emitter<'_, 'r> {
         quote! {
             #docs
             pub static DIALECT: ir::Dialect =
-                ir::Dialect::new(#name, &[#(#ops),*], &[#(#types),*], &[#(#attrs),*], &[#(#enums),*], &[&DIALECT_RULES])
+                ir::Dialect::new(#name, &[#(#ops),*], &[#(#types),*], &[#(#attrs),*], &[#(#enums),*], &[&DIALECT_RULES #(, &#composites)*])
                     .with_hooks(#materializer, #verifier, #fallback);
             static DIALECT_RULES: rewrite::DialectRules =
                 rewrite::DialectRules { folds: &[#(#folds),*], canonicalizations: &[#(#canonicalizations),*] };

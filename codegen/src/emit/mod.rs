@@ -6,6 +6,7 @@
 mod dialect;
 mod expr;
 mod format;
+mod meaning;
 mod op;
 mod parametric;
 mod rule;
@@ -36,6 +37,7 @@ pub(crate) fn module(model: &Model<'_>, module: &str, names_hooks: bool, derived
         emitter.parametrics(),
         emitter.interfaces(),
         emitter.ops(),
+        emitter.fallback_meanings().unwrap_or_default(),
         emitter.pattern_sets(),
         emitter.passes(),
     ];
@@ -49,6 +51,7 @@ pub(crate) fn module(model: &Model<'_>, module: &str, names_hooks: bool, derived
         mod #inner {
             use super::*;
             use opwright::ir::{self, Enum as _, OpClass as _, check::SomeValues as _, codec::Codec as _};
+            use opwright::meaning::{Expr as Mx, Form as Mf, Primitive as Mp};
             use opwright::rewrite::{self, IntoOutcome as _};
             use opwright::text::{self, format};
 

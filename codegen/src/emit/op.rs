@@ -156,8 +156,9 @@ impl Emitter<'_, '_> {
         add("default_dialect", !op.default_dialect.is_empty(), &|| {
             quote::ToTokens::to_token_stream(op.default_dialect)
         });
-        add("data", !op.data.is_empty(), &|| {
-            let data = op.data.iter().map(|data| self.datum(op, data));
+        add("data", !op.data.is_empty() || op.meaning.is_some(), &|| {
+            let meaning = op.meaning.as_ref().map(|meaning| self.meaning(meaning));
+            let data = op.data.iter().map(|data| self.datum(op, data)).chain(meaning);
             quote!(&[#(#data),*])
         });
         let def = format_ident!("{}_DEF", op.rust_name);

@@ -7,6 +7,7 @@ pub(crate) mod enums;
 pub(crate) mod format;
 pub(crate) mod hook;
 pub(crate) mod interface;
+pub(crate) mod meaning;
 pub(crate) mod names;
 pub(crate) mod op;
 mod overlap;
@@ -15,6 +16,7 @@ pub(crate) mod pass;
 mod read;
 pub(crate) mod rewrite;
 pub(crate) mod rule;
+mod scalar;
 pub(crate) mod source;
 mod spirv;
 
@@ -32,6 +34,7 @@ pub(crate) struct Dialect<'r> {
     pub materializer: Option<hook::Hook>,
     pub attribute_verifier: Option<hook::Hook>,
     pub op_fallback: Option<hook::Hook>,
+    pub composites: Option<hook::Hook>,
 }
 
 /// Everything that a set of records defines.
@@ -41,6 +44,8 @@ pub(crate) struct Model<'r> {
     pub parametrics: Vec<parametric::Parametric<'r>>,
     pub interfaces: Vec<interface::Interface<'r>>,
     pub ops: Vec<op::Op<'r>>,
+    /// The `FallbackMeaning` records.
+    pub fallbacks: Vec<op::Op<'r>>,
     pub sets: Vec<Record<'r>>,
     pub rules: Vec<rule::Rule<'r>>,
     pub passes: Vec<pass::Pass<'r>>,
@@ -56,8 +61,9 @@ impl<'r> Model<'r> {
             }
             let (materializer, attribute_verifier) =
                 (record.hook("constantMaterializer")?, record.hook("attributeVerifier")?);
-            let op_fallback = record.hook("opFallback")?;
-            Ok(Dialect { record, name, module: record.module()?, materializer, attribute_verifier, op_fallback })
+            let (op_fallback, composites) = (record.hook("opFallback")?, record.hook("composites")?);
+            let module = record.module()?;
+            Ok(Dialect { record, name, module, materializer, attribute_verifier, op_fallback, composites })
         };
         let mut model = Model {
             dialects: records.derived_from("Dialect").map(dialect).collect::<Result<_>>()?,
@@ -65,6 +71,7 @@ impl<'r> Model<'r> {
             parametrics: Vec::new(),
             interfaces: records.derived_from("OpInterface").map(interface::Interface::new).collect::<Result<_>>()?,
             ops: Vec::new(),
+            fallbacks: Vec::new(),
             sets: records.derived_from("PatternSet").collect(),
             rules: Vec::new(),
             passes: Vec::new(),
@@ -72,8 +79,12 @@ impl<'r> Model<'r> {
         };
         model.parametrics =
             records.derived_from("Parametric").map(|record| model.parametric(record)).collect::<Result<_>>()?;
-        model.ops = records.derived_from("Op").map(|record| model.op(record)).collect::<Result<_>>()?;
+        let ops = records.derived_from("Op").map(|record| model.op(record)).collect::<Result<Vec<_>>>()?;
+        (model.fallbacks, model.ops) = ops.into_iter().partition(|op| op.record.is_a("FallbackMeaning"));
         model.op_index = model.ops.iter().enumerate().map(|(index, op)| (op.record, index)).collect();
+        let meanings =
+            model.ops.iter().chain(&model.fallbacks).map(|op| model.meaning(op)).collect::<Result<Vec<_>>>()?;
+        model.ops.iter_mut().chain(&mut model.fallbacks).zip(meanings).for_each(|(op, meaning)| op.meaning = meaning);
         model.rules = records.derived_from("Rule").map(|record| model.rule(record)).collect::<Result<_>>()?;
         model.passes = records.derived_from("Pass").map(|record| model.pass(record)).collect::<Result<_>>()?;
         model.check_names()?;

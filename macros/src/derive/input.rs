@@ -49,6 +49,8 @@ pub(super) struct Op {
     pub traits: Vec<LitStr>,
     pub format: Option<LitStr>,
     pub verifier: Option<LitStr>,
+    /// Each field of the record that belongs to its meaning, with its dag.
+    pub meaning: Vec<(&'static str, LitStr)>,
     pub fields: Vec<Field>,
 }
 
@@ -150,6 +152,7 @@ impl Op {
             traits: Vec::new(),
             format: None,
             verifier: None,
+            meaning: Vec::new(),
             fields: data.fields.iter().map(Field::read).collect::<Result<_>>()?,
         };
         let (mut opcode, mut set) = (None, None);
@@ -174,9 +177,15 @@ impl Op {
                     "traits" => op.traits = strings(meta.value()?)?,
                     "format" => op.format = Some(meta.value()?.parse()?),
                     "verifier" => op.verifier = Some(meta.value()?.parse()?),
-                    _ => return Err(meta.error(
-                        "expected name, opcode, set, min_version, capabilities, extensions, traits, format or verifier",
-                    )),
+                    "meaning" => op.meaning.push(("meaning", meta.value()?.parse()?)),
+                    "poison_if" => op.meaning.push(("poisonIf", meta.value()?.parse()?)),
+                    "undefined_if" => op.meaning.push(("undefinedIf", meta.value()?.parse()?)),
+                    _ => {
+                        return Err(meta.error(
+                            "expected name, opcode, set, min_version, capabilities, extensions, traits, format, \
+                             verifier, meaning, poison_if or undefined_if",
+                        ));
+                    }
                 }
                 Ok(())
             })?;

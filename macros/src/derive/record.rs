@@ -56,6 +56,9 @@ impl Source {
             ),
         );
         op.traits.iter().for_each(|each| source.line(each.span(), each.value() + ","));
+        if !op.meaning.is_empty() {
+            source.line(whole, "Pure,");
+        }
         match &op.encoding {
             Encoding::Core(name) => {
                 source.line(name.span(), format!("SPIRV_Core<{}>,", quoted(name.value().trim_start_matches("Op"))))
@@ -81,6 +84,7 @@ impl Source {
         op.verifier
             .iter()
             .for_each(|path| source.line(path.span(), format!("let verifier = {};", quoted(&path.value()))));
+        op.meaning.iter().for_each(|(field, dag)| source.line(dag.span(), format!("let {field} = {};", dag.value())));
         source.line(whole, "}");
         source
     }

@@ -1,8 +1,8 @@
 //! The `index` dialect.
 
-use crate::ir::{Attr, Builder, Type, Value};
-use crate::rewrite::Rewriter;
-use crate::rewrite::constant::Lane;
+use crate::ir::{Attr, Builder, Op, Type, Value};
+use crate::meaning::constant::{self, Purpose};
+use crate::rewrite::{Folded, Outcome, Rewriter};
 
 crate::generated!("dialect.index");
 
@@ -15,9 +15,9 @@ fn materialize(value: Attr, ty: Type, b: &mut Builder<'_>) -> Option<Value> {
 }
 
 /// Folds only what comes out the same whether `index` has 32 bits or 64.
-fn evaluate(a: Attr, b: Attr, function: fn(Lane, Lane) -> Option<i128>, _: &Rewriter<'_>) -> Option<Attr> {
-    let in_type =
-        |ty: Type, mask: u64| function(Lane { bits: a.as_uint()? & mask, ty }, Lane { bits: b.as_uint()? & mask, ty });
-    let (wide, narrow) = (in_type(Type::I64, u64::MAX)?, in_type(Type::I32, u32::MAX.into())?);
-    (wide as u32 == narrow as u32).then(|| Attr::int_wrapping(Type::INDEX, wide))
+fn fold_at_both_widths(op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
+    let at = |width| constant::of_op(op, rewriter, Purpose::Fold, width).map(|results| results[0]);
+    let low_half = |value: Attr| value.as_int().map(|value| value as u32);
+    let wide = at(64).filter(|&wide| at(32).map(low_half) == Some(low_half(wide)));
+    rewriter.replace_folded(op, wide.map(Folded::Constant))
 }

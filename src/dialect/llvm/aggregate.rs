@@ -3,6 +3,7 @@
 use super::{ArrayType, ConstantOp, ShuffleVectorOp, StructType, is_value_type};
 use crate::ensure;
 use crate::ir::{Attr, Builder, Scope, Type, Value, Verdict};
+use crate::meaning::Composites;
 use crate::text::{Parsed, Parser, Printer};
 
 pub(super) fn materialize(value: Attr, ty: Type, builder: &mut Builder<'_>) -> Option<Value> {
@@ -50,6 +51,23 @@ pub(crate) fn part_type(container: Type, position: &[i64]) -> Option<Type> {
         Some(array) => (0..array.length()).contains(&index).then(|| array.element()),
         None => StructType::cast(ty)?.members().get(usize::try_from(index).ok()?).copied(),
     })
+}
+
+pub(super) static COMPOSITES: Composites =
+    Composites::new(part_count, |ty, index| part_type(ty, &[index as i64]), constant_part)
+        .with_addresses(|ty| super::PointerType::cast(ty).is_some());
+
+fn part_count(ty: Type) -> Option<usize> {
+    let length = ArrayType::cast(ty).map(|array| array.length() as usize);
+    length.or_else(|| Some(StructType::cast(ty)?.members().len()))
+}
+
+/// A constant array is a dense one of all its scalars.
+fn constant_part(value: Attr, ty: Type, index: usize) -> Option<Attr> {
+    let (dense, part) = (value.ty()?, part_type(ty, &[index as i64])?);
+    let count = dense.element_count()? / part_count(ty)?;
+    let bits: Vec<_> = (index * count..(index + 1) * count).map(|at| value.bits_at(at)).collect::<Option<_>>()?;
+    Some(Attr::from_bits(if part.is_scalar() { part } else { Type::vector(count, dense.element()) }, &bits))
 }
 
 pub(super) fn parse_part(container: Type, position: &[i64], parser: &mut Parser<'_>) -> Parsed<Type> {

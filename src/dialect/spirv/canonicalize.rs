@@ -2,17 +2,10 @@
 
 use super::*;
 use crate::ir::{Attr, Block, Op, OpClass, OpState, Value};
-use crate::rewrite::constant::{Lane, lanewise};
+use crate::rewrite::constant::evaluated;
 use crate::rewrite::{NoMatch, Outcome, Rewriter};
 
 const NO: NoMatch = NoMatch::SILENT;
-
-pub(super) fn constants(op: Op, r: &mut Rewriter<'_>) -> Outcome {
-    let value = evaluate::op(op, r).ok_or(NO)?;
-    let ty = op.result(0, r).ty(r);
-    let constant = constant::materialize(value, ty, r).ok_or(NO)?;
-    r.replace(op, &[constant])
-}
 
 /// Whether `mask` has every bit that `narrow` can have.
 pub(super) fn covers(mask: Attr, narrow: Value, r: &Rewriter<'_>) -> bool {
@@ -24,7 +17,7 @@ pub(super) fn nested_remainder(op: UModOp, r: &mut Rewriter<'_>) -> Outcome {
     let inner = UModOp::defining(op.operand1(r), r).ok_or(NO)?;
     let divisors = [inner.operand2(r).constant(r).ok_or(NO)?, op.operand2(r).constant(r).ok_or(NO)?];
     let ty = op.result(r).ty(r);
-    let rest = lanewise(ty, divisors, |[a, b]| a.unsigned().checked_rem(b.unsigned()).map(Into::into));
+    let rest = evaluated(ty, divisors[0], divisors[1], UModOp::def(), r);
     rest.filter(|rest| rest.splat_bits() == Some(0)).ok_or(NO)?;
     let operands = [inner.operand1(r), op.operand2(r)];
     let remainder = r.emit::<UModOp>(ty, &operands);
@@ -108,15 +101,8 @@ pub(super) fn extended(op: Op, r: &mut Rewriter<'_>) -> Outcome {
         let zero = constant(Attr::zero(ty), r)?;
         r.emit::<CompositeConstructOp>(pair, &[low.unwrap_or(zero), zero])
     } else {
-        let whole = |[a, b]: [Lane; 2]| match (adds, is_signed) {
-            (true, _) => a.unsigned() + b.unsigned(),
-            (_, true) => a.signed() * b.signed(),
-            _ => a.unsigned().wrapping_mul(b.unsigned()),
-        };
-        let inputs = [x.constant(r).ok_or(NO)?, known];
-        let halves =
-            [0, 1].map(|half| lanewise(ty, inputs, |lanes| Some((whole(lanes) >> (half * lanes[0].width())).into())));
-        let halves = [constant(halves[0], r)?, constant(halves[1], r)?];
+        let halves = crate::meaning::evaluate(op, r).and_then(|pair| pair[0].as_array()).ok_or(NO)?;
+        let halves = [constant(Some(halves[0]), r)?, constant(Some(halves[1]), r)?];
         let start = r.emit::<UndefOp>(pair, &[]);
         (0..)
             .zip(halves)

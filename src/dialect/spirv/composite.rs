@@ -4,7 +4,10 @@ use super::*;
 use crate::ensure;
 use crate::ir::codec::{Codec, IntArray};
 use crate::ir::{self, Type, TypeKind, Value, Verdict};
+use crate::meaning::Composites;
 use crate::text::{Parsed, Parser, Printer};
+
+pub(super) static COMPOSITES: Composites = Composites::new(part_count, part_type, constant_part);
 
 /// The type of the part at `index` of a composite. Only a struct looks at the index.
 pub fn part_type(ty: Type, index: usize) -> Option<Type> {

@@ -4,7 +4,7 @@
 //! They all look like `spirv.mlir.instruction` without its opcode: any operands, at most one result, and `literals`.
 
 use super::grammar::{Op as Core, OpenclStd100Op};
-use super::{DIALECT, Instruction, InstructionOp, Opcode};
+use super::{DIALECT, FALLBACK_MEANINGS, Instruction, InstructionOp, Opcode};
 use crate::ir::{Arity, Attr, Body, Op, OpClass, OpDef, Slot, Traits, ValueSpec};
 use crate::text::format::{Element, Field, Syntax};
 use crate::text::{Parsed, Parser, Printer};
@@ -97,7 +97,9 @@ fn derive(opcode: Opcode) -> Option<&'static OpDef> {
         _ => return None,
     };
     let like = InstructionOp::def();
-    let data: [&'static (dyn Any + Sync); 2] = [Box::leak(Box::new(Instruction { opcode })), &Derived];
+    let mut data: Vec<&'static (dyn Any + Sync)> = vec![Box::leak(Box::new(Instruction { opcode })), &Derived];
+    let meaning = FALLBACK_MEANINGS.iter().find(|row| Some(row.0) == name.strip_prefix("spirv."));
+    data.extend(meaning.map(|row| row.2 as &(dyn Any + Sync)));
     let results: &[ValueSpec] = if arity.is_some() { like.results } else { &[] };
     Some(Box::leak(Box::new(OpDef {
         name: name.leak(),
@@ -108,7 +110,7 @@ fn derive(opcode: Opcode) -> Option<&'static OpDef> {
         attrs: &like.attrs[like.attr_index("literals")?..],
         arguments: &[Slot::Attr(0), Slot::Operand(0)],
         syntax: &SYNTAX,
-        data: Box::leak(Box::new(data)),
+        data: data.leak(),
         origin: like.origin,
         ..OpDef::BLANK
     })))

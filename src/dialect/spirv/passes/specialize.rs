@@ -6,6 +6,8 @@ use super::*;
 use crate::dialect::spirv::grammar::Op as Core;
 use crate::ensure;
 use crate::ir::{Attr, AttrKind, Diagnostic, Name, Op, Point, Type, TypeKind};
+use crate::meaning::constant::{Purpose, of_instance, of_op};
+use crate::meaning::datum::Shapes;
 use rustc_hash::FxHashMap;
 
 /// The value and the type of each symbol that is fixed.
@@ -90,7 +92,7 @@ fn computed(op: Op, fixed: &Fixed, table: &Body) -> Option<Attr> {
         _ => Some((attr, attr.ty()?)),
     };
     let whole = |ty, parts: &[Attr]| {
-        Some(evaluate::composite(ty, &parts.iter().map(|&part| Some(known(part)?.0)).collect::<Option<Vec<_>>>()?))
+        Some(composite_of(ty, &parts.iter().map(|&part| Some(known(part)?.0)).collect::<Option<Vec<_>>>()?))
     };
     let ty = Substitution { fixed, types: FxHashMap::default(), fault: None }.ty(symbol_type(op, table)?);
     let replicated = |part| whole(ty, &vec![part; constant::constituent_count(ty).filter(|&count| count < 1 << 16)?]);
@@ -113,12 +115,20 @@ fn computed(op: Op, fixed: &Fixed, table: &Body) -> Option<Attr> {
                 }
             }
             let (&opcode, words) = words.split_first()?;
-            let opcode = Core::from_u32(opcode as u32).filter(|&opcode| SpecConstantOperationOp::can_wrap(opcode))?;
-            // What is undefined, such as a division by zero, may be any value.
-            evaluate::instruction(opcode, ty, &operands, words).or(Attr::zero(ty))
+            let instance = operation::specialized(opcode as u32, ty, words)?;
+            Some(of_instance(instance, &operands, Shapes::of(&DIALECT), Purpose::Specialize)?[0])
         }
         _ => None,
     }
+}
+
+/// The constant of type `ty` with these parts.
+fn composite_of(ty: Type, parts: &[Attr]) -> Attr {
+    if ty.shape().is_none() {
+        return Attr::array(parts);
+    }
+    // A null or an undefined scalar has no bits, and is zero.
+    Attr::from_bits(ty, &parts.iter().map(|part| part.bits_at(0).unwrap_or(0)).collect::<Vec<_>>())
 }
 
 struct Substitution<'a> {
@@ -217,7 +227,7 @@ impl Substitution<'_> {
             let wrapped = SpecConstantOperationOp::cast(op, body).and_then(|operation| operation.wrapped(body));
             let wrapped =
                 wrapped.filter(|inner| inner.operands(body).iter().all(|operand| operand.constant(body).is_some()));
-            let computed = |inner: Op| evaluate::op(inner, body).or(Attr::zero(inner.result(0, body).ty(body)));
+            let computed = |inner: Op| Some(of_op(inner, body, Purpose::Specialize, 64)?[0]);
             if let Some(value) = reference.map(|known| known.0).or_else(|| computed(wrapped?)) {
                 let (old, location) = (op.result(0, body), op.location(body));
                 let constant =

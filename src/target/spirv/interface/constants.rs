@@ -1,185 +1,179 @@
-//! Evaluates the constants that array lengths and workgroup sizes can depend on.
+//! Evaluates the constants that array lengths and workgroup sizes can depend on, by the meanings of their ops.
 //!
 //! Constants follow their operands in a binary, so one pass does it. A constant that cannot be evaluated has no value,
 //! which is an error only where the interface needs it.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use rspirv::spirv::Op;
 
 use super::ScalarType;
+use crate::dialect::spirv::{DIALECT, operation};
+use crate::ir::Type;
+use crate::meaning::Sort;
+use crate::meaning::constant::{Purpose, bits_of, results};
+use crate::meaning::datum::{Datum, Shapes};
 
-#[derive(Clone)]
-enum Value {
-    Scalar(ScalarType, u64),
-    /// The elements, as indices into [`Constants::values`], so that deep nesting needs no recursion.
-    Composite(Rc<[Option<usize>]>),
-    /// Zero, however deeply it is indexed.
-    Null,
-}
+/// The most parts of a composite that is inserted into, and its greatest depth. These bound the work for one instruction.
+const MOST_PARTS: usize = 256;
+const DEEPEST: usize = 32;
+/// The most scalars of an operand that is computed with, and not only taken apart.
+const MOST_COMPUTED: usize = 16;
 
-/// The most elements of a composite that an operation builds, which bounds the work for one instruction.
-const MAX_ELEMENTS: usize = 256;
-
-/// The type of an operation's result, or of each of its components.
-#[derive(Clone, Copy)]
+/// What reflection knows of the type of a constant.
+#[derive(Clone, Copy, Default)]
 pub(super) struct ResultType {
     pub(super) scalar: Option<ScalarType>,
     pub(super) components: Option<u32>,
 }
 
+impl ResultType {
+    /// A scalar or a vector. Any other is `none`, of which nothing is known.
+    fn in_ir(self) -> Type {
+        let element = match self.scalar {
+            Some(ScalarType::Bool) => Type::I1,
+            Some(ScalarType::Signed(width @ 1..=64) | ScalarType::Unsigned(width @ 1..=64)) => Type::int(width),
+            Some(ScalarType::Float(16)) => Type::F16,
+            Some(ScalarType::Float(32)) => Type::F32,
+            Some(ScalarType::Float(64)) => Type::F64,
+            Some(ScalarType::BFloat16) => Type::BF16,
+            _ => return Type::NONE,
+        };
+        match self.components.map(|count| count as usize) {
+            None => element,
+            Some(count @ 1..=MOST_COMPUTED) => Type::vector(count, element),
+            Some(_) => Type::NONE,
+        }
+    }
+}
+
+struct Constant {
+    value: Datum,
+    ty: ResultType,
+    depth: usize,
+}
+
 #[derive(Default)]
-pub(super) struct Constants {
-    values: Vec<Value>,
-    by_id: HashMap<u32, usize>,
+pub(super) struct Constants(HashMap<u32, Constant>);
+
+fn shapes() -> Shapes {
+    Shapes::of(&DIALECT)
 }
 
 impl Constants {
     pub(super) fn define_scalar(&mut self, id: u32, ty: ScalarType, bits: u64) {
-        self.define(id, Value::Scalar(ty, ty.truncate(bits)));
+        let ty = ResultType { scalar: Some(ty), components: None };
+        if let Ok(sort @ (Sort::Int(_) | Sort::Float(_))) = shapes().sort_of_type(ty.in_ir()) {
+            self.0.insert(id, Constant { value: Datum::known(sort, bits), ty, depth: 0 });
+        }
     }
 
-    pub(super) fn define_null(&mut self, id: u32) {
-        self.define(id, Value::Null);
+    pub(super) fn define_null(&mut self, id: u32, ty: ResultType) {
+        self.0.extend(null(ty).map(|value| (id, Constant { value, ty, depth: 1 })));
     }
 
-    pub(super) fn define_composite(&mut self, id: u32, elements: &[u32]) {
-        self.define(id, Value::Composite(elements.iter().map(|&element| self.find(element)).collect()));
+    pub(super) fn define_composite(&mut self, id: u32, ty: ResultType, parts: &[u32]) {
+        let parts: Vec<_> = parts.iter().map(|part| self.0.get(part)).collect();
+        let depth = 1 + parts.iter().flatten().map(|part| part.depth).max().unwrap_or(0);
+        if depth <= DEEPEST {
+            // A part with no value is one that no operation takes.
+            let value = |part: &Option<&Constant>| part.map_or(Datum::Type(Type::NONE), |part| part.value.clone());
+            self.0.insert(id, Constant { value: Datum::Parts(parts.iter().map(value).collect()), ty, depth });
+        }
     }
 
     /// Evaluates an `OpSpecConstantOp`.
-    pub(super) fn define_operation(&mut self, id: u32, ty: ResultType, op: Op, operands: &[u32]) {
-        let value = self.evaluate(ty, op, operands);
-        self.by_id.extend(value.map(|value| (id, value)));
+    pub(super) fn define_operation(&mut self, id: u32, ty: ResultType, opcode: u32, words: &[u32]) {
+        let constant = self.evaluate(ty, opcode, words);
+        self.0.extend(constant.map(|constant| (id, constant)));
+    }
+
+    fn evaluate(&self, ty: ResultType, opcode: u32, words: &[u32]) -> Option<Constant> {
+        let op = Op::from_u32(opcode)?;
+        let count = match op {
+            Op::CompositeExtract => 1,
+            Op::CompositeInsert | Op::VectorShuffle => 2,
+            _ => words.len(),
+        };
+        let (ids, literals) = words.split_at_checked(count).filter(|_| words.len() <= 2 + DEEPEST)?;
+        let operands: Vec<_> = ids.iter().map(|id| self.0.get(id)).collect::<Option<_>>()?;
+        let is_scalar = |operand: &Constant| matches!(operand.value, Datum::Lane(_));
+        let only_moves = matches!(op, Op::CompositeExtract | Op::CompositeInsert)
+            || op == Op::Select && operands.iter().map(|operand| is_scalar(operand)).eq([true, false, false]);
+        let is_small = |operand: &&Constant| match &operand.value {
+            Datum::Parts(parts) => parts.len() <= MOST_COMPUTED && !parts.iter().any(Datum::is_composite),
+            _ => true,
+        };
+        let inserted = if op == Op::CompositeInsert { literals.len() + operands[0].depth } else { 0 };
+        let depth = operands.iter().map(|operand| operand.depth).max()?.max(inserted);
+        if depth > DEEPEST || !only_moves && !operands.iter().all(is_small) {
+            return None;
+        }
+        let literals: Vec<_> = literals.iter().map(|&word| word.into()).collect();
+        let mut values: Vec<_> = operands.iter().map(|operand| operand.value.clone()).collect();
+        if op == Op::CompositeInsert {
+            values[1] = opened(&values[1], &literals)?;
+        } else if op == Op::CompositeExtract && is_null_at(&values[0], &literals)? {
+            return Some(Constant { value: null(ty)?, ty, depth: 1 });
+        }
+        let instance = operation::specialized(opcode, ty.in_ir(), &literals)?;
+        let value = results(&instance, &values, shapes(), Purpose::Specialize)?.pop()?;
+        Some(Constant { value: without_poison(value), ty, depth })
     }
 
     /// The value of an integer constant. A negative one has none, as no size is negative.
     pub(super) fn size(&self, id: u32) -> Option<u64> {
-        self.size_at(self.find(id)?)
+        let constant = self.0.get(&id)?;
+        size_of(&constant.value, constant.ty)
     }
 
     /// [`Constants::size`] of one component of a vector.
     pub(super) fn component_size(&self, id: u32, index: u32) -> Option<u64> {
-        self.size_at(self.element(self.find(id)?, index)?)
-    }
-
-    fn size_at(&self, value: usize) -> Option<u64> {
-        match self.scalar(value)? {
-            (ty @ ScalarType::Signed(_), bits) => ty.sign_extend(bits).try_into().ok(),
-            (_, bits) => Some(bits),
-        }
-    }
-
-    fn define(&mut self, id: u32, value: Value) {
-        let index = self.push(value);
-        self.by_id.insert(id, index);
-    }
-
-    fn push(&mut self, value: Value) -> usize {
-        self.values.push(value);
-        self.values.len() - 1
-    }
-
-    fn find(&self, id: u32) -> Option<usize> {
-        self.by_id.get(&id).copied()
-    }
-
-    fn scalar(&self, value: usize) -> Option<(ScalarType, u64)> {
-        match self.values[value] {
-            Value::Scalar(ty, bits) => Some((ty, bits)),
-            Value::Null => Some((ScalarType::Unsigned(64), 0)),
-            Value::Composite(_) => None,
-        }
-    }
-
-    /// An element of a composite. A scalar stands for each of its own elements, as `OpSelect`'s condition may.
-    fn element(&self, value: usize, index: u32) -> Option<usize> {
-        match &self.values[value] {
-            Value::Composite(elements) => *elements.get(index as usize)?,
-            Value::Null | Value::Scalar(..) => Some(value),
-        }
-    }
-
-    fn elements(&self, value: usize) -> Option<Vec<Option<usize>>> {
-        match &self.values[value] {
-            Value::Composite(elements) if elements.len() <= MAX_ELEMENTS => Some(elements.to_vec()),
-            _ => None,
-        }
-    }
-
-    fn evaluate(&mut self, ty: ResultType, op: Op, operands: &[u32]) -> Option<usize> {
-        let components = ty.components.filter(|&count| count as usize <= MAX_ELEMENTS);
-        let elements = match (op, operands) {
-            (Op::CompositeExtract, [composite, path @ ..]) => {
-                return path.iter().try_fold(self.find(*composite)?, |value, &index| self.element(value, index));
-            }
-            (Op::CompositeInsert, &[object, composite, index]) => {
-                let composite = self.find(composite)?;
-                let of_vector = || Some((0..components?).map(|index| self.element(composite, index)).collect());
-                let mut elements = self.elements(composite).or_else(of_vector)?;
-                *elements.get_mut(index as usize)? = self.find(object);
-                elements
-            }
-            (Op::VectorShuffle, [first, second, picks @ ..]) => {
-                let both = [self.elements(self.find(*first)?)?, self.elements(self.find(*second)?)?].concat();
-                picks.iter().map(|&pick| *both.get(pick as usize)?).collect()
-            }
-            _ if ty.components.is_some() => {
-                (0..components?).map(|index| self.evaluate_component(ty.scalar?, op, operands, index)).collect()
-            }
-            _ => return self.evaluate_component(ty.scalar?, op, operands, 0),
-        };
-        Some(self.push(Value::Composite(elements.into())))
-    }
-
-    fn evaluate_component(&mut self, ty: ScalarType, op: Op, operands: &[u32], index: u32) -> Option<usize> {
-        let operand = |position: usize| self.scalar(self.element(self.find(*operands.get(position)?)?, index)?);
-        let bits = match op {
-            Op::Select => operand(if operand(0)?.1 != 0 { 1 } else { 2 })?.1,
-            _ => apply(op, operand(0)?, operand(usize::from(operands.len() > 1))?)?,
-        };
-        Some(self.push(Value::Scalar(ty, ty.truncate(bits))))
+        let constant = self.0.get(&id)?;
+        size_of(shapes().parts(&constant.value).ok()?.get(index as usize)?, constant.ty)
     }
 }
 
-/// An integer or logical operation. A unary one ignores its second operand. `None` if the result is undefined.
-pub(super) fn apply(op: Op, (a_type, a): (ScalarType, u64), (b_type, b): (ScalarType, u64)) -> Option<u64> {
-    let (signed_a, signed_b) = (a_type.sign_extend(a), b_type.sign_extend(b));
-    let shift = || (b < a_type.bits().min(64).into()).then_some(b);
-    Some(match op {
-        Op::UConvert => a,
-        Op::SConvert => signed_a as u64,
-        Op::SNegate => a.wrapping_neg(),
-        Op::Not => !a,
-        Op::IAdd => a.wrapping_add(b),
-        Op::ISub => a.wrapping_sub(b),
-        Op::IMul => a.wrapping_mul(b),
-        Op::UDiv => a.checked_div(b)?,
-        Op::UMod => a.checked_rem(b)?,
-        Op::SDiv => signed_a.checked_div(signed_b)? as u64,
-        Op::SRem => signed_a.checked_rem(signed_b)? as u64,
-        Op::SMod => match signed_a.checked_rem(signed_b)? {
-            remainder if remainder != 0 && (remainder < 0) != (signed_b < 0) => (remainder + signed_b) as u64,
-            remainder => remainder as u64,
-        },
-        Op::ShiftLeftLogical => a << shift()?,
-        Op::ShiftRightLogical => a >> shift()?,
-        Op::ShiftRightArithmetic => (signed_a >> shift()?) as u64,
-        Op::BitwiseAnd | Op::LogicalAnd => a & b,
-        Op::BitwiseOr | Op::LogicalOr => a | b,
-        Op::BitwiseXor => a ^ b,
-        Op::LogicalNot => (a == 0).into(),
-        Op::IEqual | Op::LogicalEqual => (a == b).into(),
-        Op::INotEqual | Op::LogicalNotEqual => (a != b).into(),
-        Op::ULessThan => (a < b).into(),
-        Op::ULessThanEqual => (a <= b).into(),
-        Op::UGreaterThan => (a > b).into(),
-        Op::UGreaterThanEqual => (a >= b).into(),
-        Op::SLessThan => (signed_a < signed_b).into(),
-        Op::SLessThanEqual => (signed_a <= signed_b).into(),
-        Op::SGreaterThan => (signed_a > signed_b).into(),
-        Op::SGreaterThanEqual => (signed_a >= signed_b).into(),
+fn size_of(value: &Datum, ty: ResultType) -> Option<u64> {
+    let bits = bits_of(value, Purpose::Specialize)?;
+    if let Some(ty @ ScalarType::Signed(_)) = ty.scalar { ty.sign_extend(bits).try_into().ok() } else { Some(bits) }
+}
+
+/// A null struct or array is the number zero, which stands for each of its parts too.
+fn null(ty: ResultType) -> Option<Datum> {
+    if ty.in_ir() == Type::NONE { Some(Datum::Number(0)) } else { shapes().fit(Datum::Number(0), ty.in_ir()).ok() }
+}
+
+/// Whether the part at `path` lies in a null. `None` if there is no such part.
+fn is_null_at(whole: &Datum, path: &[i64]) -> Option<bool> {
+    match (whole, path) {
+        (Datum::Number(_), _) => Some(true),
+        (Datum::Parts(parts), [index, rest @ ..]) => is_null_at(parts.get(*index as usize)?, rest),
+        _ => path.is_empty().then_some(false),
+    }
+}
+
+/// `whole`, with the nulls along `path` written out. `None` if there is no such part, or too much to copy.
+fn opened(whole: &Datum, path: &[i64]) -> Option<Datum> {
+    let Some((&index, rest)) = path.split_first() else { return Some(whole.clone()) };
+    let mut parts = match whole {
+        Datum::Number(_) => vec![whole.clone(); MOST_PARTS],
+        Datum::Parts(parts) if parts.len() <= MOST_PARTS => parts.to_vec(),
         _ => return None,
-    })
+    };
+    let part = parts.get_mut(index as usize)?;
+    *part = opened(part, rest)?;
+    Some(Datum::Parts(parts.into()))
+}
+
+/// Specialization gives zero for poison, and what is computed from it starts from that.
+fn without_poison(value: Datum) -> Datum {
+    let scalar = |datum: &Datum| match (datum, bits_of(datum, Purpose::Specialize)) {
+        (Datum::Lane(lane), Some(bits)) => Datum::known(lane.value.sort, bits),
+        _ => datum.clone(),
+    };
+    match &value {
+        Datum::Parts(parts) if parts.len() <= MOST_COMPUTED => Datum::Parts(parts.iter().map(scalar).collect()),
+        _ => scalar(&value),
+    }
 }

@@ -132,16 +132,14 @@ impl<'a> Module<'a> {
                 let high = instruction.words.get(3).copied().unwrap_or(0);
                 self.scalar_constant(instruction, u64::from(high) << 32 | u64::from(word(2)?), values)?;
             }
-            Op::ConstantNull => self.constants.define_null(word(1)?),
+            Op::ConstantNull => self.constants.define_null(word(1)?, self.types.result_type(word(0)?)),
             Op::ConstantComposite | Op::SpecConstantComposite => {
-                let ([_, id], elements) = instruction.split()?;
-                self.constants.define_composite(id, elements);
+                let ([ty, id], elements) = instruction.split()?;
+                self.constants.define_composite(id, self.types.result_type(ty), elements);
             }
             Op::SpecConstantOp => {
                 let ([ty, id, opcode], operands) = instruction.split()?;
-                if let Some(op) = Op::from_u32(opcode) {
-                    self.constants.define_operation(id, self.types.result_type(ty), op, operands);
-                }
+                self.constants.define_operation(id, self.types.result_type(ty), opcode, operands);
             }
             _ => {
                 self.decorations.add(op, instruction)?;

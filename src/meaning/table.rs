@@ -1,0 +1,93 @@
+//! A meaning as the generator writes it. `defs/prelude/meanings.td` documents each form.
+
+use super::Primitive;
+use crate::ir::{OpDef, Traits, Type};
+
+/// What an op computes from its operands, and when that is poison or undefined.
+pub struct Meaning {
+    pub(super) value: &'static Expr,
+    /// Whether to fold, given the result as the first local.
+    pub(super) folds_if: Option<&'static Expr>,
+    pub(super) is_elementwise: bool,
+    pub(crate) folds: bool,
+}
+
+impl Meaning {
+    #[doc(hidden)]
+    pub const fn new(value: &'static Expr, folds_if: Option<&'static Expr>, is_elementwise: bool, folds: bool) -> Self {
+        Meaning { value, folds_if, is_elementwise, folds }
+    }
+
+    /// That of an op, if its record states one. A `ConstantLike` op means its attribute.
+    #[inline]
+    pub fn of(def: &OpDef) -> Option<&'static Meaning> {
+        static CONSTANT: Meaning = Meaning::new(&Expr::Constant, None, false, false);
+        def.data().or_else(|| def.has(Traits::CONSTANT).then_some(&CONSTANT))
+    }
+
+    /// Whether each element of the result depends only on the same element of each operand.
+    pub fn is_elementwise(&self) -> bool {
+        self.is_elementwise
+    }
+}
+
+/// A node of a meaning.
+#[non_exhaustive]
+#[allow(missing_docs, reason = "only generated code names these")]
+pub enum Expr {
+    /// The operand at this position, of an op with no variable ones.
+    Operand(u8),
+    /// The values of this declared operand.
+    Group(u8),
+    Attr(u8),
+    /// The type of this result.
+    Result(u8),
+    /// A parameter of the current function, or a name that a form has bound.
+    Local(u8),
+    /// The first attribute, in the type of the result.
+    Constant,
+    Int(i64),
+    /// The bits of an `f64`.
+    Real(u64),
+    Type(Type),
+    Apply(Primitive, &'static [Expr]),
+    Form(Form, &'static [Expr]),
+    /// A function's body, and its arguments.
+    Call(&'static Expr, &'static [Expr]),
+    /// An enum's value, and then an arm for each of these values.
+    Cases(&'static [u32], &'static [Expr]),
+}
+
+/// What is not a primitive on scalars.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "only generated code names these")]
+pub enum Form {
+    Ite,
+    Let,
+    Breaks,
+    PoisonIf,
+    UndefinedIf,
+    Poisoned,
+    Frozen,
+    OneOf,
+    Roughly,
+    TypedLike,
+    WidthOf,
+    HoldsFloats,
+    VCount,
+    VPart,
+    VWithPart,
+    VWithout,
+    VParts,
+    VJoin,
+    VFlat,
+    VEach,
+    VReduce,
+    VPosition,
+    VBroadcast,
+    VTranspose,
+    VSlice,
+    VWithSlice,
+    VRegroup,
+}
