@@ -204,6 +204,38 @@ macro_rules! enum_handle {
     };
 }
 
+#[doc(hidden)]
+#[macro_export]
+macro_rules! enum_cases {
+    ($name:ident, $cases:ident, $($case:ident)*) => {
+        #[doc = concat!("The cases of [`", stringify!($name), "`], for a `match` that the compiler checks.")]
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum $cases {
+            $(#[doc = concat!("[`", stringify!($name), "::", stringify!($case), "`]")] $case),*
+        }
+
+        impl $name {
+            /// Its case. Panics for a number that has none, which neither text nor verified IR can hold.
+            #[inline]
+            pub fn case(self) -> $cases {
+                match self {
+                    $(Self::$case => $cases::$case,)*
+                    _ => panic!("{self} is no case of {}", stringify!($name)),
+                }
+            }
+        }
+
+        impl From<$cases> for $name {
+            #[inline]
+            fn from(case: $cases) -> Self {
+                match case {
+                    $($cases::$case => Self::$case),*
+                }
+            }
+        }
+    };
+}
+
 /// Includes the code that the build script generated for a module: its path after `opwright::`, with dots.
 macro_rules! generated {
     ($module:literal) => {

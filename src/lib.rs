@@ -47,5 +47,6 @@ pub use opwright_macros::{SpirvOp, include_tablegen, tablegen};
 #[cfg(all(doctest, feature = "cli", feature = "macros"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/adding-an-op.md")]
+#[doc = include_str!("../docs/building-a-compiler.md")]
 #[doc = include_str!("../docs/your-own-dialect.md")]
 struct Manual;

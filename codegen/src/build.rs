@@ -1,7 +1,7 @@
 //! Generating from a build script.
 
 use crate::tablegen::Loader;
-use crate::{Error, Generator};
+use crate::{Error, Generator, Warning, derive};
 use std::path::{Path, PathBuf};
 
 /// Generates the Rust of a `.td` file into `OUT_DIR`, for an `include!`.
@@ -15,12 +15,18 @@ pub struct Build {
     file: PathBuf,
     loader: Loader,
     module: String,
+    derived: Vec<PathBuf>,
 }
 
 impl Build {
     /// Generates from `file`, which is relative to the package.
     pub fn new(file: impl Into<PathBuf>) -> Build {
-        Build { file: file.into(), loader: Loader::new().embedded(opwright_defs::FILES), module: String::new() }
+        Build {
+            file: file.into(),
+            loader: Loader::new().embedded(opwright_defs::FILES),
+            module: String::new(),
+            derived: Vec::new(),
+        }
     }
 
     /// Looks for included files here too.
@@ -33,15 +39,32 @@ impl Build {
         Build { module: path.into(), ..self }
     }
 
-    /// The code, and the files that were read for it.
-    pub fn generate(&self) -> Result<(String, Vec<PathBuf>), Error> {
-        let records = self.loader.load_file(&self.file)?;
-        Ok((Generator::new(&records)?.naming_hooks().rust(&self.module)?, records.files().to_vec()))
+    /// Lets the records name each struct `Name` of this Rust file that derives `SpirvOp`, as `Derived_NameOp`. The code
+    /// must be included in the module of those structs, or in one that imports all of it.
+    pub fn derived_in(mut self, file: impl Into<PathBuf>) -> Build {
+        self.derived.push(file.into());
+        self
     }
 
-    /// Writes the code to the file `name` in `OUT_DIR`. On an error it prints that and ends the script.
+    /// The code, and the files that were read for it.
+    pub fn generate(&self) -> Result<(String, Vec<PathBuf>), Error> {
+        self.generate_and(|_| ())
+    }
+
+    fn generate_and(&self, warn: impl Fn(&Warning)) -> Result<(String, Vec<PathBuf>), Error> {
+        let loader =
+            self.derived.iter().try_fold(self.loader.clone(), |loader, file| derive::with_ops_of(loader, file))?;
+        let records = loader.load_file(&self.file)?;
+        let generator = Generator::new(&records)?.naming_hooks();
+        generator.warnings().iter().for_each(warn);
+        Ok((generator.rust(&self.module)?, records.files().to_vec()))
+    }
+
+    /// Writes the code to the file `name` in `OUT_DIR`. Cargo shows any warnings. On an error it prints that and ends the
+    /// script.
     pub fn write(&self, name: impl AsRef<Path>) {
-        let written = self.generate().and_then(|(code, files)| {
+        let warn = |warning: &Warning| warning.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
+        let written = self.generate_and(warn).and_then(|(code, files)| {
             files.iter().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
             let folder = std::env::var_os("OUT_DIR")
                 .ok_or_else(|| Error::new("OUT_DIR is not set; call this from a build script"))?;

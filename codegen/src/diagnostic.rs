@@ -111,11 +111,11 @@ impl Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Error {
+    fn report(&self, f: &mut fmt::Formatter<'_>, severity: &str) -> fmt::Result {
         match &self.0.place {
-            Some(place) => place.report(f, "error", &self.0.message)?,
-            None => write!(f, "error: {}", self.0.message)?,
+            Some(place) => place.report(f, severity, &self.0.message)?,
+            None => write!(f, "{severity}: {}", self.0.message)?,
         }
         for (place, note) in &self.0.notes {
             writeln!(f)?;
@@ -125,7 +125,35 @@ impl fmt::Display for Error {
     }
 }
 
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.report(f, "error")
+    }
+}
+
 impl std::error::Error for Error {}
+
+/// A likely mistake in definitions that still build. It displays like an [`Error`], with `warning:`.
+#[derive(Clone, Debug)]
+pub struct Warning(pub(crate) Error);
+
+impl Warning {
+    /// What is likely wrong, without the place, notes or help.
+    pub fn message(&self) -> &str {
+        self.0.message()
+    }
+
+    /// Where it is, if that is known.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place()
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.report(f, "warning")
+    }
+}
 
 /// The candidate that `word` is most likely a misspelling of, whatever the order of the candidates.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -2,7 +2,7 @@
 
 use crate::model::{Model, names};
 use crate::tablegen::Records;
-use crate::{Error, emit, reference};
+use crate::{Error, Warning, emit, reference};
 use proc_macro2::TokenStream;
 
 /// Records that have been checked, ready to be written out.
@@ -22,6 +22,11 @@ impl<'r> Generator<'r> {
     /// missing or ill-typed, the compiler then says which def wants it.
     pub fn naming_hooks(self) -> Generator<'r> {
         Generator { names_hooks: true, ..self }
+    }
+
+    /// The likely mistakes in the records, but for the embedded ones.
+    pub fn warnings(&self) -> Vec<Warning> {
+        crate::lint::all(&self.model).into_iter().map(Warning).collect()
     }
 
     /// Each `rustModule` that some record is generated into, in the order of their first use.

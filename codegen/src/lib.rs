@@ -6,9 +6,12 @@
 
 #[cfg(feature = "build")]
 mod build;
+#[doc(hidden)]
+pub mod derive;
 pub mod diagnostic;
 mod emit;
 mod generator;
+mod lint;
 mod model;
 mod reference;
 mod source;
@@ -16,5 +19,5 @@ pub mod tablegen;
 
 #[cfg(feature = "build")]
 pub use build::Build;
-pub use diagnostic::Error;
+pub use diagnostic::{Error, Warning};
 pub use generator::Generator;

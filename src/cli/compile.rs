@@ -3,7 +3,7 @@
 use super::{Done, Failure, files};
 use crate::ir::{Context, Diagnostic, Module, OpState};
 use crate::pipeline::{
-    CompileOptions, CpuOptions, TargetName, carry_target, compile, compile_for_cpu, cpu_header, lower_for_cpu,
+    CompileOptions, CpuOptions, TargetName, carry_target, compile_for_cpu, compile_verified, cpu_header, lower_for_cpu,
 };
 use crate::target::{abi, llvm, spirv};
 use crate::text;
@@ -132,7 +132,7 @@ pub(super) fn to_binary(
     let mut state = OpState::of(module.root, &module.holder);
     let mut root = Module::build(module.root.location(&module.holder), |builder| builder.insert(&mut state));
     carry_target(&module, &mut root);
-    let module = compile(context, module, &kernels.options()).map_err(|error| Failure::of(&error, context))?;
+    let module = compile_verified(context, module, &kernels.options()).map_err(|error| Failure::of(&error, context))?;
     let binary = spirv::serialize(context, &module).map_err(|error| Failure::of(&error, context))?;
     Ok((binary, Some(Lowered { module, target: root })))
 }

@@ -70,6 +70,29 @@ impl Tool {
         self
     }
 
+    /// With exactly these dialects and passes.
+    pub fn new(context: Context, registry: Registry) -> Tool {
+        Tool { context, registry }
+    }
+
+    /// Adds a pass that has no record.
+    pub fn with_pass(mut self, pass: crate::pass::PassDef) -> Tool {
+        self.registry.add_pass(pass);
+        self
+    }
+
+    /// Adds rules that have no records, for `list` to show and to [join](crate::rewrite::PatternSet::join) the built-in
+    /// set of their name if there is one.
+    pub fn with_rules(mut self, rules: &'static crate::rewrite::PatternSet) -> Tool {
+        if ["canonicalize", "fold"].contains(&rules.name)
+            || self.registry.pattern_sets().iter().any(|set| set.name == rules.name)
+        {
+            rules.join(&mut self.context);
+        }
+        self.registry.add_pattern_sets(&[rules]);
+        self
+    }
+
     /// Adds a derived op.
     pub fn with_op(mut self, def: &'static OpDef) -> Tool {
         self.context.register_op(def);

@@ -59,6 +59,7 @@ pub(super) fn run(args: &TblgenArgs) -> Done {
         return files::write(&args.output, &[json]);
     }
     let generator = Generator::new(&records).map_err(failure)?;
+    generator.warnings().iter().for_each(|warning| report(&format!("{warning}\n")));
     let mut modules = generator.modules();
     // A file of the user's own includes built-in defs without asking for their code.
     let has_own = modules.iter().any(|module| !module.starts_with("opwright::"));

@@ -6,6 +6,7 @@ use super::intern::{Extent, Interner, Recent, leak, no_recent};
 use super::{AffineMap, EnumDef, Name, ParametricDef, Type};
 use smallvec::SmallVec;
 use std::num::NonZeroU32;
+use std::sync::atomic::AtomicBool;
 
 /// The structure of an [`Attr`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,7 +53,7 @@ pub enum AttrKind<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Attr(pub(super) NonZeroU32);
 
-static ATTRS: Interner<(AttrKind<'static>, Extent)> = Interner::new(1);
+static ATTRS: Interner<(AttrKind<'static>, Extent, AtomicBool)> = Interner::new(1);
 thread_local!(static RECENT: Recent = const { no_recent() });
 
 impl AttrKind<'_> {
@@ -113,13 +114,23 @@ impl Attr {
             }
             _ => {}
         }
-        Attr(ATTRS.intern(&RECENT, &kind, |entry| entry.0 == kind, || kind.stored()))
+        let entry = || {
+            let (kind, extent) = kind.stored();
+            (kind, extent, AtomicBool::new(false))
+        };
+        Attr(ATTRS.intern(&RECENT, &kind, |entry| entry.0 == kind, entry))
     }
 
     /// The structure.
     #[inline]
     pub fn kind(self) -> &'static AttrKind<'static> {
         &ATTRS.get(self.0).0
+    }
+
+    /// Whether the verifier has found it valid.
+    #[inline]
+    pub(super) fn has_valid_parameters(self) -> &'static AtomicBool {
+        &ATTRS.get(self.0).2
     }
 
     pub(crate) fn extent(self) -> Extent {

@@ -1,23 +1,31 @@
 //! The storage of the IR: flat vectors, indexed by typed handles.
 //!
-//! A handle means something only in the body that made it. Slots are never reused, so a stale handle is harmless
-//! and ops made after some moment are exactly those with a higher index.
+//! A handle means something only in the body that made it, and in later copies of that body. Slots are never reused,
+//! so ops made after some moment are exactly those with a higher index. [`stamp`](super::stamp) has the checks.
 
+use super::stamp::{Mark, RegionStamp, Stamp, Stamper};
 use super::{Attr, Location, Name, OpDef, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::num::NonZeroU32;
 
 macro_rules! handles {
-    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($stamp:ident);)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-        pub struct $name(NonZeroU32);
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(NonZeroU32, pub(super) $stamp);
 
         impl $name {
+            /// The handle with this index, which any body takes for its own.
+            #[allow(dead_code, reason = "no block is found by its index")]
             #[inline]
             pub(crate) const fn at(index: usize) -> Self {
-                Self(NonZeroU32::new(index as u32 + 1).expect("fewer than 2^32 entities in a body"))
+                Self::stamped(index, $stamp::ANY)
+            }
+
+            #[inline]
+            pub(super) const fn stamped(index: usize, stamp: $stamp) -> Self {
+                Self(NonZeroU32::new(index as u32 + 1).expect("fewer than 2^32 entities in a body"), stamp)
             }
 
             /// A small number that is unique in the body, for dense side tables.
@@ -26,25 +34,53 @@ macro_rules! handles {
                 self.0.get() as usize - 1
             }
         }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&self.0).finish()
+            }
+        }
     )*};
 }
 
 handles! {
     /// An operation.
-    Op;
+    Op(Stamp);
     /// An op's result or a block's argument.
-    Value;
+    Value(Stamp);
     /// A list of ops, with arguments.
-    Block;
+    Block(Stamp);
     /// A list of blocks.
-    Region;
-    /// One operand of one op.
-    UseId;
+    Region(RegionStamp);
 }
 
 impl Region {
     /// The region that a body is the storage of.
     pub const ROOT: Region = Region::at(0);
+}
+
+impl Value {
+    /// The result of the same op that stands `count` places later.
+    #[inline]
+    pub(crate) fn after(self, count: usize) -> Value {
+        Value::stamped(self.index() + count, self.1)
+    }
+}
+
+/// One operand of one op.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct UseId(NonZeroU32);
+
+impl UseId {
+    #[inline]
+    pub(super) const fn at(index: usize) -> UseId {
+        UseId(NonZeroU32::new(index as u32 + 1).expect("fewer than 2^32 operands in a body"))
+    }
+
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
 }
 
 /// A short list of values.
@@ -66,6 +102,7 @@ pub(super) struct OpData {
     /// Where its declared attributes start in `Body::slots`. The sizes of its variable groups follow them.
     pub first_slot: u32,
     pub rare: Option<NonZeroU32>,
+    pub mark: Mark,
 }
 
 /// What few ops have.
@@ -86,6 +123,7 @@ pub(super) struct ValueData {
     pub ty: Type,
     pub owner: u32,
     pub first_use: Option<UseId>,
+    pub mark: Mark,
 }
 
 #[derive(Clone)]
@@ -103,6 +141,7 @@ pub(super) struct BlockData {
     pub first: Option<Op>,
     pub last: Option<Op>,
     pub arguments: Values,
+    pub mark: Mark,
 }
 
 #[derive(Clone, Default)]
@@ -110,6 +149,7 @@ pub(super) struct RegionData {
     pub op: Option<Op>,
     pub first: Option<Block>,
     pub last: Option<Block>,
+    pub mark: Mark,
 }
 
 /// The region of one op that is isolated from above, with everything in it up to the next such op.
@@ -128,6 +168,7 @@ pub struct Body {
     pub(super) symbols: FxHashMap<Name, Op>,
     /// Counts the times that an op, a block or a nested body was taken from its place.
     pub(crate) moves: u32,
+    pub(super) stamper: Stamper,
 }
 
 impl Default for Body {
@@ -143,6 +184,7 @@ impl Default for Body {
             regions: vec![RegionData::default()],
             symbols: FxHashMap::default(),
             moves: 0,
+            stamper: Stamper::default(),
         }
     }
 }
@@ -183,18 +225,29 @@ impl Body {
 
     /// Every region that was ever made here. Those of erased ops are empty.
     pub(crate) fn all_regions(&self) -> impl Iterator<Item = Region> + use<> {
-        (0..self.regions.len()).map(Region::at)
+        self.regions
+            .iter()
+            .enumerate()
+            .map(|(index, data)| Region::stamped(index, data.mark.stamp().into()))
+            .collect::<SmallVec<[_; 4]>>()
+            .into_iter()
     }
 
     /// Every op, in the order in which they were made. That is cheaper than [`Body::walk`].
     pub fn unordered_ops(&self) -> impl Iterator<Item = Op> + '_ {
-        (0..self.ops.len()).map(Op::at).filter(|op| op.block(self).is_some())
+        (0..self.ops.len()).map(|index| self.op_at(index)).filter(|op| op.block(self).is_some())
     }
 
     /// Every `T`, in the order in which they were made.
     pub fn ops_of<T: super::OpClass>(&self) -> impl Iterator<Item = T> + '_ {
         let found = self.ops.iter().enumerate().filter(|(_, data)| data.def == T::def() && data.block.is_some());
-        found.map(|(index, _)| T::wrap(Op::at(index)))
+        found.map(|(index, _)| T::wrap(self.op_at(index)))
+    }
+
+    /// The op with this [`Op::index`].
+    #[inline]
+    pub(crate) fn op_at(&self, index: usize) -> Op {
+        Op::stamped(index, self.ops[index].mark.stamp())
     }
 
     /// The symbol with this name, directly in the root region.
@@ -238,11 +291,11 @@ impl Body {
 
     #[inline]
     pub(super) fn rare(&self, op: Op) -> Option<&Rare> {
-        self.ops[op.index()].rare.map(|index| &self.rare[index.get() as usize - 1])
+        self.ops[op].rare.map(|index| &self.rare[index.get() as usize - 1])
     }
 
     pub(super) fn rare_mut(&mut self, op: Op) -> &mut Rare {
-        let index = *self.ops[op.index()].rare.get_or_insert_with(|| {
+        let index = *self.ops[op].rare.get_or_insert_with(|| {
             self.rare.push(Rare::default());
             NonZeroU32::new(self.rare.len() as u32).expect("one was just pushed")
         });
@@ -283,8 +336,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_binary_op_takes_100_bytes() {
-        let operand = size_of::<Value>() + size_of::<UseData>();
-        assert_eq!((size_of::<OpData>(), size_of::<ValueData>(), operand), (56, 12, 16));
+    fn a_binary_op_takes_100_bytes_without_its_stamps() {
+        let (stamp, mark) = (size_of::<Stamp>(), size_of::<Mark>());
+        let (op, value) = (size_of::<OpData>() - 3 * stamp - mark, size_of::<ValueData>() - mark);
+        let operand = size_of::<Value>() + size_of::<UseData>() - 2 * stamp;
+        assert_eq!((op / 8 * 8, value, operand), (56, 12, 16));
     }
 }

@@ -3,7 +3,7 @@
 //! Generated builders and accessors take the builder last, so that their calls nest:
 //! `MulOp::build(AddOp::build(x, y, b).result(b), z, b)`.
 
-use super::{Attr, Block, Body, Dialect, Location, Op, OpClass, OpState, Type, Value, ValueOwner};
+use super::{Attr, Block, Body, Dialect, Location, Op, OpClass, OpState, Region, Type, Value, ValueOwner, Values};
 use std::ops::{Deref, DerefMut};
 
 /// Where the next op goes.
@@ -70,6 +70,63 @@ impl<'a> Builder<'a> {
         let op = self.body.create(state, self.location);
         self.body.place(op, self.point);
         op
+    }
+
+    /// Puts an op that is already made at the point.
+    pub(super) fn put(&mut self, op: Op) {
+        self.body.place(op, self.point);
+    }
+
+    /// Adds a block with arguments of these types to `region`, and runs `build` at its end with those arguments.
+    pub fn fill<R>(
+        &mut self,
+        region: Region,
+        arguments: &[Type],
+        build: impl FnOnce(&mut Builder<'_>, &[Value]) -> R,
+    ) -> R {
+        let block = self.body.append_block(region, arguments);
+        let arguments = Values::from_slice(block.arguments(self.body));
+        build(&mut Builder::new(self.body, Point::End(block), self.location), &arguments)
+    }
+
+    /// Likewise for the region of `op`, which is isolated from above. `build` works in that op's own body, so it cannot
+    /// use the values around the op.
+    pub fn fill_nested<R>(
+        &mut self,
+        op: impl Into<Op>,
+        arguments: &[Type],
+        build: impl FnOnce(&mut Builder<'_>, &[Value]) -> R,
+    ) -> R {
+        let (op, location) = (op.into(), self.location);
+        let name = op.name(self.body);
+        let Some(body) = op.nested_mut(self.body) else { panic!("'{name}' is not isolated from above; use `fill`") };
+        let block = body.append_block(Region::ROOT, arguments);
+        let arguments = Values::from_slice(block.arguments(body));
+        build(&mut Builder::new(body, Point::End(block), location), &arguments)
+    }
+
+    /// A region that no op holds yet, with one block. `build` fills that, and a `T` with the values that it gives ends it.
+    /// Also returns their types.
+    pub(crate) fn region_ending<T: OpClass, V: IntoIterator<Item = Value>>(
+        &mut self,
+        arguments: &[Type],
+        build: impl FnOnce(&mut Builder<'_>, &[Value]) -> V,
+    ) -> (Region, super::Types) {
+        let region = self.body.new_region();
+        (
+            region,
+            self.fill(region, arguments, |b, arguments| {
+                let values = build(b, arguments);
+                b.end::<T>(values)
+            }),
+        )
+    }
+
+    /// Makes a terminator that has only these operands, and returns their types.
+    pub(crate) fn end<T: OpClass>(&mut self, values: impl IntoIterator<Item = Value>) -> super::Types {
+        let values: Values = values.into_iter().collect();
+        self.insert(T::state().operands(&values));
+        self.body.types_of(&values)
     }
 
     /// Makes an op whose result types follow from its record.

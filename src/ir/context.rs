@@ -113,6 +113,12 @@ impl Context {
         self.dialect(&name[..dot])?.op(&name[dot + 1..])
     }
 
+    /// Keeps a text in any language, and returns its start. [`Location::at_offset`] gives the places in it, and an error
+    /// at one of those shows its line.
+    pub fn add_text(&self, name: &str, text: impl Into<String>) -> Location {
+        self.add_source(name, Some(Arc::new(text.into())))
+    }
+
     /// Keeps a source for diagnostics to show, and returns its start. A binary has no text.
     pub(crate) fn add_source(&self, name: &str, text: Option<Arc<String>>) -> Location {
         let mut sources = self.sources.write().unwrap_or_else(PoisonError::into_inner);

@@ -30,9 +30,17 @@ macro_rules! compared_by_address {
 pub(super) use compared_by_address;
 compared_by_address!(OpDef, Dialect);
 
-/// The file and line of a record.
+/// The file and line of a record, or of the Rust that stands for one.
 #[derive(Clone, Copy, Debug)]
 pub struct Origin(pub &'static str, pub u32);
+
+impl Origin {
+    #[track_caller]
+    pub(crate) fn caller() -> Origin {
+        let place = std::panic::Location::caller();
+        Origin(place.file(), place.line())
+    }
+}
 
 impl std::fmt::Display for Origin {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -1,12 +1,13 @@
 //! Changing a body. Every method keeps the use lists, the links and the symbol table right.
 
 use super::body::{BLOCK_OWNER, BlockData, NO_OWNER, OpData, RegionData, UseData, UseId, ValueData};
-use super::{Arity, Attr, Block, Body, Location, Name, Op, OpState, Point, Region, Traits, Type, Value};
+use super::{Arity, Attr, Block, Body, Location, Name, Op, OpState, Point, Region, Traits, Type, Value, Values};
 
 impl Body {
     /// Makes an op that stands in no block yet. `state` gives up its regions.
     pub fn create(&mut self, state: &mut OpState, location: Location) -> Op {
-        let (op, def) = (Op::at(self.ops.len()), state.def);
+        let (mark, def) = (self.stamper.mark(), state.def);
+        let op = Op::stamped(self.ops.len(), mark.stamp());
         self.ops.push(OpData {
             def,
             location,
@@ -19,12 +20,13 @@ impl Body {
             result_count: state.results.len() as u32,
             first_slot: self.slots.len() as u32,
             rare: None,
+            mark,
         });
         for &value in &state.operands {
             self.push_use(op, value);
         }
         for &ty in &state.results {
-            self.values.push(ValueData { ty, owner: op.index() as u32, first_use: None });
+            self.values.push(ValueData { ty, owner: op.index() as u32, first_use: None, mark });
         }
         for (spec, &attr) in def.attrs.iter().zip(&state.attrs) {
             self.slots.push(spec.canonical(attr).map_or(0, |attr| attr.0.get()));
@@ -39,6 +41,7 @@ impl Body {
             self.rare_mut(op).dictionary = Some(Attr::dictionary(&state.extra_attrs));
         }
         if !state.successors.is_empty() {
+            state.successors.iter().for_each(|&block| self.check_block(block, "branch to"));
             self.rare_mut(op).successors = state.successors.clone();
         }
         if def.has(Traits::ISOLATED) {
@@ -48,7 +51,7 @@ impl Body {
             while def.regions.get(regions.len()).is_some_and(|spec| spec.arity == Arity::One) {
                 regions.push(self.new_region());
             }
-            regions.iter().for_each(|region| self.regions[region.index()].op = Some(op));
+            regions.iter().for_each(|&region| self.regions[region].op = Some(op));
             self.rare_mut(op).regions = regions;
         }
         op
@@ -64,7 +67,8 @@ impl Body {
 
     #[inline]
     fn link_use(&mut self, id: UseId, value: Value) {
-        let next = self.values[value.index()].first_use.replace(id);
+        self.check_value(value);
+        let next = self.values[value].first_use.replace(id);
         self.operands[id.index()] = value;
         let data = &mut self.uses[id.index()];
         (data.prev, data.next) = (None, next);
@@ -78,7 +82,7 @@ impl Body {
         let UseData { prev, next, .. } = self.uses[id.index()];
         match prev {
             Some(prev) => self.uses[prev.index()].next = next,
-            None => self.values[self.operands[id.index()].index()].first_use = next,
+            None => self.values[self.operands[id.index()]].first_use = next,
         }
         if let Some(next) = next {
             self.uses[next.index()].prev = prev;
@@ -88,14 +92,15 @@ impl Body {
     /// Removes every operand of `op`.
     #[inline]
     pub(crate) fn drop_operands(&mut self, op: Op) {
-        let data = &mut self.ops[op.index()];
+        let data = &mut self.ops[op];
         let (first, count) = (data.first_operand as usize, std::mem::take(&mut data.operand_count) as usize);
         (first..first + count).for_each(|index| self.unlink_use(UseId::at(index)));
     }
 
     /// Sets the operand at this position among all.
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
-        let data = &self.ops[op.index()];
+        self.check_op(op, "set an operand of");
+        let data = &self.ops[op];
         assert!(index < data.operand_count as usize, "'{}' has no operand #{index}", data.def.name);
         let id = UseId::at(data.first_operand as usize + index);
         self.unlink_use(id);
@@ -104,10 +109,11 @@ impl Body {
 
     /// Replaces the values of the declared operand `group`, in any number.
     pub fn set_operand_group(&mut self, op: Op, group: usize, values: &[Value]) {
+        self.check_op(op, "set the operands of");
         let mut all = op.operands(self).to_vec();
         all.splice(op.operand_range(group, self), values.iter().copied());
         self.drop_operands(op);
-        let data = &mut self.ops[op.index()];
+        let data = &mut self.ops[op];
         (data.first_operand, data.operand_count) = (self.operands.len() as u32, all.len() as u32);
         if data.def.sized_operands {
             self.slots[data.first_slot as usize + data.def.attrs.len() + group] = values.len() as u32;
@@ -138,10 +144,11 @@ impl Body {
 
     /// Makes every use of `old` a use of `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
+        self.check_own([old, new]);
         if old == new {
             return;
         }
-        let mut next = self.values[old.index()].first_use.take();
+        let mut next = self.values[old].first_use.take();
         while let Some(id) = next {
             next = self.uses[id.index()].next;
             self.link_use(id, new);
@@ -150,18 +157,19 @@ impl Body {
 
     /// Changes a value's type in place.
     pub fn set_type(&mut self, value: Value, ty: Type) {
-        self.values[value.index()].ty = ty;
+        self.values[value].ty = ty;
     }
 
     /// Changes where `op` is said to come from.
     pub fn set_location(&mut self, op: Op, location: Location) {
-        self.ops[op.index()].location = location;
+        self.ops[op].location = location;
     }
 
     /// Sets or removes the declared attribute at this position.
     pub fn set_attr_at(&mut self, op: Op, index: usize, attr: Option<Attr>) {
+        self.check_op(op, "set an attribute of");
         self.forget_symbol(op);
-        let data = &self.ops[op.index()];
+        let data = &self.ops[op];
         self.slots[data.first_slot as usize + index] = data.def.attrs[index].canonical(attr).map_or(0, |a| a.0.get());
         self.record_symbol(op);
     }
@@ -177,14 +185,19 @@ impl Body {
         if let Some(index) = op.def(self).attr_index(name) {
             return self.set_attr_at(op, index, attr.into());
         }
+        self.check_op(op, "set an attribute of");
         let mut entries = op.extra_attrs(self).to_vec();
         entries.retain(|entry| entry.0.as_str() != name);
         entries.extend(attr.into().map(|attr| (Name::new(name), attr)));
+        // A symbol's name need not be a declared attribute.
+        self.forget_symbol(op);
         self.rare_mut(op).dictionary = (!entries.is_empty()).then(|| Attr::dictionary(&entries));
+        self.record_symbol(op);
     }
 
     /// Sets the successor at this position.
     pub fn set_successor(&mut self, op: Op, index: usize, block: Block) {
+        self.check_block(block, "branch to");
         self.rare_mut(op).successors[index] = block;
     }
 
@@ -225,6 +238,11 @@ impl Body {
         if point == Point::Before(op) {
             return;
         }
+        self.check_op(op, "place");
+        match point {
+            Point::Before(next) => self.check_op(next, "put an op before"),
+            Point::End(block) => self.check_block(block, "put an op in"),
+        }
         self.detach(op);
         let (block, prev, next) = match point {
             Point::End(block) => (block, block.last_op(self), None),
@@ -232,15 +250,15 @@ impl Body {
                 (next.block(self).expect("the point's op is in a block"), next.prev(self), Some(next))
             }
         };
-        let data = &mut self.ops[op.index()];
+        let data = &mut self.ops[op];
         (data.block, data.prev, data.next) = (Some(block), prev, next);
-        let holder = &mut self.blocks[block.index()];
+        let holder = &mut self.blocks[block];
         match prev {
-            Some(prev) => self.ops[prev.index()].next = Some(op),
+            Some(prev) => self.ops[prev].next = Some(op),
             None => holder.first = Some(op),
         }
         match next {
-            Some(next) => self.ops[next.index()].prev = Some(op),
+            Some(next) => self.ops[next].prev = Some(op),
             None => holder.last = Some(op),
         }
         self.record_symbol(op);
@@ -252,15 +270,15 @@ impl Body {
         let Some(block) = op.block(self) else { return };
         self.forget_symbol(op);
         self.moves = self.moves.wrapping_add(1);
-        let data = &mut self.ops[op.index()];
+        let data = &mut self.ops[op];
         let (_, prev, next) = (data.block.take(), data.prev.take(), data.next.take());
         match prev {
-            Some(prev) => self.ops[prev.index()].next = next,
-            None => self.blocks[block.index()].first = next,
+            Some(prev) => self.ops[prev].next = next,
+            None => self.blocks[block].first = next,
         }
         match next {
-            Some(next) => self.ops[next.index()].prev = prev,
-            None => self.blocks[block.index()].last = prev,
+            Some(next) => self.ops[next].prev = prev,
+            None => self.blocks[block].last = prev,
         }
     }
 
@@ -268,6 +286,7 @@ impl Body {
     pub fn erase(&mut self, op: Op) {
         self.detach(op);
         self.drop_operands(op);
+        self.ops[op].mark.erase();
         if self.rare(op).is_some() {
             self.rare_mut(op).nested = None;
             for region in std::mem::take(&mut self.rare_mut(op).regions) {
@@ -280,20 +299,23 @@ impl Body {
 
     /// A value that nothing defines, to stand in until [`Body::replace_uses`] puts the real one in its place.
     pub fn placeholder(&mut self, ty: Type) -> Value {
-        self.values.push(ValueData { ty, owner: NO_OWNER, first_use: None });
-        Value::at(self.values.len() - 1)
+        let mark = self.stamper.mark();
+        self.values.push(ValueData { ty, owner: NO_OWNER, first_use: None, mark });
+        Value::stamped(self.values.len() - 1, mark.stamp())
     }
 
     /// A region that no op holds yet.
     pub fn new_region(&mut self) -> Region {
-        self.regions.push(RegionData::default());
-        Region::at(self.regions.len() - 1)
+        let mark = self.stamper.mark();
+        self.regions.push(RegionData { mark, ..RegionData::default() });
+        Region::stamped(self.regions.len() - 1, mark.stamp().into())
     }
 
     /// A block that no region holds yet.
     pub fn new_block(&mut self, arguments: &[Type]) -> Block {
-        self.blocks.push(BlockData::default());
-        let block = Block::at(self.blocks.len() - 1);
+        let mark = self.stamper.mark();
+        self.blocks.push(BlockData { mark, ..BlockData::default() });
+        let block = Block::stamped(self.blocks.len() - 1, mark.stamp());
         for &ty in arguments {
             self.add_argument(block, ty);
         }
@@ -309,32 +331,33 @@ impl Body {
 
     /// Puts `block` in `region`, before the given block or at the end, taking it from wherever it stood.
     pub fn place_block(&mut self, block: Block, region: Region, before: Option<Block>) {
+        self.check_block(block, "place");
         self.detach_block(block);
         let prev = before.map_or(region.last_block(self), |next| next.prev(self));
-        let data = &mut self.blocks[block.index()];
+        let data = &mut self.blocks[block];
         (data.region, data.prev, data.next) = (Some(region), prev, before);
         match prev {
-            Some(prev) => self.blocks[prev.index()].next = Some(block),
-            None => self.regions[region.index()].first = Some(block),
+            Some(prev) => self.blocks[prev].next = Some(block),
+            None => self.regions[region].first = Some(block),
         }
         match before {
-            Some(next) => self.blocks[next.index()].prev = Some(block),
-            None => self.regions[region.index()].last = Some(block),
+            Some(next) => self.blocks[next].prev = Some(block),
+            None => self.regions[region].last = Some(block),
         }
     }
 
     /// Takes `block` out of its region, and leaves it otherwise whole.
     pub fn detach_block(&mut self, block: Block) {
-        let data = &mut self.blocks[block.index()];
+        let data = &mut self.blocks[block];
         let (Some(region), prev, next) = (data.region.take(), data.prev.take(), data.next.take()) else { return };
         self.moves = self.moves.wrapping_add(1);
         match prev {
-            Some(prev) => self.blocks[prev.index()].next = next,
-            None => self.regions[region.index()].first = next,
+            Some(prev) => self.blocks[prev].next = next,
+            None => self.regions[region].first = next,
         }
         match next {
-            Some(next) => self.blocks[next.index()].prev = prev,
-            None => self.regions[region.index()].last = prev,
+            Some(next) => self.blocks[next].prev = prev,
+            None => self.regions[region].last = prev,
         }
     }
 
@@ -344,6 +367,7 @@ impl Body {
             self.erase(op);
         }
         self.detach_block(block);
+        self.blocks[block].mark.erase();
     }
 
     /// Moves every block of `from` into `to`, before the given block or at the end.
@@ -358,6 +382,20 @@ impl Body {
         while let Some(op) = from.first_op(self) {
             self.place(op, point);
         }
+    }
+
+    /// Moves the ops of `block` to `point`, with `arguments` in place of its own, and removes it. Its terminator, if it
+    /// has one, is removed too, and its operands are returned.
+    pub fn inline_block(&mut self, block: Block, arguments: &[Value], point: Point) -> Values {
+        let own = Values::from_slice(block.arguments(self));
+        assert_eq!(own.len(), arguments.len(), "a block is inlined with one value for each of its arguments");
+        own.into_iter().zip(arguments).for_each(|(old, &new)| self.replace_uses(old, new));
+        let end = block.last_op(self).filter(|last| last.has(Traits::TERMINATOR, self));
+        let results = end.map_or(Values::new(), |end| end.operands(self).into());
+        end.into_iter().for_each(|end| self.erase(end));
+        self.move_ops(block, point);
+        self.erase_block(block);
+        results
     }
 
     /// Moves `op` and the ops after it into a new block that follows theirs, and returns that.
@@ -382,16 +420,17 @@ impl Body {
 
     /// Adds an argument at this position.
     pub fn insert_argument(&mut self, block: Block, index: usize, ty: Type) -> Value {
+        self.check_block(block, "add an argument to");
         let value = self.placeholder(ty);
-        self.values[value.index()].owner = block.index() as u32 | BLOCK_OWNER;
-        self.blocks[block.index()].arguments.insert(index, value);
+        self.values[value].owner = block.index() as u32 | BLOCK_OWNER;
+        self.blocks[block].arguments.insert(index, value);
         value
     }
 
     /// Removes the argument at this position. It becomes a placeholder, whose uses the caller replaces.
     pub fn remove_argument(&mut self, block: Block, index: usize) -> Value {
-        let value = self.blocks[block.index()].arguments.remove(index);
-        self.values[value.index()].owner = NO_OWNER;
+        let value = self.blocks[block].arguments.remove(index);
+        self.values[value].owner = NO_OWNER;
         value
     }
 }

@@ -28,16 +28,19 @@ impl Value {
     /// Its type.
     #[inline]
     pub fn ty(self, body: &Body) -> Type {
-        body.values[self.index()].ty
+        body.values[self].ty
     }
 
     /// What defines it.
     #[inline]
     pub fn owner(self, body: &Body) -> ValueOwner {
-        match body.values[self.index()].owner {
-            owner if owner & BLOCK_OWNER == 0 => ValueOwner::Op(Op::at(owner as usize)),
+        match body.values[self].owner {
+            owner if owner & BLOCK_OWNER == 0 => ValueOwner::Op(body.op_at(owner as usize)),
             NO_OWNER => ValueOwner::Nothing,
-            owner => ValueOwner::Block(Block::at((owner & !BLOCK_OWNER) as usize)),
+            owner => {
+                let index = (owner & !BLOCK_OWNER) as usize;
+                ValueOwner::Block(Block::stamped(index, body.blocks[index].mark.stamp()))
+            }
         }
     }
 
@@ -60,7 +63,7 @@ impl Value {
     /// Its position among its op's results or its block's arguments.
     pub fn position(self, body: &Body) -> usize {
         match self.owner(body) {
-            ValueOwner::Op(op) => self.index() - body.ops[op.index()].first_result as usize,
+            ValueOwner::Op(op) => self.index() - body.ops[op].first_result as usize,
             ValueOwner::Block(block) => block.arguments(body).iter().position(|&own| own == self).unwrap_or(0),
             ValueOwner::Nothing => 0,
         }
@@ -76,22 +79,22 @@ impl Value {
     /// Its uses, the latest first.
     #[inline]
     pub fn uses(self, body: &Body) -> impl Iterator<Item = Use> + '_ {
-        successors(body.values[self.index()].first_use, |id| body.uses[id.index()].next).map(|id| {
+        successors(body.values[self].first_use, |id| body.uses[id.index()].next).map(|id| {
             let op = body.uses[id.index()].op;
-            Use { op, index: id.index() - body.ops[op.index()].first_operand as usize }
+            Use { op, index: id.index() - body.ops[op].first_operand as usize }
         })
     }
 
     /// Whether anything uses it.
     #[inline]
     pub fn is_used(self, body: &Body) -> bool {
-        body.values[self.index()].first_use.is_some()
+        body.values[self].first_use.is_some()
     }
 
     /// Whether exactly one operand is this value.
     #[inline]
     pub fn has_one_use(self, body: &Body) -> bool {
-        body.values[self.index()].first_use.is_some_and(|id| body.uses[id.index()].next.is_none())
+        body.values[self].first_use.is_some_and(|id| body.uses[id.index()].next.is_none())
     }
 }
 
@@ -99,7 +102,7 @@ impl Block {
     /// Its arguments.
     #[inline]
     pub fn arguments(self, body: &Body) -> &[Value] {
-        &body.blocks[self.index()].arguments
+        &body.blocks[self].arguments
     }
 
     /// Its ops, in order.
@@ -111,13 +114,13 @@ impl Block {
     /// Its first op.
     #[inline]
     pub fn first_op(self, body: &Body) -> Option<Op> {
-        body.blocks[self.index()].first
+        body.blocks[self].first
     }
 
     /// Its last op: the terminator, where it needs one.
     #[inline]
     pub fn last_op(self, body: &Body) -> Option<Op> {
-        body.blocks[self.index()].last
+        body.blocks[self].last
     }
 
     /// The blocks that its last op may branch to.
@@ -129,7 +132,7 @@ impl Block {
     /// The region that holds it.
     #[inline]
     pub fn region(self, body: &Body) -> Option<Region> {
-        body.blocks[self.index()].region
+        body.blocks[self].region
     }
 
     /// The op that holds it, unless it is in the root region.
@@ -141,13 +144,13 @@ impl Block {
     /// The block after it.
     #[inline]
     pub fn next(self, body: &Body) -> Option<Block> {
-        body.blocks[self.index()].next
+        body.blocks[self].next
     }
 
     /// The block before it.
     #[inline]
     pub fn prev(self, body: &Body) -> Option<Block> {
-        body.blocks[self.index()].prev
+        body.blocks[self].prev
     }
 }
 
@@ -161,13 +164,13 @@ impl Region {
     /// Its first block.
     #[inline]
     pub fn entry(self, body: &Body) -> Option<Block> {
-        body.regions[self.index()].first
+        body.regions[self].first
     }
 
     /// Its last block.
     #[inline]
     pub fn last_block(self, body: &Body) -> Option<Block> {
-        body.regions[self.index()].last
+        body.regions[self].last
     }
 
     /// The arguments of its first block.
@@ -190,7 +193,7 @@ impl Region {
     /// The op that holds it, unless it is the root region.
     #[inline]
     pub fn parent(self, body: &Body) -> Option<Op> {
-        body.regions[self.index()].op
+        body.regions[self].op
     }
 
     /// Appends every op in it, each before those in its regions. Nested bodies are not entered.

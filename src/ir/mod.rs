@@ -3,6 +3,10 @@
 //! [`Type`], [`Attr`] and [`Name`] are interned for the life of the process, so they are read without a context.
 //! [`Op`], [`Value`], [`Block`] and [`Region`] are indices into one [`Body`]. Each op that is isolated from above
 //! owns a body of its own, which is what lets functions be worked on in parallel.
+//!
+//! With debug assertions, a call panics and names the mistake if it is given a handle of another body, or if it would
+//! change, place, branch to or use something that has been erased. The name, the location and the results of an erased
+//! op can still be read.
 
 mod affine;
 mod attr;
@@ -24,6 +28,7 @@ mod op;
 mod parametric;
 pub mod predicate;
 mod scope;
+mod stamp;
 mod state;
 mod types;
 mod verify;

@@ -28,7 +28,7 @@ impl Op {
     /// Its descriptor.
     #[inline]
     pub fn def(self, body: &Body) -> &'static OpDef {
-        body.ops[self.index()].def
+        body.ops[self].def
     }
 
     /// Its full name.
@@ -52,7 +52,7 @@ impl Op {
     /// Where it came from.
     #[inline]
     pub fn location(self, body: &Body) -> Location {
-        body.ops[self.index()].location
+        body.ops[self].location
     }
 
     /// An error at this op, which starts with its name.
@@ -63,7 +63,7 @@ impl Op {
     /// The block that holds it; none once it is erased.
     #[inline]
     pub fn block(self, body: &Body) -> Option<Block> {
-        body.ops[self.index()].block
+        body.ops[self].block
     }
 
     /// The op whose region holds it, unless that is the root region. [`Scope`](super::Scope) sees further.
@@ -75,35 +75,44 @@ impl Op {
     /// The op after it in its block.
     #[inline]
     pub fn next(self, body: &Body) -> Option<Op> {
-        body.ops[self.index()].next
+        body.ops[self].next
     }
 
     /// The op before it in its block.
     #[inline]
     pub fn prev(self, body: &Body) -> Option<Op> {
-        body.ops[self.index()].prev
+        body.ops[self].prev
     }
 
     /// All its operands.
     #[inline]
     pub fn operands(self, body: &Body) -> &[Value] {
-        let data = &body.ops[self.index()];
+        let data = &body.ops[self];
         &body.operands[data.first_operand as usize..][..data.operand_count as usize]
+    }
+
+    /// The operand at this position among all. Panics if there is none.
+    #[inline]
+    pub fn operand(self, index: usize, body: &Body) -> Value {
+        body.check_op(self, "read an operand of");
+        self.operands(body)[index]
     }
 
     /// All its results.
     #[inline]
     pub fn results(self, body: &Body) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
-        let data = &body.ops[self.index()];
-        (data.first_result as usize..(data.first_result + data.result_count) as usize).map(Value::at)
+        let data = &body.ops[self];
+        let stamp = data.mark.stamp();
+        (data.first_result as usize..(data.first_result + data.result_count) as usize)
+            .map(move |index| Value::stamped(index, stamp))
     }
 
     /// The result at this position among all. Panics if there is none.
     #[inline]
     pub fn result(self, index: usize, body: &Body) -> Value {
-        let data = &body.ops[self.index()];
+        let data = &body.ops[self];
         assert!(index < data.result_count as usize, "'{}' has no result #{index}", data.def.name);
-        Value::at(data.first_result as usize + index)
+        Value::stamped(data.first_result as usize + index, data.mark.stamp())
     }
 
     /// The types of its results.
@@ -114,7 +123,7 @@ impl Op {
     /// The size of each declared operand, if several are variable; else nothing.
     #[inline]
     pub(crate) fn operand_sizes(self, body: &Body) -> &[u32] {
-        let data = &body.ops[self.index()];
+        let data = &body.ops[self];
         if !data.def.sized_operands {
             return &[];
         }
@@ -124,7 +133,7 @@ impl Op {
     /// Likewise for results.
     #[inline]
     pub(crate) fn result_sizes(self, body: &Body) -> &[u32] {
-        let data = &body.ops[self.index()];
+        let data = &body.ops[self];
         if !data.def.sized_results {
             return &[];
         }
@@ -135,22 +144,23 @@ impl Op {
     /// Where the declared operand `group` lies among all operands.
     #[inline]
     pub fn operand_range(self, group: usize, body: &Body) -> Range<usize> {
-        let data = &body.ops[self.index()];
+        let data = &body.ops[self];
         group_range(data.def.operands, self.operand_sizes(body), data.operand_count as usize, group)
     }
 
     /// The values of the declared operand `group`.
     #[inline]
     pub fn operand_group(self, group: usize, body: &Body) -> &[Value] {
+        body.check_op(self, "read an operand of");
         &self.operands(body)[self.operand_range(group, body)]
     }
 
     /// The values of the declared result `group`.
     #[inline]
     pub fn result_group(self, group: usize, body: &Body) -> Values {
-        let data = &body.ops[self.index()];
+        let data = &body.ops[self];
         let range = group_range(data.def.results, self.result_sizes(body), data.result_count as usize, group);
-        range.map(|index| Value::at(data.first_result as usize + index)).collect()
+        range.map(|index| Value::stamped(data.first_result as usize + index, data.mark.stamp())).collect()
     }
 
     /// The declared attribute at this position, as stored: absent if it has its default.
@@ -167,7 +177,7 @@ impl Op {
 
     #[inline]
     pub(crate) fn raw_attrs(self, body: &Body) -> &[u32] {
-        let data = &body.ops[self.index()];
+        let data = &body.ops[self];
         &body.slots[data.first_slot as usize..][..data.def.attrs.len()]
     }
 

@@ -4,6 +4,7 @@ use super::intern::{Extent, Interner, Recent, leak, no_recent};
 use super::{Attr, FloatKind, Name, ParametricDef};
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 /// A size, stride or offset that is known only at run time: `?` in text.
 pub const DYNAMIC: i64 = i64::MIN;
@@ -58,12 +59,13 @@ struct Entry {
     kind: TypeKind<'static>,
     extent: Extent,
     text: OnceLock<Box<str>>,
+    is_valid: AtomicBool,
 }
 
 macro_rules! fixed_types {
     ($($id:literal $name:ident $text:literal $kind:expr;)*) => {
         const FIXED_COUNT: usize = [$($id),*].len();
-        static FIXED: [Entry; FIXED_COUNT] = [$(Entry { kind: $kind, extent: Extent::LEAF, text: OnceLock::new() }),*];
+        static FIXED: [Entry; FIXED_COUNT] = [$(Entry { kind: $kind, extent: Extent::LEAF, text: OnceLock::new(), is_valid: AtomicBool::new(true) }),*];
         impl Type {
             $(#[doc = concat!("`", $text, "`")] pub const $name: Type = Type(NonZeroU32::new($id).unwrap());)*
         }
@@ -127,7 +129,7 @@ impl TypeKind<'_> {
             }
             K::Dialect { def, params } => (K::Dialect { def, params: leak(params) }, around(&[], params)),
         };
-        Entry { kind, extent, text: OnceLock::new() }
+        Entry { kind, extent, text: OnceLock::new(), is_valid: AtomicBool::new(false) }
     }
 }
 
@@ -165,6 +167,12 @@ impl Type {
     #[inline]
     pub(super) fn id(self) -> u32 {
         self.0.get()
+    }
+
+    /// Whether the verifier has found it valid.
+    #[inline]
+    pub(super) fn has_valid_parameters(self) -> &'static AtomicBool {
+        &self.entry().is_valid
     }
 
     pub(crate) fn extent(self) -> Extent {

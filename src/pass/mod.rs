@@ -8,13 +8,14 @@ pub use extension::Extension;
 pub use options::{PassOption, PassOptions};
 pub use pipeline::{Event, Pipeline};
 
-use crate::ir::{Origin, Verdict, did_you_mean};
-use crate::rewrite::{Anchor, PatternSet};
+use crate::ir::{OpClass, Origin, Verdict, did_you_mean};
+use crate::rewrite::{Anchor, GreedyOptions, PatternSet, Patterns, apply_greedily};
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 
 /// A pass with its options set.
 pub type Pass = Box<dyn Fn(&mut Anchor<'_>) -> Verdict + Send + Sync>;
 
-/// Describes a `Pass` record. Generated code fills it in.
+/// Describes a pass: that of a record, or of [`PassDef::from_fn`] and its kin.
 pub struct PassDef {
     /// Its name on the command line.
     pub name: &'static str,
@@ -27,7 +28,64 @@ pub struct PassDef {
     /// Where the record stands.
     pub origin: Origin,
     #[doc(hidden)]
-    pub create: fn(&PassOptions<'_>) -> Result<Pass, String>,
+    pub create: &'static (dyn Fn(&PassOptions<'_>) -> Result<Pass, String> + Sync + RefUnwindSafe),
+}
+
+/// A pass as a plain type, for [`PassDef::from_transform`].
+pub trait Transform: Send + Sync + 'static {
+    /// Its name on the command line.
+    const NAME: &'static str;
+    /// What it does.
+    const SUMMARY: &'static str;
+
+    /// Runs it on one op.
+    fn run(&self, anchor: &mut Anchor<'_>) -> Verdict;
+}
+
+/// Like a type, each of these lasts as long as the process, so make it once.
+impl PassDef {
+    /// The pass that runs `run`, on any op that is isolated from above.
+    #[track_caller]
+    pub fn from_fn(
+        name: &'static str,
+        summary: &'static str,
+        run: impl Fn(&mut Anchor<'_>) -> Verdict + Send + Sync + 'static,
+    ) -> PassDef {
+        let run: &'static _ = Box::leak(Box::new(run));
+        PassDef::with_options(name, summary, &[], move |_| Ok(Box::new(run)))
+    }
+
+    /// Likewise from a plain type.
+    #[track_caller]
+    pub fn from_transform<T: Transform>(transform: T) -> PassDef {
+        PassDef::from_fn(T::NAME, T::SUMMARY, move |anchor| transform.run(anchor))
+    }
+
+    /// The pass that applies `rules` until nothing changes.
+    #[track_caller]
+    pub fn from_rules(name: &'static str, summary: &'static str, rules: &'static PatternSet) -> PassDef {
+        PassDef::from_fn(name, summary, move |anchor| {
+            apply_greedily(anchor, &Patterns::new(anchor.context(), &[rules]), GreedyOptions::default())
+        })
+    }
+
+    /// The pass that `create` makes from the values of `options`, wherever a pipeline names it.
+    #[track_caller]
+    pub fn with_options(
+        name: &'static str,
+        summary: &'static str,
+        options: &'static [PassOption],
+        create: impl Fn(&PassOptions<'_>) -> Result<Pass, String> + Sync + 'static,
+    ) -> PassDef {
+        let create = AssertUnwindSafe(create);
+        let create = Box::leak(Box::new(move |given: &PassOptions<'_>| (*create)(given)));
+        PassDef { name, summary, anchor: "", options, origin: Origin::caller(), create }
+    }
+
+    /// The same pass, for each `T` alone.
+    pub fn on<T: OpClass>(self) -> PassDef {
+        PassDef { anchor: T::def().name, ..self }
+    }
 }
 
 /// The passes that pipelines can name, and the pattern sets that tools can list.
@@ -43,6 +101,11 @@ impl Registry {
         self.passes.retain(|known| passes.iter().all(|new| new.name != known.name));
         self.passes.extend(passes);
         self
+    }
+
+    /// Adds one pass. One of the same name is replaced.
+    pub fn add_pass(&mut self, pass: PassDef) -> &mut Registry {
+        self.add_passes(&[Box::leak(Box::new(pass))])
     }
 
     /// Adds a module's `PATTERN_SETS`.

@@ -66,6 +66,12 @@ impl<'a> PassOptions<'a> {
         Ok(PassOptions { pass, given })
     }
 
+    /// The value of the declared option `name`, or its default.
+    pub fn value<T: FromStr<Err: Display>>(&self, name: &str) -> Result<T, String> {
+        let index = self.pass.options.iter().position(|option| option.name == name);
+        self.get(index.ok_or_else(|| format!("the pass '{}' declares no option '{name}'", self.pass.name))?)
+    }
+
     /// The value of the declared option at this position.
     #[doc(hidden)]
     pub fn get<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T, String> {

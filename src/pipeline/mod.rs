@@ -12,6 +12,8 @@ pub use cpu::{CpuOptions, carry_target, compile_for_cpu, cpu_header, lower_for_c
 #[cfg(all(feature = "gpu", feature = "spirv"))]
 #[allow(unused_imports)]
 pub(crate) use kernels::compile_launched;
+#[cfg(feature = "cli")]
+pub(crate) use kernels::compile_verified;
 #[cfg(all(feature = "gpu", feature = "spirv"))]
 pub use kernels::{CompileOptions, TargetName, compile};
 

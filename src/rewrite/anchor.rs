@@ -5,7 +5,6 @@
 
 use crate::ir::{Attr, Body, Context, Location, Module, Name, Op, OpState, Point, Scope, Traits, Verdict};
 use rustc_hash::FxHashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Stands between the prefix and the number of a name that is not final.
 const PROVISIONAL: char = '\u{1}';
@@ -14,6 +13,8 @@ const PROVISIONAL: char = '\u{1}';
 pub(super) struct Requests {
     attrs: Vec<(Name, Option<Attr>)>,
     pub globals: Vec<(Name, OpState, Location)>,
+    /// How many globals the anchors around this one are still waiting for.
+    earlier: usize,
     /// Which rule fired where, if that is wanted.
     pub trace: Option<Vec<(Location, String)>>,
 }
@@ -26,9 +27,12 @@ impl Requests {
         }
     }
 
-    pub fn provisional_name(prefix: &str) -> Name {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Name::new(&format!("{prefix}{PROVISIONAL}{}", NEXT.fetch_add(1, Ordering::Relaxed)))
+    /// A name that no other request in the same symbol table has. It follows from where the request is made, so that
+    /// a process which converts one module after another interns the same few again.
+    pub fn provisional_name(&self, prefix: &str, owner: (Op, &Scope<'_>)) -> Name {
+        let owners = std::iter::successors(Some(owner), |(_, outer)| outer.owner);
+        let path: String = owners.map(|(op, _)| format!("{}.", op.index())).collect();
+        Name::new(&format!("{prefix}{PROVISIONAL}{path}{}", self.earlier + self.globals.len()))
     }
 }
 
@@ -115,9 +119,9 @@ fn run_nested(
     requests: &mut Requests,
     work: &(dyn Fn(&mut Anchor<'_>) -> Verdict + Sync),
 ) -> Verdict {
-    let tracing = requests.trace.is_some();
+    let (tracing, earlier) = (requests.trace.is_some(), requests.earlier + requests.globals.len());
     let outcomes = body.update_nested(context, owner, ops, |body, op, outer| {
-        let requests = Requests { trace: tracing.then(Vec::new), ..Requests::default() };
+        let requests = Requests { trace: tracing.then(Vec::new), earlier, ..Requests::default() };
         let mut anchor = Anchor { body, op, outer, requests };
         let verdict = work(&mut anchor).map_err(|error| error.or_at(op, outer));
         if op.has(Traits::SYMBOL_TABLE, outer) {

@@ -45,6 +45,12 @@ pub trait Conversion: Any + Sync {
         Ok(ty)
     }
 
+    /// The types of the several values, or of none, that a value of `ty` becomes. They must be converted ones. Rules
+    /// then use [`Rewriter::converted_parts`] and [`Rewriter::replace_with_parts`].
+    fn split_type(&self, _ty: Type) -> Option<crate::ir::Types> {
+        None
+    }
+
     /// Whether the target has a legal op that a rule has built. If not, the rule does not apply.
     fn check_available(&self, _op: Op, _body: &Body) -> Outcome {
         Ok(())
@@ -69,7 +75,7 @@ pub(super) struct Converted<'a> {
     became: Vec<Option<Value>>,
     retired: Vec<Op>,
     casts: FxHashMap<(Value, Type), Value>,
-    cast_ops: Vec<Op>,
+    pub cast_ops: Vec<Op>,
     /// The ops that were given the body of another.
     pub moved: Vec<Op>,
 }
@@ -158,8 +164,7 @@ impl<'a> Converted<'a> {
         }
         for &cast in &self.cast_ops {
             if let Some(source) = cast.block(builder).and_then(|_| cast_source(cast, builder)) {
-                let result = cast.result(0, builder);
-                builder.replace_uses(result, source[0]);
+                cast.results(builder).zip(source).for_each(|(result, value)| builder.replace_uses(result, value));
             }
         }
         for &cast in self.cast_ops.iter().chain(self.cast_ops.iter().rev()) {
@@ -180,10 +185,10 @@ fn convert_body(anchor: &mut Anchor<'_>, conversion: &dyn Conversion, patterns: 
     let signature =
         is_function.then(|| anchor.op.attr("function_type", anchor.outer).and_then(Attr::as_type)?.signature());
     let Some(mut rewriter) = Rewriter::new(anchor, patterns, Some(conversion)) else { return Ok(()) };
+    let ops = rewriter.walk();
     if let Some(signature) = signature {
         convert_blocks(signature.map(|(inputs, _)| inputs), conversion, &mut rewriter)?;
     }
-    let ops = rewriter.walk();
     // Growing twice would copy the body twice, and many rules build more than one op.
     let rewritten = ops.iter().filter(|op| !patterns.rules.of(op.def(&rewriter)).is_empty()).count();
     rewriter.reserve(rewritten + rewritten / 2);
@@ -201,6 +206,7 @@ fn convert_body(anchor: &mut Anchor<'_>, conversion: &dyn Conversion, patterns: 
 /// `inputs` are those of the new function, if its type is a builtin one.
 fn convert_blocks(inputs: Option<&[Type]>, conversion: &dyn Conversion, rewriter: &mut Rewriter<'_>) -> Verdict {
     for (position, block) in Region::ROOT.blocks(rewriter).enumerate().collect::<Vec<_>>() {
+        rewriter.split_arguments(block);
         let convert = |value: &Value| {
             let ty = value.ty(rewriter);
             conversion

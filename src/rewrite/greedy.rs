@@ -141,7 +141,7 @@ impl Driver {
             while let Some(near) = rewriter.disturbed.pop() {
                 self.push(near);
             }
-            (first_new..rewriter.op_bound()).rev().for_each(|new| self.push(Op::at(new)));
+            (first_new..rewriter.op_bound()).rev().for_each(|new| self.push(rewriter.op_at(new)));
         }
         Ok(restructured)
     }

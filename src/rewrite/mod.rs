@@ -11,9 +11,11 @@ mod merge;
 mod rewriter;
 mod rule;
 mod simplify;
+mod structure;
 
 pub use anchor::Anchor;
 pub use convert::{Conversion, Legality, convert};
 pub use greedy::{GreedyOptions, RegionSimplify, apply_greedily};
 pub use rewriter::Rewriter;
-pub use rule::{Adapted, DialectRules, Folded, IntoOutcome, NoMatch, Outcome, PatternSet, Patterns, Rule};
+pub use rule::{Adapted, DialectRules, Folded, IntoOutcome, NoMatch, Outcome, Pattern, PatternSet, Patterns, Rule};
+pub use structure::has_converted_types;

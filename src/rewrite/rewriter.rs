@@ -16,7 +16,7 @@ pub struct Rewriter<'a> {
     requests: &'a mut Requests,
     pub(super) converted: Option<Converted<'a>>,
     /// Whether the current rule sees converted values and types.
-    converting: bool,
+    pub(super) converting: bool,
     root: Option<Op>,
     /// What the current rule replaces its root with. The driver does so once it has accepted the rule's ops.
     replacement: Option<Values>,
@@ -106,6 +106,9 @@ impl<'a> Rewriter<'a> {
 
     /// Converts the types of the arguments of `block`, and returns it.
     pub fn converted_block(&mut self, block: Block) -> Outcome<Block> {
+        if self.converting {
+            self.split_arguments(block);
+        }
         let types = self.convert_types(&self.types_of(block.arguments(self)))?;
         self.retype_arguments(block, &types);
         Ok(block)
@@ -267,7 +270,7 @@ impl<'a> Rewriter<'a> {
     /// Asks for a new symbol, to be named `prefix` and a number. Until then, the declared attributes of ops can refer
     /// to it by the name that is returned.
     pub fn add_fresh_global(&mut self, prefix: &str, state: OpState) -> Name {
-        let name = Requests::provisional_name(prefix);
+        let name = self.requests.provisional_name(prefix, self.owner);
         self.add_global(name, state);
         name
     }
@@ -275,11 +278,16 @@ impl<'a> Rewriter<'a> {
     /// Runs one rule, and returns what it replaces `op` with; nothing if it has changed `op` in place.
     #[inline]
     pub(super) fn attempt(&mut self, rule: &Rule, op: Op) -> Outcome<Option<Values>> {
+        let op = self.op_at(op.index());
         let (first_new, moves, globals) = (self.op_bound(), self.moves, self.requests.globals.len());
         let outer = (self.root.replace(op), self.replacement.take(), self.converting, self.location);
         (self.builder.point, self.builder.location, self.converting) =
             (Point::Before(op), op.location(self), rule.converts);
-        let outcome = (rule.apply)(op, self).and_then(|()| self.check_available(first_new));
+        let outcome = match rule.closure {
+            None => (rule.apply)(op, self),
+            Some(closure) => closure(op, self),
+        };
+        let outcome = outcome.and_then(|()| self.check_available(first_new));
         let replacement = self.replacement.take();
         (self.root, self.replacement, self.converting, self.builder.location) = outer;
         match outcome {

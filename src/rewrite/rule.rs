@@ -1,10 +1,11 @@
 //! What a rule is, and the index that finds the rules of an op.
 
 use super::Rewriter;
-use crate::ir::{Attr, Context, Dialect, Op, OpDef, Origin, Type, Value, Values};
+use crate::ir::{Attr, Context, Dialect, Op, OpClass, OpDef, Origin, Type, Value, Values};
 use crate::meaning::Meaning;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
 /// A rule does not apply. The reason, if it gives one, is shown when a conversion finds no rule at all.
@@ -113,7 +114,7 @@ pub enum Folded {
     Each(Vec<Folded>),
 }
 
-/// One rule. Generated code builds these.
+/// One rule: that of a record, or of [`Rule::from_fn`].
 pub struct Rule {
     /// The def's name, or for an anonymous one its class.
     pub name: &'static str,
@@ -127,7 +128,20 @@ pub struct Rule {
     pub origin: Origin,
     pub(super) converts: bool,
     pub(super) apply: fn(Op, &mut Rewriter<'_>) -> Outcome,
+    /// What runs in place of `apply`.
+    pub(super) closure: Option<&'static Closure>,
 }
+
+/// A rule as a plain type, for [`Rule::from_pattern`].
+pub trait Pattern: Sync + 'static {
+    /// The op that it matches.
+    type Root: OpClass;
+
+    /// Replaces `op` or changes it in place, or else says that it does not apply.
+    fn rewrite(&self, op: Self::Root, rewriter: &mut Rewriter<'_>) -> Outcome;
+}
+
+type Closure = dyn Fn(Op, &mut Rewriter<'_>) -> Outcome + Sync + RefUnwindSafe;
 
 impl Rule {
     #[doc(hidden)]
@@ -139,7 +153,36 @@ impl Rule {
         origin: Origin,
         apply: fn(Op, &mut Rewriter<'_>) -> Outcome,
     ) -> Rule {
-        Rule { name, root, benefit, declarative, origin, converts, apply }
+        Rule { name, root, benefit, declarative, origin, converts, apply, closure: None }
+    }
+
+    /// The rule that runs `rewrite` on each `T`, as a `NativePattern` does. Like a type, it lasts as long as the process,
+    /// so make it once.
+    #[track_caller]
+    pub fn from_fn<T: OpClass>(
+        name: &'static str,
+        rewrite: impl Fn(T, &mut Rewriter<'_>) -> Outcome + Sync + 'static,
+    ) -> Rule {
+        let rewrite = AssertUnwindSafe(rewrite);
+        let closure = move |op, rewriter: &mut Rewriter<'_>| (*rewrite)(T::wrap(op), rewriter);
+        let rule = Rule::new(name, T::def(), 1, (false, true), Origin::caller(), |_, _| Err(NoMatch::SILENT));
+        Rule { closure: Some(Box::leak(Box::new(closure))), ..rule }
+    }
+
+    /// Likewise from a plain type, whose name it takes.
+    #[track_caller]
+    pub fn from_pattern<P: Pattern>(pattern: P) -> Rule {
+        Rule::from_fn(std::any::type_name::<P>(), move |op, rewriter| pattern.rewrite(op, rewriter))
+    }
+
+    /// With another benefit than 1.
+    pub fn with_benefit(self, benefit: i32) -> Rule {
+        Rule { benefit, ..self }
+    }
+
+    /// Under a type converter it sees the source's values and types, as an `Expand` does.
+    pub fn within_source(self) -> Rule {
+        Rule { converts: false, ..self }
     }
 
     /// The fold of an op's constant operands by its meaning. It comes before any rule of an ordinary benefit.
@@ -155,6 +198,19 @@ pub struct PatternSet {
     pub name: &'static str,
     /// The rules, in the order of their records.
     pub rules: &'static [Rule],
+}
+
+impl PatternSet {
+    /// A set that lasts as long as the process, so make it once.
+    pub fn new(name: &'static str, rules: impl IntoIterator<Item = Rule>) -> &'static PatternSet {
+        Box::leak(Box::new(PatternSet { name, rules: Vec::from_iter(rules).leak() }))
+    }
+
+    /// Adds its rules to the built-in set of its name, such as `ArithToSpirv`, wherever `context` is used. The names
+    /// `canonicalize` and `fold` stand for the rules of all dialects.
+    pub fn join(&'static self, context: &mut Context) {
+        context.add_data(self);
+    }
 }
 
 /// The rules that a dialect brings with it.

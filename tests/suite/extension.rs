@@ -12,6 +12,18 @@ mod average {
     opwright::include_tablegen!("tests/suite/extension/average.td");
 }
 
+/// Rules for the ops that are derived below.
+mod rules {
+    use super::*;
+
+    opwright::tablegen!(
+        r#"include "opwright.td"
+        def : Pat<(Derived_TwiceOp $x), (SPIRV_ShiftLeftLogicalOp $x, (constant 1))>;
+        def : Pat<(SPIRV_IAddOp (SPIRV_SNegateOp $x), (SPIRV_SNegateOp $x)), (SPIRV_SNegateOp (Derived_TwiceOp $x))>;"#,
+        derived = "tests/suite/extension.rs"
+    );
+}
+
 /// A core instruction that no built-in record defines.
 #[derive(SpirvOp)]
 #[spirv(name = "Mine.SignBitSet", opcode = "OpSignBitSet")]
@@ -161,4 +173,14 @@ fn an_op_of_another_crate_runs_on_the_cpu_or_is_refused_at_its_line() {
     let without_rule = Kernel::from_module(context, kernel("spirv.Mine.Twice %bits"), options).unwrap();
     let refusal = without_rule.load(Device::Cpu).unwrap_err().to_string();
     assert!(refusal.starts_with("scale.mlir:24:9: error: 'spirv.Mine.Twice' op cannot run on the CPU"), "{refusal}");
+}
+
+#[test]
+fn a_derived_op_stands_on_both_sides_of_a_pattern() {
+    let mut context = opwright::pipeline::context();
+    rules::EXTENSION.register(&mut context);
+    let mut module = module(&context, "%m = spirv.SNegate %n : i32\n%r = spirv.IAdd %m, %m : i32").unwrap();
+    run("builtin.module(canonicalize)", &mut module, &context);
+    let text = print(&context, &module, Default::default());
+    assert!(text.contains("%1 = spirv.ShiftLeftLogical %arg0, %0") && text.contains("spirv.SNegate %1"), "{text}");
 }

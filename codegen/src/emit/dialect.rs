@@ -160,7 +160,7 @@ impl<'r> Emitter<'_, 'r> {
                 anchor: #anchor,
                 options: &[#(opwright::pass::PassOption { name: #names, default: #defaults, summary: #summaries }),*],
                 origin: #origin,
-                create: |given| { #read Ok(Box::new(move |anchor| #call)) },
+                create: &|given| { #read Ok(Box::new(move |anchor| #call)) },
             };
         }
     }

@@ -209,7 +209,7 @@ impl Emitter<'_, '_> {
         };
         let index = number(index);
         let group = match field {
-            Field::Operand(_) if is_direct => return quote!(#variable.operands(#body)[#index]),
+            Field::Operand(_) if is_direct => return quote!(#variable.operand(#index, #body)),
             Field::Result(_) if is_direct => return quote!(#variable.result(#index, #body)),
             Field::Operand(_) | Field::Result(_) => quote!(#variable.#all(#index, #body)),
             _ if op.arity(field) == Arity::One => return quote!(#variable.#all(#body)[#index]),

@@ -30,7 +30,8 @@ fn parameter(name: &str) -> proc_macro2::Ident {
 
 impl Emitter<'_, '_> {
     pub(super) fn ops(&self) -> TokenStream {
-        let ops = self.model.ops.iter().filter(|op| op.module == self.module);
+        let ops =
+            self.model.ops.iter().filter(|op| op.module == self.module && !op.record.flag(crate::derive::IS_DERIVED));
         ops.flat_map(|op| [if op.has_handle { self.op_handle(op) } else { Default::default() }, self.op_descriptor(op)])
             .collect()
     }

@@ -3,16 +3,44 @@
 use super::op::optional;
 use super::{Emitter, documentation, member, number, origin};
 use crate::model::attr::{Attribute, Presence};
-use crate::model::enums::Enum;
+use crate::model::enums::{Case, Enum};
 use crate::model::format::Owner;
 use crate::model::names::rust_name;
 use crate::model::parametric::Parametric;
+use crate::tablegen::Record;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 impl Emitter<'_, '_> {
     pub(super) fn enums(&self) -> TokenStream {
-        self.model.enums.iter().filter(|each| self.is_here(each.record)).map(enumeration).collect()
+        self.model
+            .enums
+            .iter()
+            .filter(|each| self.is_here(each.record))
+            .flat_map(|each| [enumeration(each), self.cases(each)])
+            .collect()
+    }
+
+    /// A Rust enum beside the handle, where the cases are all that there can be and its name is free.
+    fn cases(&self, each: &Enum<'_>) -> TokenStream {
+        let name = format_ident!("{}", rust_name(each.record).expect("the model has checked the name"));
+        let cases = format_ident!("{name}Case");
+        let (model, text) = (self.model, cases.to_string());
+        let records =
+            model.enums.iter().map(|other| other.record).chain(model.parametrics.iter().map(|other| other.record));
+        let mut records = records
+            .chain(model.ops.iter().map(|op| op.record))
+            .chain(model.interfaces.iter().map(|other| other.record));
+        let is_taken =
+            |record: Record<'_>| record.name().split_once('_').map_or(record.name(), |(_, rest)| rest) == text;
+        if each.open || !each.separator.is_empty() || each.cases.is_empty() || records.any(is_taken) {
+            return TokenStream::new();
+        }
+        // Of two cases with one value, the first stands for both.
+        let is_first =
+            |(index, case): &(usize, &Case)| each.cases[..*index].iter().all(|earlier| earlier.value != case.value);
+        let symbols = each.cases.iter().enumerate().filter(is_first).map(|(_, case)| format_ident!("{}", case.symbol));
+        quote!(opwright::enum_cases!(#name, #cases, #(#symbols)*);)
     }
 
     pub(super) fn parametrics(&self) -> TokenStream {
@@ -65,7 +93,7 @@ impl Emitter<'_, '_> {
             pub struct #name(#wrapped);
             opwright::#handle!(#name, #def);
             impl #name {
-                /// The one with these parameters. They are not checked: `check` does that.
+                /// The one with these parameters. `check` checks them at once, and else the verifier does where it is used.
                 pub fn get(#(#names: #inputs),*) -> Self { Self(#def.#make(&[#(#stored),*])) }
                 #only
                 #(#accessors)*

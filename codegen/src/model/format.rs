@@ -67,7 +67,7 @@ impl<'a, 'r> Owner<'a, 'r> {
         }
     }
 
-    fn fields(self) -> Vec<(Field, &'r str)> {
+    pub fn fields(self) -> Vec<(Field, &'r str)> {
         match self {
             Owner::Op(op) => op.fields().collect(),
             Owner::Parametric(params) => {

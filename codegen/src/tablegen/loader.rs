@@ -17,6 +17,7 @@ use crate::diagnostic::Error;
 pub struct Loader {
     search: SearchPath,
     defines: Vec<String>,
+    preambles: Vec<(PathBuf, String)>,
 }
 
 impl Loader {
@@ -46,6 +47,12 @@ impl Loader {
         self
     }
 
+    /// Adds a text that is read before the input, and that stands for `file`.
+    pub(crate) fn preamble(mut self, file: &Path, text: String) -> Self {
+        self.preambles.push((file.to_owned(), text));
+        self
+    }
+
     /// Evaluates the file at `path`.
     pub fn load_file(&self, path: &Path) -> Result<Records> {
         let mut records = self.load_bytes(&path.to_string_lossy(), &search::read(path).map_err(Error::new)?)?;
@@ -72,7 +79,7 @@ impl Loader {
     }
 
     fn run_stages(&self, name: &str, bytes: &[u8]) -> Result<Records> {
-        let input = preprocess::run(&self.search, &self.defines, name, bytes)?;
+        let input = preprocess::run(&self.search, &self.defines, &self.preambles, name, bytes)?;
         let arena = Bump::new();
         let mut names = Names::new(&arena);
         let statements = parse::run(&input.text, &input.sources, &mut names)?;

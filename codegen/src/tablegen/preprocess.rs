@@ -20,7 +20,13 @@ pub struct Input {
     pub files: Vec<PathBuf>,
 }
 
-pub fn run(search: &SearchPath, defines: &[String], name: &str, bytes: &[u8]) -> Result<Input> {
+pub fn run(
+    search: &SearchPath,
+    defines: &[String],
+    preambles: &[(PathBuf, String)],
+    name: &str,
+    bytes: &[u8],
+) -> Result<Input> {
     let mut preprocessor = Preprocessor {
         search,
         macros: defines.iter().cloned().collect(),
@@ -31,6 +37,11 @@ pub fn run(search: &SearchPath, defines: &[String], name: &str, bytes: &[u8]) ->
         bytes: 0,
     };
     let file = preprocessor.add_file(name, bytes).map_err(Error::new)?;
+    for (path, text) in preambles {
+        let preamble = preprocessor.add_file(&path.to_string_lossy(), text.as_bytes()).map_err(Error::new)?;
+        preprocessor.input.files.push(path.clone());
+        preprocessor.scan(preamble, 0)?;
+    }
     preprocessor.scan(file, 0)?;
     Ok(preprocessor.input)
 }

@@ -1,6 +1,6 @@
 //! What the attributes of a `grid.kernel` say.
 
-use super::ops::{InputAttr, KernelOp, MemoryAttr, Sharing, Source};
+use super::ops::{InputAttr, KernelOp, MemoryAttr, Sharing, Source, SourceCase};
 use crate::dialect::llvm;
 use crate::ensure;
 use crate::ir::{Attr, Body, Region, Type};
@@ -125,18 +125,18 @@ impl Input {
     /// What `attr` says of an argument of the type `ty`, if `kernel` has such a thing.
     fn of(attr: InputAttr, ty: Type, kernel: KernelOp, body: &Body) -> Option<Input> {
         let (number, slots) = (attr.number(), kernel.binding_count(body));
-        let (input, bound) = match attr.source() {
-            Source::Lane => (Input::Lane, 1),
-            Source::Batch => (Input::Batch, 1),
-            Source::GroupId => (Input::GroupId(number), 3),
-            Source::GroupCount => (Input::GroupCount(number), 3),
-            Source::Buffers => (Input::Buffers(number), slots),
-            Source::BufferCount => (Input::BufferCount(number), slots),
-            Source::Data => (Input::Data(number), slots),
-            Source::Size => (Input::Size(number), slots),
-            Source::PushConstants => (Input::PushConstants, 1),
-            Source::Pushed => (Input::Pushed(number.into(), ty), kernel.push_constant_size(body)),
-            _ => (Input::Memory(number as usize), kernel.memories(body).len() as u32),
+        let (input, bound) = match attr.source().case() {
+            SourceCase::Lane => (Input::Lane, 1),
+            SourceCase::Batch => (Input::Batch, 1),
+            SourceCase::GroupId => (Input::GroupId(number), 3),
+            SourceCase::GroupCount => (Input::GroupCount(number), 3),
+            SourceCase::Buffers => (Input::Buffers(number), slots),
+            SourceCase::BufferCount => (Input::BufferCount(number), slots),
+            SourceCase::Data => (Input::Data(number), slots),
+            SourceCase::Size => (Input::Size(number), slots),
+            SourceCase::PushConstants => (Input::PushConstants, 1),
+            SourceCase::Pushed => (Input::Pushed(number.into(), ty), kernel.push_constant_size(body)),
+            SourceCase::Memory => (Input::Memory(number as usize), kernel.memories(body).len() as u32),
         };
         (number < bound && input.ty() == ty).then_some(input)
     }

@@ -2,9 +2,26 @@
 
 use crate::ensure;
 use crate::ir::check::types_match;
-use crate::ir::{Attr, OpClass, Scope, Value, Verdict};
+use crate::ir::{Attr, Builder, Name, OpClass, Scope, Type, Value, Verdict};
 
 crate::generated!("dialect.func");
+
+impl FuncOp {
+    /// Builds one with its body. `build` gets the arguments, and gives the values to return, which decide the result types.
+    pub fn build_with<V: IntoIterator<Item = Value>>(
+        name: Name,
+        inputs: &[Type],
+        builder: &mut Builder<'_>,
+        build: impl FnOnce(&mut Builder<'_>, &[Value]) -> V,
+    ) -> FuncOp {
+        let function = FuncOp::build(name, Type::function(inputs, &[]), builder);
+        let results = builder.fill_nested(function, inputs, |b, arguments| {
+            let values = build(b, arguments);
+            b.end::<ReturnOp>(values)
+        });
+        function.set_function_type(Type::function(inputs, &results), builder)
+    }
+}
 
 fn verify_function(op: FuncOp, scope: &Scope<'_>) -> Verdict {
     let is_public = op.sym_visibility(scope).is_none_or(|visibility| visibility == "public");

@@ -2,13 +2,13 @@
 //!
 //! As in MLIR, the name of a `gpu.func` and its two marks are not declared attributes.
 
-use super::{AllReduceOp, Dimension, FuncOp, RotateOp, SubgroupReduceOp, YieldOp};
+use super::{AllReduceOp, Dimension, FuncOp, ModuleOp, RotateOp, SubgroupReduceOp, YieldOp};
 use crate::dialect::range::{IntRange, RangeQuery};
 use crate::dialect::vector::verify_kind;
 use crate::ensure;
 use crate::ir::check::types_match;
 use crate::ir::codec::{Codec, DenseArray};
-use crate::ir::{Attr, Body, Enum, Name, OpClass, Region, Scope, Type, Value, Verdict};
+use crate::ir::{Attr, Body, Builder, Enum, Name, OpClass, Region, Scope, Type, Value, Verdict};
 use crate::text::function::{self, AttrLists};
 use crate::text::{Parsed, Parser, Printer};
 
@@ -18,7 +18,35 @@ const WORKGROUP_COUNT: &str = "workgroup_attributions";
 /// No launch is larger along one axis.
 const LARGEST: i64 = u32::MAX as i64;
 
+impl ModuleOp {
+    /// Builds one whose functions `build` makes, and returns what that gives.
+    pub fn build_with<R>(name: Name, builder: &mut Builder<'_>, build: impl FnOnce(&mut Builder<'_>) -> R) -> R {
+        let module = ModuleOp::build(name, builder);
+        builder.fill_nested(module, &[], |b, _| build(b))
+    }
+}
+
 impl FuncOp {
+    /// Builds a kernel with this workgroup size. `build` gets the arguments and makes its ops but the last, and what it
+    /// gives is returned.
+    pub fn build_kernel<R>(
+        name: Name,
+        inputs: &[Type],
+        workgroup_size: [u32; 3],
+        builder: &mut Builder<'_>,
+        build: impl FnOnce(&mut Builder<'_>, &[Value]) -> R,
+    ) -> R {
+        let kernel = FuncOp::build(Type::function(inputs, &[]), builder);
+        kernel.set_known_block_size(Some(&workgroup_size.map(i64::from)), builder);
+        builder.set_attr(kernel.op(), NAME, Attr::string(name.as_str()));
+        builder.set_attr(kernel.op(), KERNEL, Attr::unit());
+        builder.fill_nested(kernel, inputs, |b, arguments| {
+            let given = build(b, arguments);
+            super::ReturnOp::build(&[], b);
+            given
+        })
+    }
+
     /// Whether the host can launch it.
     pub fn is_kernel(self, body: &Body) -> bool {
         self.op().attr(KERNEL, body).is_some()

@@ -1,5 +1,6 @@
 //! The `scf` dialect.
 
+mod build;
 mod simplify;
 pub(crate) mod syntax;
 

@@ -31,11 +31,17 @@ impl Op {
     #[inline(never)]
     fn check_every_part(self, body: &Body) -> Verdict {
         let def = self.def(body);
+        self.results(body).try_for_each(|result| result.ty(body).check_parameters())?;
+        self.attrs(body).try_for_each(|(_, attr)| attr.check_parameters())?;
+        let inner = self.nested(body).map_or((self.regions(body), body), |nested| (&[Region::ROOT], nested));
+        let mut arguments =
+            inner.0.iter().flat_map(|region| region.blocks(inner.1)).flat_map(|block| block.arguments(inner.1));
+        arguments.try_for_each(|argument| argument.ty(inner.1).check_parameters())?;
         if def.has(Traits::UNREGISTERED) {
             return Ok(());
         }
         let (operands, results) = (self.operands(body), self.results(body));
-        let first_result = body.ops[self.index()].first_result as usize;
+        let first_result = body.ops[self].first_result as usize;
         let operand = |index: usize| operands[index].ty(body);
         let result = |index: usize| Value::at(first_result + index).ty(body);
         check_values("operand", def.operands, self.operand_sizes(body), operands.len(), operand)?;
@@ -65,7 +71,7 @@ impl Op {
     #[inline]
     fn check_relations(self, body: &Body, ignores_sign: bool) -> Verdict {
         let (def, operands, results) = (self.def(body), self.operands(body), self.results(body));
-        let first_result = body.ops[self.index()].first_result as usize;
+        let first_result = body.ops[self].first_result as usize;
         let operand = |index: usize| operands[index].ty(body);
         let result = |index: usize| Value::at(first_result + index).ty(body);
         // Every single group is known by now to hold one value, which makes the common case a direct index.

@@ -4,6 +4,7 @@
 //! any accessor of any op without a panic. Of several errors, the one reported never depends on scheduling.
 
 mod declared;
+mod parameters;
 mod signature;
 mod structure;
 

@@ -16,7 +16,7 @@ thread_local!(static VALID: [Cell<Signature>; REMEMBERED] = const { [const { Cel
 /// Runs `check`, unless it has passed on an op with the signature of `op`.
 #[inline]
 pub(super) fn check_once(op: Op, body: &Body, check: impl FnOnce() -> Verdict) -> Verdict {
-    let data = &body.ops[op.index()];
+    let data = &body.ops[op];
     let (def, operands, results) = (data.def, data.operand_count, data.result_count);
     let count = operands as usize + results as usize + def.attrs.len();
     if data.rare.is_some() || def.sized_operands || def.sized_results || count >= WORDS {

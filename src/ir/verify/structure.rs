@@ -70,7 +70,12 @@ impl Walk<'_> {
             };
             let dominates = (home == Some(block) && defined) || self.is_available(home, defined, block);
             if !dominates && self.misuse.is_none() {
-                let mut error = op.error(format!("operand #{index} does not dominate this use"), body);
+                let fault = match value.owner(body) {
+                    ValueOwner::Nothing => "is a placeholder or a removed argument, which nothing has replaced",
+                    ValueOwner::Op(_) if home.is_none() => "is the result of an op that has been erased or detached",
+                    _ => "does not dominate this use",
+                };
+                let mut error = op.error(format!("operand #{index} {fault}"), body);
                 if let Some(definer) = value.defining_op(body) {
                     error = error.with_note(definer.location(body), "it is defined here");
                 }

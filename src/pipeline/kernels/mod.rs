@@ -115,10 +115,20 @@ fn detached(op: Op, body: &mut Body) -> Module {
     Module::build(op.location(body), |b| b.insert(&mut state))
 }
 
-/// Lowers every kernel of `module` into one `spirv.module`, ready to be serialized. Host code is left out.
+/// Verifies `module`, and lowers every kernel of it into one `spirv.module`, ready to be serialized. Host code is left out.
 ///
 /// A module with no `gpu.module` is returned as it is, for the `spirv.module` that it may hold.
 pub fn compile(context: &Context, module: Module, options: &CompileOptions) -> Result<Module, Diagnostic> {
+    module.verify(context)?;
+    compile_verified(context, module, options)
+}
+
+/// Like [`compile`], for a module that has just been verified, as one that was read has.
+pub(crate) fn compile_verified(
+    context: &Context,
+    module: Module,
+    options: &CompileOptions,
+) -> Result<Module, Diagnostic> {
     let (mut names, start) = (Vec::new(), module.root.location(&module.holder));
     let sources = source::collect(&Scope::of(&module, context), &mut |name| {
         names.push(name.as_str());

@@ -77,7 +77,7 @@ impl<'a> Parser<'a> {
             index = self.integer()?;
         }
         let value = match self.scope.values.get(name) {
-            Some(named) if index < named.count => Value::at(named.first.index() + index as usize),
+            Some(named) if index < named.count => named.first.after(index as usize),
             Some(named) => return Err(self.error_at(at, format!("'%{name}' names only {} value(s)", named.count))),
             None => {
                 self.scope
@@ -146,7 +146,7 @@ impl<'a> Parser<'a> {
         self.scope.defined.push(name);
         for index in 0..if self.scope.awaited.is_empty() { 0 } else { count } {
             let Some((placeholder, used_at)) = self.scope.awaited.remove(&(name, index)) else { continue };
-            let value = Value::at(first.index() + index as usize);
+            let value = first.after(index as usize);
             let (used, own) = (placeholder.ty(&self.scope.body), value.ty(&self.scope.body));
             if used != own && used != Type::NONE {
                 let error = self.error_at(at, format!("'%{name}' has the type '{own}', but was used as '{used}'"));

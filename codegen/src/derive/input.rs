@@ -5,7 +5,7 @@ use syn::punctuated::Punctuated;
 use syn::{Error, Ident, LitInt, LitStr, Result, Token};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub enum Kind {
     Operand,
     Attribute,
     Result,
@@ -13,13 +13,13 @@ pub(super) enum Kind {
 
 /// `T`, `Option<T>` or `Vec<T>`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
+pub enum Shape {
     One,
     Optional,
     List,
 }
 
-pub(super) struct Field {
+pub struct Field {
     pub ident: Ident,
     pub name: String,
     pub ty: syn::Type,
@@ -31,14 +31,14 @@ pub(super) struct Field {
     pub is_borrowed: bool,
 }
 
-pub(super) enum Encoding {
+pub enum Encoding {
     /// An instruction of the core grammar.
     Core(LitStr),
     Number(u32),
     Extended(LitStr, u32),
 }
 
-pub(super) struct Op {
+pub struct Op {
     pub ident: Ident,
     pub summary: String,
     pub mnemonic: LitStr,
@@ -136,7 +136,7 @@ fn summary(attrs: &[syn::Attribute]) -> String {
 }
 
 impl Op {
-    pub(super) fn read(input: &syn::DeriveInput) -> Result<Op> {
+    pub fn read(input: &syn::DeriveInput) -> Result<Op> {
         let ident = input.ident.clone();
         let (syn::Data::Struct(data), true) = (&input.data, input.generics.params.is_empty()) else {
             return Err(Error::new(ident.span(), "SpirvOp is derived on a struct without generics"));

@@ -4,7 +4,7 @@ use super::input::{Encoding, Field, Kind, Op, Shape};
 use proc_macro2::Span;
 use syn::LitStr;
 
-pub(super) struct Source {
+pub struct Source {
     pub name: String,
     pub text: String,
     /// What each line was written from.
@@ -39,7 +39,7 @@ impl Source {
         self.line(span, ");");
     }
 
-    pub(super) fn of(op: &Op) -> Source {
+    pub fn of(op: &Op) -> Source {
         let (mut source, whole) = (
             Source { name: format!("derive(SpirvOp) on {}", op.ident), text: String::new(), spans: Vec::new() },
             op.ident.span(),
@@ -90,7 +90,7 @@ impl Source {
     }
 
     /// `error` at the part of the struct that caused it: the one on its line, or else the field that it names.
-    pub(super) fn blame(&self, error: &opwright_codegen::Error, op: &Op) -> syn::Error {
+    pub fn blame(&self, error: &crate::Error, op: &Op) -> syn::Error {
         let line = error.place().filter(|place| place.file() == self.name).map_or(0, |place| place.line() as usize);
         let is_general = self.text.lines().nth(line.saturating_sub(1)).is_some_and(|text| {
             ["def ", "let arguments", "let results", "include"].iter().any(|head| text.starts_with(head))

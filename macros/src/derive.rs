@@ -1,10 +1,8 @@
 //! `#[derive(SpirvOp)]`: reads the struct, writes it as a record, and runs the generator on that.
 
-mod input;
-mod record;
-
-use input::{Kind, Op, Shape};
 use opwright_codegen::Generator;
+use opwright_codegen::derive::input::{Kind, Op, Shape};
+use opwright_codegen::derive::record;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
