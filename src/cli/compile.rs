@@ -43,7 +43,7 @@ pub(super) struct CompileArgs {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "For gpu kernels")]
 pub(super) struct KernelArgs {
-    /// For input with no spirv.target_env: vulkan1.1, vulkan1.2, vulkan1.3 or opencl
+    /// For input with no spirv.target_env: vulkan1.1, vulkan1.2, vulkan1.3, opencl or opencl32
     #[arg(long, value_name = "NAME", default_value = "vulkan1.2")]
     target_env: TargetName,
     /// For kernels that state none, and whose launches give none; a missing dimension is 1
@@ -61,9 +61,19 @@ pub(super) struct KernelArgs {
     /// Give up IEEE's NaNs, infinities, signed zeros and unfused arithmetic, for speed
     #[arg(long)]
     fast_math: bool,
+    /// Accept unknown dialects and ops outside the kernels, in their generic form
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
 }
 
 impl KernelArgs {
+    /// Sets what the context accepts.
+    pub(super) fn configure(&self, context: &mut Context) {
+        if self.allow_unregistered_dialect {
+            context.allow_unregistered(true).add_data(&text::AllowUnknownOps);
+        }
+    }
+
     fn options(&self) -> CompileOptions {
         CompileOptions {
             target: self.target_env,
@@ -137,7 +147,9 @@ pub(super) fn to_binary(
     Ok((binary, Some(Lowered { module, target: root })))
 }
 
-pub(super) fn run(args: &CompileArgs, context: &Context) -> Done {
+pub(super) fn run(args: &CompileArgs, context: &mut Context) -> Done {
+    args.kernels.configure(context);
+    let context = &*context;
     let emit = args.emit.unwrap_or(match args.output.extension().and_then(|extension| extension.to_str()) {
         Some("mlir") => Emit::Mlir,
         Some("ll") => Emit::Llvm,

@@ -25,8 +25,8 @@ fn expectations(text: &str) -> Vec<(usize, &str)> {
 }
 
 /// `error` is the rendered diagnostic, if there was one. The result is what to report.
-pub(super) fn check(name: &str, text: &str, error: Option<&str>) -> Result<(), String> {
-    let expected = expectations(text);
+pub(super) fn check(name: &str, text: &str, skipped_lines: usize, error: Option<&str>) -> Result<(), String> {
+    let expected: Vec<_> = expectations(text).into_iter().map(|(line, words)| (skipped_lines + line, words)).collect();
     let Some(error) = error else {
         return match expected.first() {
             Some((line, words)) => {

@@ -40,13 +40,13 @@ impl Input {
     }
 }
 
-/// The parts of `text` between marker lines. Each keeps its line numbers.
-pub(super) fn split(text: &str) -> Vec<String> {
-    let mut parts = vec![String::new()];
+/// The parts of `text` between marker lines, each with the number of lines before it.
+pub(super) fn split(text: &str) -> Vec<(String, usize)> {
+    let mut parts = vec![(String::new(), 0)];
     for (number, line) in text.split_inclusive('\n').enumerate() {
         match parts.last_mut() {
-            Some(part) if line.trim() != SPLIT_MARKER => part.push_str(line),
-            _ => parts.push("\n".repeat(number + 1)),
+            Some((part, _)) if line.trim() != SPLIT_MARKER => part.push_str(line),
+            _ => parts.push((String::new(), number + 1)),
         }
     }
     parts

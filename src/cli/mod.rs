@@ -119,8 +119,9 @@ impl Tool {
             _ => {}
         }
         match Command::try_parse_from(arguments).map_err(Failure::Arguments)? {
-            Command::Compile(args) => compile::run(&args, &self.context),
+            Command::Compile(args) => compile::run(&args, &mut self.context),
             Command::Run(args) => {
+                args.kernels.configure(&mut self.context);
                 let input = files::read(&args.input)?;
                 let name = input.name.clone();
                 let (binary, lowered) = compile::to_binary(input, &args.kernels, &self.context)?;

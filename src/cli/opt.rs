@@ -135,15 +135,17 @@ pub(super) fn run(mut tool: Tool, arguments: impl Iterator<Item = OsString>) -> 
     };
     let (name, text) = files::read(&options.input.clone().unwrap_or_else(standard))?.text()?;
     let (mut pieces, mut errors) = (Vec::new(), String::new());
-    for (index, part) in if options.split { files::split(&text) } else { vec![text] }.into_iter().enumerate() {
+    for (index, (part, skipped_lines)) in
+        if options.split { files::split(&text) } else { vec![(text, 0)] }.into_iter().enumerate()
+    {
         if index > 0 {
             pieces.push(format!("{}\n", files::SPLIT_MARKER));
         }
         let expectations = options.verify_diagnostics.then(|| part.clone());
-        let error = process(&name, part, &options, &tool.context).map(|text| pieces.extend(text)).err();
+        let error = process(&name, part, skipped_lines, &options, &tool.context).map(|text| pieces.extend(text)).err();
         let error = error.map(|error| tool.context.render(&error));
         errors.extend(match expectations {
-            Some(text) => expected::check(&name, &text, error.as_deref()).err(),
+            Some(text) => expected::check(&name, &text, skipped_lines, error.as_deref()).err(),
             None => error,
         });
     }
@@ -154,9 +156,15 @@ pub(super) fn run(mut tool: Tool, arguments: impl Iterator<Item = OsString>) -> 
     if errors.is_empty() { Ok(()) } else { Err(Failure::Input(errors)) }
 }
 
-fn process(name: &str, text: String, options: &Options, context: &Context) -> Result<Vec<String>, Diagnostic> {
+fn process(
+    name: &str,
+    text: String,
+    skipped_lines: usize,
+    options: &Options,
+    context: &Context,
+) -> Result<Vec<String>, Diagnostic> {
     let start = Instant::now();
-    let mut module = text::parse(context, name, text, options.parse)?;
+    let mut module = text::parse_part(context, name, text, skipped_lines, options.parse)?;
     let mut times = vec![("parse and verify", start.elapsed())];
     options.pipeline.run_observed(&mut module, context, options.trace, |event: Event<'_>| {
         let mut text = String::new();

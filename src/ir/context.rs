@@ -18,6 +18,8 @@ struct Source {
     name: String,
     /// `None` for a binary.
     text: Option<Arc<String>>,
+    /// How many lines of its file stand before it.
+    skipped_lines: usize,
 }
 
 /// The dialects that text and binaries may use, and the options of reading and working on them.
@@ -121,15 +123,20 @@ impl Context {
 
     /// Keeps a source for diagnostics to show, and returns its start. A binary has no text.
     pub(crate) fn add_source(&self, name: &str, text: Option<Arc<String>>) -> Location {
+        self.add_source_part(name, text, 0)
+    }
+
+    /// Likewise for a part of a file, which starts after `skipped_lines`.
+    pub(crate) fn add_source_part(&self, name: &str, text: Option<Arc<String>>, skipped_lines: usize) -> Location {
         let mut sources = self.sources.write().unwrap_or_else(PoisonError::into_inner);
-        sources.push(Source { name: name.to_owned(), text });
+        sources.push(Source { name: name.to_owned(), text, skipped_lines });
         Location::start_of(sources.len() as u32 - 1)
     }
 
-    /// The name and text of a source.
-    pub(crate) fn source(&self, index: u32) -> Option<(String, Option<Arc<String>>)> {
+    /// The name and text of a source, and how many lines stand before it.
+    pub(crate) fn source(&self, index: u32) -> Option<(String, Option<Arc<String>>, usize)> {
         let sources = self.sources.read().unwrap_or_else(PoisonError::into_inner);
-        sources.get(index as usize).map(|source| (source.name.clone(), source.text.clone()))
+        sources.get(index as usize).map(|source| (source.name.clone(), source.text.clone(), source.skipped_lines))
     }
 
     /// `diagnostic` as `FILE:LINE:COL: error: ...` with its source line, and its notes likewise.
@@ -145,9 +152,9 @@ impl Context {
     pub(crate) fn render_at(&self, location: Location, severity: &str, message: &str, out: &mut String) {
         let _ = match location.place() {
             Place::Source { source, offset } => match self.source(source) {
-                Some((name, Some(text))) => {
+                Some((name, Some(text), skipped_lines)) => {
                     let (before, after) = text.split_at_checked(offset as usize).unwrap_or((&text, ""));
-                    let line = before.bytes().filter(|&byte| byte == b'\n').count() + 1;
+                    let line = skipped_lines + before.bytes().filter(|&byte| byte == b'\n').count() + 1;
                     let before = &before[before.rfind('\n').map_or(0, |newline| newline + 1)..];
                     let column = before.len() + 1;
                     let before: String = before.chars().skip(before.chars().count().saturating_sub(EXCERPT)).collect();
@@ -156,7 +163,7 @@ impl Context {
                     let shown = (before + &after).replace(|c: char| c.is_control() && c != '\t', " ");
                     writeln!(out, "{name}:{line}:{column}: {severity}: {message}\n{shown}\n{indent}^")
                 }
-                Some((name, None)) => writeln!(out, "{name}:0:0: {severity}: at word {offset}: {message}"),
+                Some((name, None, _)) => writeln!(out, "{name}:0:0: {severity}: at word {offset}: {message}"),
                 None => writeln!(out, "{severity}: {message}"),
             },
             Place::Stated(attr) => match attr.kind() {

@@ -40,6 +40,14 @@ pub trait Conversion: Any + Sync {
         Err(NoMatch::SILENT)
     }
 
+    /// Whether `op` goes to [`Conversion::expand`] once it has not folded, without a try of the rules.
+    fn expands_first(&self, _op: Op, _body: &Body) -> bool {
+        false
+    }
+
+    /// Changes the attributes of an op that was built in place of `source`.
+    fn adjust_built(&self, _source: Op, _built: Op, _body: &mut Body) {}
+
     /// What `ty` becomes; the error says why it cannot be converted. A converted type must become itself.
     fn convert_type(&self, ty: Type) -> Outcome<Type> {
         Ok(ty)
@@ -236,13 +244,13 @@ fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Re
     }
     let (patterns, def, first_new) = (rewriter.patterns, op.def(rewriter), rewriter.op_bound());
     rewriter.order_operands(op);
-    let outcome =
-        rewriter.apply_first(patterns.folds.of(def), op).or_else(|_| rewriter.apply_first(patterns.rules.of(def), op));
+    let rules = if conversion.expands_first(op, rewriter) { &[] } else { patterns.rules.of(def) };
+    let outcome = rewriter.apply_first(patterns.folds.of(def), op).or_else(|_| rewriter.apply_first(rules, op));
     let outcome = outcome.or_else(|refusal| {
         let last_resort = Rule::new("the last resort", def, 0, (false, false), def.origin, |op, rewriter| {
             rewriter.converted.as_ref().ok_or(NoMatch::SILENT)?.conversion.expand(op, rewriter)
         });
-        rewriter.apply_first(&[&last_resort], op).map_err(|_| refusal)
+        rewriter.apply_first(&[&last_resort], op).map_err(|last| NoMatch(refusal.0.or(last.0)))
     });
     if let Some(damage) = rewriter.damage.take() {
         return Err(damage);
@@ -250,6 +258,11 @@ fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Re
     match outcome {
         Ok(()) => {
             let built = (first_new..rewriter.op_bound()).map(Op::at);
+            for new in built.clone() {
+                if new.block(rewriter).is_some() {
+                    conversion.adjust_built(op, new, rewriter);
+                }
+            }
             built.chain([op]).try_for_each(|new| {
                 if new.is::<CastOp>(rewriter) { Ok(()) } else { legalize(new, steps + 1, conversion, rewriter) }
             })

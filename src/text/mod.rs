@@ -12,6 +12,8 @@ mod print;
 mod spelling;
 
 pub use encoding::decode;
+#[cfg(feature = "cli")]
+pub(crate) use parse::{AllowUnknownOps, parse_part};
 pub use parse::{ArgumentName, ParseOptions, Parsed, Parser, parse, parse_attr, parse_type};
 pub use print::{Locations, PrintOptions, Printer, print};
 #[cfg(feature = "cli")]

@@ -1,14 +1,17 @@
 //! `--inline`: calls are replaced with the bodies of the functions that they call, callees first.
 //!
-//! A dialect takes part by giving its call op the static data [`Call`]. Recursive calls stay.
+//! A dialect takes part by giving its call op the static data [`Call`]. Recursive calls stay, and so do those that
+//! no longer fit the [`budget`].
 
 use crate::ir::{Attr, AttrKind, Block, Body, Builder, Mapping, Name, Op, OpDef, OpState, Point, Region, Traits};
 use crate::ir::{Values, Verdict};
 use crate::rewrite::{Anchor, GreedyOptions, Patterns, apply_greedily};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Nothing is inlined into a function that has grown to this many ops.
-const MOST_OPS: usize = 1 << 21;
+/// How many ops inlining may add to `module`. Each level of calls can double a function.
+pub(crate) fn budget(module: &Body) -> usize {
+    (1 << 19) + 16 * module.weight()
+}
 
 /// Static data: the op calls the symbol in its `callee` attribute, with its operands as the arguments.
 pub struct Call {
@@ -31,11 +34,15 @@ pub(super) fn run(options: &super::InlineOptions, anchor: &mut Anchor<'_>) -> Ve
     })?;
     let table = &mut *anchor.body;
     let functions: Vec<_> = table.top_ops().filter(|op| op.has(Traits::FUNCTION, table)).collect();
-    let mut done = FxHashSet::default();
+    let (mut done, mut left) = (FxHashSet::default(), budget(table));
     for function in callees_first(&functions, table) {
         let Some(mut body) = table.take_nested(function) else { continue };
         for (call, callee) in calls(&body, table).into_iter().filter(|call| done.contains(&call.1)) {
-            callee.nested(table).into_iter().for_each(|callee| inline(call, callee, &mut body));
+            let (Some(callee), size) = (callee.nested(table), body.op_bound()) else { continue };
+            if callee.op_bound() <= left {
+                inline(call, callee, &mut body);
+                left = left.saturating_sub(body.op_bound() - size);
+            }
         }
         table.set_nested(function, body);
         done.insert(function);
@@ -84,11 +91,7 @@ fn inline(call: Op, callee: &Body, body: &mut Body) {
     let stays = |op: Op| {
         op.parent(callee).is_some() && is_return(op, callee) || op.attr("callee", callee) == call.attr("callee", body)
     };
-    if !fits
-        || body.op_bound() > MOST_OPS
-        || callee.walk().into_iter().any(stays)
-        || !(rules.allows)(callee, call, body)
-    {
+    if !fits || callee.walk().into_iter().any(stays) || !(rules.allows)(callee, call, body) {
         return;
     }
     let mut mapping = Mapping::default();

@@ -32,3 +32,6 @@ pub(crate) fn reconcile_casts(anchor: &mut Anchor<'_>) -> Verdict {
     }
     anchor.for_each_nested(reconcile_casts)
 }
+
+#[cfg(all(feature = "gpu", feature = "spirv"))]
+pub(crate) use inline::budget as inlining_budget;

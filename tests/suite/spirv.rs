@@ -146,7 +146,7 @@ fn registered_ops_are_written_read_and_counted() {
     {
         assert!(read.contains(part), "{part} is not in {read}");
     }
-    assert!(text_of(&self::context(), &binary).unwrap_err().contains("opcode 60001: this opcode is not known"));
+    assert!(text_of(&self::context(), &binary).unwrap().contains("spirv.mlir.instruction 60001(%arg0) : (i32) -> i32"));
 }
 
 #[test]

@@ -95,3 +95,13 @@ def 2nd; /* nested /* comments */ */
 #endif
 #endif
 assert !eq(!cast<string>(2nd), "2nd"), "conditionals";
+// -----
+// Instances come in the order of their numbers, and a false `!and` hides its branch at once.
+class A; def a10 : A; def a2 : A;
+assert !eq(!repr(!foreach(a, !instances<A>(), !cast<string>(a))), "[\"a2\", \"a10\"]"), "instances";
+class Rest<list<int> items> {
+  bit isNamed = !not(!empty(NAME));
+  list<int> rest = !if(!and(0, isNamed), !tail(items), items);
+}
+def none : Rest<[]>;
+assert !empty(none.rest), "and";

@@ -51,17 +51,15 @@ multiclass IntegerArithmetic<bit isIndex> {
   def : Pattern<(InDialect<isIndex, Arith_FloorDivSIOp>.op Ints:$a, $b), [
     (Signed:$n (source $a)), (Signed:$m (source $b)), (Int<0>:$zero $n), (Int<1>:$one $n), (Int<-1>:$minus $n),
     (SPIRV_SelectOp:$step (SPIRV_SLessThanOp:$negative $m, $zero), $one, $minus),
-    (SPIRV_ISubOp:$down $minus, (SPIRV_SDivOp (SPIRV_ISubOp $step, $n), $m)),
-    (SPIRV_SDivOp:$plain $n, $m),
-    (SPIRV_SelectOp (SPIRV_LogicalAndOp (SPIRV_LogicalNotEqualOp (SPIRV_SLessThanOp $n, $zero), $negative),
-                                        (SPIRV_INotEqualOp $n, $zero)), $down, $plain)]>;
+    (SPIRV_LogicalAndOp:$down (SPIRV_LogicalNotEqualOp (SPIRV_SLessThanOp $n, $zero), $negative), (SPIRV_INotEqualOp $n, $zero)),
+    (SPIRV_SDivOp:$quotient (SPIRV_SelectOp $down, (SPIRV_ISubOp $step, $n), $n), $m),
+    (SPIRV_SelectOp $down, (SPIRV_ISubOp $minus, $quotient), $quotient)]>;
   def : Pattern<(InDialect<isIndex, Arith_CeilDivSIOp>.op Ints:$a, $b), [
     (Signed:$n (source $a)), (Signed:$m (source $b)), (Int<0>:$zero $n), (Int<1>:$one $n),
     (SPIRV_SelectOp:$step (SPIRV_SGreaterThanOp:$positive $m, $zero), (Int<-1> $n), $one),
-    (SPIRV_IAddOp:$up (SPIRV_SDivOp (SPIRV_IAddOp $n, $step), $m), $one),
-    (SPIRV_SDivOp:$plain $n, $m),
-    (SPIRV_SelectOp (SPIRV_LogicalAndOp (SPIRV_LogicalEqualOp (SPIRV_SGreaterThanOp $n, $zero), $positive),
-                                        (SPIRV_INotEqualOp $n, $zero)), $up, $plain)]>;
+    (SPIRV_LogicalAndOp:$up (SPIRV_LogicalEqualOp (SPIRV_SGreaterThanOp $n, $zero), $positive), (SPIRV_INotEqualOp $n, $zero)),
+    (SPIRV_SDivOp:$quotient (SPIRV_SelectOp $up, (SPIRV_IAddOp $n, $step), $n), $m),
+    (SPIRV_SelectOp $up, (SPIRV_IAddOp $quotient, $one), $quotient)]>;
 }
 
 class IntCompare<Op from, string predicate, Op to, Helper read>

@@ -14,11 +14,13 @@ class StdCast<Op from, Op to, TypeConstraint input, TypeConstraint output> : Pat
 let set = StdToSpirv in {
   def : Pat<(Arith_ConstantOp:$r $value), (SPIRV_ConstantOp $value), [(SPIRV_ScalarOrVector $r)]>;
   def : Pat<(Arith_SelectOp $c, SPIRV_ScalarOrVector:$a, $b), (Helper<"values::select"> $c, $a, $b)>;
-  foreach row = [["AddI", "IAdd"], ["SubI", "ISub"], ["MulI", "IMul"], ["DivSI", "SDiv"], ["DivUI", "UDiv"], ["RemSI", "SRem"],
+  foreach row = [["AddI", "IAdd"], ["SubI", "ISub"], ["MulI", "IMul"], ["DivSI", "SDiv"], ["DivUI", "UDiv"],
                  ["RemUI", "UMod"], ["AndI", "BitwiseAnd"], ["OrI", "BitwiseOr"], ["XOrI", "BitwiseXor"],
                  ["ShLI", "ShiftLeftLogical"], ["ShRUI", "ShiftRightLogical"], ["ShRSI", "ShiftRightArithmetic"],
                  ["MaxSI", "GLSMax"], ["MaxUI", "GLUMax"], ["MinSI", "GLSMin"], ["MinUI", "GLUMin"]] in
     def : BinaryConversion<!cast<Op>("Arith_" # row[0] # "Op"), !cast<Op>("SPIRV_" # row[1] # "Op"), SpirvInts>;
+  def : Pat<(Arith_RemSIOp SpirvInts:$a, $b), (SPIRV_SRemOp $a, $b), [(Where<"values::has_signed_remainder">)], 1>;
+  def : Pat<(Arith_RemSIOp SpirvInts:$a, $b), (SPIRV_ISubOp $a, (SPIRV_IMulOp (SPIRV_SDivOp $a, $b), $b))>;
   foreach name = ["Add", "Sub", "Mul", "Div", "Rem"] in
     def : BinaryConversion<!cast<Op>("Arith_" # name # "FOp"), !cast<Op>("SPIRV_F" # name # "Op"), SPIRV_Floats>;
   def : UnaryConversion<Arith_NegFOp, SPIRV_FNegateOp, SPIRV_Floats>;

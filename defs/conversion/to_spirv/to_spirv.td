@@ -4,6 +4,7 @@
 
 include "conversion/to_spirv/arith.td"
 include "conversion/to_spirv/gpu.td"
+include "conversion/to_spirv/ieee.td"
 include "conversion/to_spirv/math.td"
 include "conversion/to_spirv/memref.td"
 include "conversion/to_spirv/std.td"

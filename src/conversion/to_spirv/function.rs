@@ -1,6 +1,7 @@
 //! Lowers functions, and gives entry points the bindings of their arguments.
 
-use super::SpirvConversion;
+use super::types::storage_class;
+use super::{SpirvConversion, values};
 use crate::dialect::spirv::{
     self, ENTRY_POINT_ABI, FunctionControl, INTERFACE_VAR_ABI, InterfaceVarABIAttr, StorageClass,
 };
@@ -56,5 +57,17 @@ pub(super) fn lower_gpu(op: gpu::FuncOp, rw: &mut Rewriter<'_>) -> Outcome {
     }
     let has_abi = op.op().attr(ENTRY_POINT_ABI, rw).is_some();
     ensure!(has_abi, "a kernel needs a '{ENTRY_POINT_ABI}' with its workgroup size, or `compile --workgroup-size`");
+    let is_bound = |ty: Type| {
+        !matches!(storage_class(ty), Ok(StorageClass::Workgroup | StorageClass::Function | StorageClass::Private))
+    };
+    let unbound = signature(op.op(), rw)?.0.iter().position(|&ty| ty.is_memref() && !is_bound(ty));
+    if let Some(index) =
+        unbound.filter(|_| values::is_standalone(rw) && values::target_has(spirv::Capability::Shader, rw))
+    {
+        return Err(format!(
+            "argument #{index} is in workgroup or private memory, which Vulkan cannot pass; make it an attribution"
+        )
+        .into());
+    }
     replace(op.op(), with_bindings(op, rw)?, rw)
 }

@@ -10,7 +10,7 @@ use crate::rewrite::{Outcome, Rewriter};
 pub(super) fn launch_value(axis: Dimension, builtin: BuiltIn, rw: &mut Rewriter<'_>) -> Outcome<Value> {
     let target = SpirvConversion::of(rw)?;
     // In Vulkan these have 32 bits; in OpenCL, those of an address.
-    let element = if target.is_shader() { Type::I32 } else { target.index_type() };
+    let element = if target.is_shader() { Type::I32 } else { target.address_type() };
     let all = lowering::load_builtin(builtin, Type::vector(3, element), rw);
     let one = CompositeExtractOp::build(all.ty(rw).element(), all, &[axis.value().into()], rw).component(rw);
     Ok(values::resize(one, target.index_type(), false, rw))
@@ -39,8 +39,13 @@ fn subgroup_size(rw: &Rewriter<'_>) -> Option<i32> {
     Some(SpirvConversion::of(rw).ok()?.env.attr().limits().subgroup_size())
 }
 
+/// A finished binary may meet a device with larger subgroups than its target states.
 pub(super) fn fills_subgroup(width: Value, rw: &Rewriter<'_>) -> bool {
-    width.constant(rw).and_then(Attr::as_int).is_some_and(|width| Some(width) == subgroup_size(rw).map(i128::from))
+    !values::is_standalone(rw)
+        && width
+            .constant(rw)
+            .and_then(Attr::as_int)
+            .is_some_and(|width| Some(width) == subgroup_size(rw).map(i128::from))
 }
 
 pub(super) fn group_operation(cluster: Option<i32>, _: &Rewriter<'_>) -> GroupOperation {

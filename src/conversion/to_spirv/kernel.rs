@@ -46,7 +46,7 @@ pub(crate) fn lower_module(
     anchor: &mut Anchor<'_>,
 ) -> Result<spirv::ModuleOp, Diagnostic> {
     let (addressing, memory) = match () {
-        () if env.has(Capability::Kernel) && options.use_64bit_index => {
+        () if env.has(Capability::Kernel) && (options.use_64bit_index || options.wide_addresses) => {
             (AddressingModel::Physical64, MemoryModel::OpenCL)
         }
         () if env.has(Capability::Kernel) => (AddressingModel::Physical32, MemoryModel::OpenCL),

@@ -271,7 +271,8 @@ pub(super) fn same_pointer(pointer: Value, ty: Type, rw: &Rewriter<'_>) -> Outco
 }
 
 pub(super) fn has_address(view: Value, rw: &Rewriter<'_>) -> bool {
-    values::target_has(Capability::Addresses, rw)
+    SpirvConversion::of(rw)
+        .is_ok_and(|target| target.env.has(Capability::Addresses) && target.address_type() == target.index_type())
         || storage_class(view.ty(rw)).is_ok_and(|class| class == StorageClass::PhysicalStorageBuffer)
 }
 

@@ -5,11 +5,13 @@
 
 mod atomic;
 mod constant;
+mod float;
 mod function;
 mod gpu;
 mod kernel;
 pub mod lowering;
 mod memory;
+mod narrow;
 mod passes;
 mod prepare;
 mod reduce;
@@ -21,6 +23,7 @@ mod values;
 mod vector;
 mod wide;
 
+pub(crate) use float::has_flags;
 pub(crate) use kernel::{lower_module, target_of};
 pub use storage::Client;
 pub use target::{SpirvConversion, SpirvOptions};

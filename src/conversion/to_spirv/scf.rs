@@ -3,9 +3,12 @@
 use super::{memory, values};
 use crate::dialect::scf::{self, yielded};
 use crate::dialect::spirv::*;
+use crate::dialect::{arith, index};
 use crate::ensure;
-use crate::ir::{Attr, Block, Op, OpClass, Point, Region, Type, Value, Values};
+use crate::ir::{Attr, Block, Op, OpClass, OpDef, Point, Region, Type, Value, Values};
 use crate::rewrite::{NoMatch, Outcome, Rewriter};
+use rustc_hash::FxHashSet;
+use std::ops::RangeInclusive;
 
 /// A `spirv.mlir.selection` or `spirv.mlir.loop` that is being built.
 pub(super) struct Construct {
@@ -149,13 +152,39 @@ pub(super) fn lower_if(op: scf::IfOp, rw: &mut Rewriter<'_>) -> Outcome {
     replace_with_loads(op.op(), &variables, rw)
 }
 
+/// The selector of a switch, and the cases that it can equal. An `index` may be narrower than the integer that it was
+/// cast from, and then only that integer tells the large cases apart.
+fn selector(op: scf::IndexSwitchOp, rw: &mut Rewriter<'_>) -> Outcome<(Value, RangeInclusive<i128>)> {
+    let (source, index) = (op.arg(rw), op.adaptor(rw)?.arg);
+    let signed = |bits: u32| -(1i128 << (bits - 1))..=(1 << (bits - 1)) - 1;
+    let narrow = signed(values::bits(index, rw));
+    if op.cases(rw).iter().all(|&case| narrow.contains(&case.into())) {
+        return Ok((index, narrow));
+    }
+    let cast = source.defining_op(rw).filter(|cast| cast.operands(rw).len() == 1);
+    let is_any = |defs: [&OpDef; 2]| cast.is_some_and(|cast| defs.contains(&cast.def(rw)));
+    let is_signed = is_any([arith::IndexCastOp::def(), index::CastSOp::def()]);
+    let is_unsigned = is_any([arith::IndexCastUIOp::def(), index::CastUOp::def()]);
+    Ok(match cast.filter(|_| is_signed || is_unsigned).map(|cast| cast.operands(rw)[0]) {
+        Some(wide) if wide.ty(rw) == Type::I64 => (rw.converted(wide)?, signed(64)),
+        Some(_) if is_signed => (index, narrow),
+        Some(_) => (index, 0..=u32::MAX.into()),
+        None => (index, i32::MIN.into()..=u32::MAX.into()),
+    })
+}
+
 pub(super) fn lower_switch(op: scf::IndexSwitchOp, rw: &mut Rewriter<'_>) -> Outcome {
-    let selector = op.adaptor(rw)?.arg;
+    let (selector, possible) = selector(op, rw)?;
     let ty = selector.ty(rw);
-    let (variables, construct) = (result_variables(op.op(), rw)?, Construct::select(rw));
-    // A case that no index of the target's width can equal is dropped with the op.
-    let fits = |case: &(i64, Region)| ty == Type::I64 || i32::try_from(case.0).is_ok();
+    // A case that the selector cannot equal is dropped with the op.
+    let fits = |case: &(i64, Region)| possible.contains(&case.0.into());
     let cases: Vec<_> = op.cases(rw).iter().copied().zip(op.case_regions(rw).iter().copied()).filter(fits).collect();
+    let mut seen = FxHashSet::default();
+    ensure!(
+        ty == Type::I64 || cases.iter().all(|case| seen.insert(case.0 as u32)),
+        "two of its cases are equal in an index of 32 bits; use 64"
+    );
+    let (variables, construct) = (result_variables(op.op(), rw)?, Construct::select(rw));
     let targets = cases.iter().map(|case| construct.arm(case.1, &variables, rw)).collect::<Outcome<Vec<_>>>()?;
     let default = construct.arm(op.default_region(rw), &variables, rw)?;
     let bits: Vec<_> = cases.iter().map(|case| case.0 as u64).collect();

@@ -19,8 +19,9 @@ pub struct SpirvOptions {
     /// The result is a finished binary, which must be right on a device and need not look like MLIR's.
     pub(crate) standalone: bool,
     /// Every op on floats is lowered as if it had `fastmath<fast>`.
-    #[allow(dead_code)]
     pub(crate) fast_math: bool,
+    /// The addresses of OpenCL have 64 bits, even if `index` has 32.
+    pub(crate) wide_addresses: bool,
 }
 
 impl Default for SpirvOptions {
@@ -32,6 +33,7 @@ impl Default for SpirvOptions {
             bool_bits: 8,
             standalone: false,
             fast_math: false,
+            wide_addresses: false,
         }
     }
 }
@@ -87,6 +89,11 @@ impl SpirvConversion {
         if self.options.use_64bit_index { Type::I64 } else { Type::I32 }
     }
 
+    /// The integer that holds an address of OpenCL.
+    pub(super) fn address_type(&self) -> Type {
+        if self.options.wide_addresses { Type::I64 } else { self.index_type() }
+    }
+
     pub(super) fn is_shader(&self) -> bool {
         self.env.has(Capability::Shader)
     }
@@ -123,6 +130,16 @@ impl Conversion for SpirvConversion {
         // A float that is held as an integer, or a vector that became an array, must not reach an op of numbers.
         op.check_declaration(body).map_err(|error| format!("'{}' {error}", op.name(body)))?;
         if self.checked { Ok(self.env.check_op(op, body)?) } else { Ok(()) }
+    }
+
+    fn expands_first(&self, op: Op, body: &Body) -> bool {
+        self.whole && super::wide::is_on_arrays(op, self, body)
+    }
+
+    fn adjust_built(&self, source: Op, built: Op, body: &mut Body) {
+        if self.options.standalone && !self.options.fast_math && self.is_shader() {
+            super::float::keep_apart(source, built, body);
+        }
     }
 
     fn expand(&self, op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {

@@ -91,6 +91,16 @@ pub(super) fn is_whole(rw: &Rewriter<'_>) -> bool {
     SpirvConversion::of(rw).is_ok_and(|target| target.whole)
 }
 
+/// Outside a conversion: whether no target is stated that leaves `SRem` undefined for negative operands, as Vulkan does.
+pub(super) fn has_signed_remainder(rw: &Rewriter<'_>) -> bool {
+    let stated = rw.scope().owner.and_then(|(function, outer)| outer.inherited_attr(function, TARGET_ENV));
+    stated.and_then(TargetEnv::from_attr).is_none_or(|env| !env.has(Capability::Shader))
+}
+
+pub(super) fn is_standalone(rw: &Rewriter<'_>) -> bool {
+    SpirvConversion::of(rw).is_ok_and(|target| target.options.standalone)
+}
+
 /// Whether a value of the source keeps its width.
 pub(super) fn is_native(source: Value, rw: &Rewriter<'_>) -> bool {
     source.ty(rw).element() == Type::INDEX || rw.type_of(source).is_ok_and(|ty| bits(ty, rw) == bits(source, rw))

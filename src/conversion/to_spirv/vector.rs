@@ -2,6 +2,7 @@
 
 use super::memory::{self, Access};
 use super::{lowering, reduce, values, wide};
+use crate::dialect::arith::FastMathFlags;
 use crate::dialect::gpu::AllReduceOperation;
 use crate::dialect::spirv::{self, *};
 use crate::dialect::vector::{self, POISON};
@@ -46,6 +47,23 @@ pub(super) fn step(ty: Type, b: &mut Builder<'_>) -> Value {
 
 pub(super) fn position(at: &[i64], _: &Rewriter<'_>) -> Option<Vec<i64>> {
     matches!(at, [(0..)]).then(|| at.to_vec())
+}
+
+/// The element at a known position of a vector of any rank.
+pub(super) fn known_element(source: Value, at: &[i64], rw: &mut Rewriter<'_>) -> Outcome<Value> {
+    let shape =
+        source.ty(rw).shape().filter(|shape| shape.len() == at.len() && values::is_whole(rw)).ok_or(NoMatch::SILENT)?;
+    let (whole, ty) = (rw.converted(source)?, rw.convert_type(source.ty(rw).element())?);
+    Ok(if at.contains(&POISON) {
+        rw.emit::<UndefOp>(ty, &[])
+    } else {
+        element(whole, wide::flat(at.iter().copied(), shape), rw)
+    })
+}
+
+/// Whether a sum may be taken in any order, as a dot product does.
+pub(super) fn may_reorder(flags: FastMathFlags, rw: &Rewriter<'_>) -> bool {
+    flags.contains(FastMathFlags::Reassoc | FastMathFlags::Contract) || !values::is_standalone(rw)
 }
 
 /// A poison index must give poison, and not reach outside the vector.

@@ -5,6 +5,7 @@
 use super::SpirvConversion;
 use crate::dialect::memref::mixed::{self, Mixed};
 use crate::dialect::memref::shape_of;
+use crate::dialect::spirv::ArrayType;
 use crate::dialect::vector::*;
 use crate::dialect::{arith, gpu, math, ub};
 use crate::ir::{Attr, Body, Builder, Op, OpClass, OpState, Type, Value, Values};
@@ -24,7 +25,7 @@ pub(super) fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> + '_ {
     })
 }
 
-fn flat(position: impl IntoIterator<Item = i64>, shape: &[i64]) -> usize {
+pub(super) fn flat(position: impl IntoIterator<Item = i64>, shape: &[i64]) -> usize {
     position.into_iter().zip(shape).fold(0, |flat, (at, size)| flat * size + at) as usize
 }
 
@@ -93,6 +94,14 @@ fn is_elementwise(op: Op, body: &Body) -> bool {
         || *dialect == math::DIALECT
         || def == FMAOp::def()
         || exchanges
+}
+
+/// Whether `op` computes with the elements of vectors that are held as arrays, which no rule for numbers can take.
+pub(super) fn is_on_arrays(op: Op, target: &SpirvConversion, body: &Body) -> bool {
+    let is_array = |value: &Value| {
+        value.ty(body).is_vector() && target.value_type(value.ty(body)).is_ok_and(|ty| ArrayType::cast(ty).is_some())
+    };
+    op.operands(body).iter().any(is_array) && is_elementwise(op, body)
 }
 
 fn elementwise(op: Op, b: &mut Builder<'_>) -> Vec<Values> {

@@ -1,6 +1,8 @@
 //! From `gpu` kernels to one finished `spirv.module`, with no pass list to choose.
 
+mod coherence;
 mod entry;
+mod modes;
 mod narrow;
 mod push;
 mod source;
@@ -11,7 +13,7 @@ pub use target_name::TargetName;
 use crate::conversion::to_spirv::{SpirvOptions, lower_module};
 use crate::dialect::gpu;
 use crate::dialect::spirv::{self, Capability, TARGET_ENV, TargetEnv};
-use crate::ir::{Body, Context, Diagnostic, Location, Module, Name, Op, OpClass, OpState, Point, Scope};
+use crate::ir::{Body, Context, Diagnostic, Location, Module, Name, Op, OpClass, OpState, Point, Scope, Verdict};
 use crate::pass::Pipeline;
 use crate::rewrite::Anchor;
 use source::Source;
@@ -70,6 +72,9 @@ fn lower(mut first: Source, options: &CompileOptions, context: &Context) -> Resu
         use_64bit_index: options.use_64bit_index,
         standalone: true,
         fast_math: options.fast_math,
+        wide_addresses: env.has(Capability::Kernel)
+            && env.has(Capability::Int64)
+            && options.target != TargetName::OpenCl32,
         ..SpirvOptions::default()
     };
     let mut shared = rustc_hash::FxHashMap::default();
@@ -79,6 +84,7 @@ fn lower(mut first: Source, options: &CompileOptions, context: &Context) -> Resu
             shared.insert(name, narrow::carry(kernel, &env, options.push_constants, &mut first.body)?);
         }
     }
+    let strict = if options.fast_math { Default::default() } else { modes::strict_kernels(&first.body) };
     let mut outer = Module::build(first.location, |b| {
         let (mut inner, block) = Body::with_block();
         let stub =
@@ -100,12 +106,19 @@ fn lower(mut first: Source, options: &CompileOptions, context: &Context) -> Resu
         module.body_mut().into_iter().for_each(|body| push::scalars_as_push_constants(&shared, body));
     }
     module.verify(context)?;
-    let (mut pipeline, registry) = (Pipeline::default(), crate::pipeline::registry());
-    ["spirv-lower-abi-attrs", "spirv-update-vce"]
-        .into_iter()
-        .try_for_each(|name| pipeline.add(registry.pass(name)?, ""))?;
-    pipeline.run(&mut module, context)?;
+    run_pass("spirv-lower-abi-attrs", &mut module, context)?;
+    module.body_mut().into_iter().for_each(|body| modes::add(body, &strict, &env));
+    if env.has(Capability::Shader) {
+        coherence::order_memory(&mut module, &env);
+    }
+    run_pass("spirv-update-vce", &mut module, context)?;
     Ok(module)
+}
+
+fn run_pass(name: &str, module: &mut Module, context: &Context) -> Verdict {
+    let mut pipeline = Pipeline::default();
+    pipeline.add(crate::pipeline::registry().pass(name)?, "")?;
+    pipeline.run(module, context)
 }
 
 /// `op` as the root of a module of its own.

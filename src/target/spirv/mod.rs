@@ -12,6 +12,9 @@ pub use write::{serialize, serialize_op};
 
 /// The generator word of what we write: no registered tool in the upper half, and "OW" in the lower.
 const GENERATOR: u32 = 0x4f57;
+/// Vulkan has no execution mode for a required subgroup size. It is the value of a specialization constant with no id,
+/// whose name is this and then the entry point's.
+pub(crate) const REQUIRED_SUBGROUP_SIZE: &str = "__subgroup_size__";
 /// On a symbol: its `OpName`, where that could not be the symbol's own name.
 const DEBUG_NAME: &str = "debug_name";
 /// On a loop: the words that follow its control.

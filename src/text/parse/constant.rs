@@ -1,13 +1,18 @@
 //! Reads numbers and dense constants. A literal is read once its type is known, which may come after it.
 
 use super::{Parsed, Parser};
-use crate::ir::{Attr, AttrKind, Type};
+use crate::ir::{Attr, AttrKind, Name, Type, TypeKind};
 
 #[derive(Clone, Copy)]
 enum Number {
     Bool(bool),
     Integer { negative: bool, magnitude: u128, hex: bool },
     Float(f64),
+}
+
+/// Whether an attribute has no room for the bits of a `ty`, or they cannot be computed. Such a constant is kept as text.
+fn is_kept_as_text(ty: Type) -> bool {
+    ty.float_kind().is_some_and(|kind| kind.encode(1.0).is_none())
 }
 
 /// A number, and where it stands.
@@ -83,10 +88,25 @@ impl Parser<'_> {
     }
 
     pub(super) fn typed_number(&mut self) -> Parsed<Attr> {
-        let literal = self.literal()?;
+        let (literal, end) = (self.literal()?, self.previous_end);
         let unstated = if matches!(literal.0, Number::Float(_)) { Type::F64 } else { Type::I64 };
         let ty = if self.eat(":") { self.ty()? } else { unstated };
+        if is_kept_as_text(ty) && self.scalar(literal, ty).is_err() {
+            return self.check_unconverted(literal, ty).map(|()| self.as_text(literal.1, end, "", ty));
+        }
         self.scalar(literal, ty).map(Attr::get)
+    }
+
+    /// Checks a literal whose bits are not needed.
+    fn check_unconverted(&self, literal: Literal, ty: Type) -> Parsed<()> {
+        match literal.0 {
+            Number::Float(_) | Number::Integer { negative: false, hex: true, .. } if is_kept_as_text(ty) => Ok(()),
+            _ => self.scalar(literal, ty).map(drop),
+        }
+    }
+
+    fn as_text(&self, start: usize, end: usize, keyword: &str, ty: Type) -> Attr {
+        Attr::get(AttrKind::Opaque { text: Name::new(&format!("{keyword}{}", &self.text[start..end])), ty: Some(ty) })
     }
 
     fn bits(&self, literal: Literal, ty: Type) -> Parsed<u64> {
@@ -104,6 +124,12 @@ impl Parser<'_> {
 
     /// Reads nested lists of literals, and returns their shape, innermost first.
     fn nested_literals(&mut self, literals: &mut Vec<Literal>) -> Parsed<Vec<i64>> {
+        if self.eat("(") {
+            let real = self.literal()?;
+            self.expect(",")?;
+            literals.extend([real, self.literal()?]);
+            return self.expect(")").map(|()| Vec::new());
+        }
         if !self.at("[") {
             literals.push(self.literal()?);
             return Ok(Vec::new());
@@ -139,26 +165,37 @@ impl Parser<'_> {
     }
 
     pub(super) fn dense(&mut self, known: Option<Type>) -> Parsed<Attr> {
+        let start = self.position;
         self.expect("<")?;
         let (at, mut literals) = (self.position, Vec::new());
         let hex = self.at("\"").then(|| self.string()).transpose()?;
         let mut shape = if hex.is_some() || self.at(">") { Vec::new() } else { self.nested_literals(&mut literals)? };
         shape.reverse();
         self.expect(">")?;
-        let (type_at, ty) = (self.position, self.type_after(known)?);
+        let (end, type_at, ty) = (self.previous_end, self.position, self.type_after(known)?);
         let count = ty.element_count();
         let count = count
             .ok_or_else(|| self.error_at(type_at, format!("a dense constant needs a static shape, not '{ty}'")))?;
-        let width = self.element_width(ty.element(), type_at)?;
+        let (element, parts) =
+            if let TypeKind::Complex(part) = *ty.element().kind() { (part, 2) } else { (ty.element(), 1) };
+        let expected = if shape.is_empty() && count != 0 { parts } else { count.saturating_mul(parts) };
+        let is_splat = shape.is_empty() && literals.len() == parts;
+        if hex.is_none()
+            && !is_splat
+            && (literals.len() != expected || !shape.is_empty() && Some(&shape[..]) != ty.shape())
+        {
+            return Err(self.error_at(at, format!("the shape of these elements, {shape:?}, is not that of '{ty}'")));
+        }
+        let is_decimal = |literal: &Literal| matches!(literal.0, Number::Float(_));
+        if parts == 2 || element.width() > Some(64) || is_kept_as_text(element) && literals.iter().any(is_decimal) {
+            literals.into_iter().try_for_each(|literal| self.check_unconverted(literal, element))?;
+            return Ok(self.as_text(start, end, "dense", ty));
+        }
+        let width = self.element_width(element, type_at)?;
         let bits = match hex {
             Some(hex) => hex_elements(&hex, width, count)
                 .ok_or_else(|| self.error_at(at, format!("this is not the hexadecimal data of a '{ty}'")))?,
-            None if shape.is_empty() && (literals.len() == 1 || count == 0) || Some(&shape[..]) == ty.shape() => {
-                literals.into_iter().map(|literal| self.bits(literal, ty.element())).collect::<Parsed<_>>()?
-            }
-            None => {
-                return Err(self.error_at(at, format!("the shape of these elements, {shape:?}, is not that of '{ty}'")));
-            }
+            None => literals.into_iter().map(|literal| self.bits(literal, element)).collect::<Parsed<_>>()?,
         };
         Ok(Attr::from_bits(ty, &bits))
     }

@@ -37,6 +37,9 @@ pub struct ParseOptions {
     pub no_implicit_module: bool,
 }
 
+/// In a context that allows unregistered dialects: an op that a registered one lacks is accepted too.
+pub(crate) struct AllowUnknownOps;
+
 #[derive(Clone, Default)]
 struct Aliases<'a> {
     types: FxHashMap<&'a str, Type>,
@@ -164,8 +167,19 @@ impl<'a> Parser<'a> {
 
 /// Reads and verifies a module. `name` is the file's name, for diagnostics.
 pub fn parse(context: &Context, name: &str, text: impl Into<String>, options: ParseOptions) -> Parsed<Module> {
-    let text = Arc::new(text.into());
-    let start = context.add_source(name, Some(text.clone()));
+    parse_part(context, name, text.into(), 0, options)
+}
+
+/// Likewise for a part of a file, which starts after `skipped_lines`.
+pub(crate) fn parse_part(
+    context: &Context,
+    name: &str,
+    text: String,
+    skipped_lines: usize,
+    options: ParseOptions,
+) -> Parsed<Module> {
+    let text = Arc::new(text);
+    let start = context.add_source_part(name, Some(text.clone()), skipped_lines);
     if u32::try_from(text.len()).is_err() {
         return Err(Diagnostic::new(start, "a text may be at most 4 GiB long"));
     }

@@ -74,8 +74,13 @@ impl<'a> Parser<'a> {
 
     fn quoted_op_name(&mut self) -> Parsed<&'static OpDef> {
         let (at, name) = (self.position, self.string()?);
-        let foreign = !name.is_empty() && self.context.dialect(name.split('.').next().unwrap_or("")).is_none();
-        let unregistered = || (foreign && self.context.allows_unregistered()).then(|| OpDef::unregistered(&name));
+        let is_foreign = || {
+            self.context.dialect(name.split('.').next().unwrap_or("")).is_none()
+                || self.context.data::<super::AllowUnknownOps>().next().is_some()
+        };
+        let unregistered = || {
+            (!name.is_empty() && is_foreign() && self.context.allows_unregistered()).then(|| OpDef::unregistered(&name))
+        };
         self.context.op(&name).or_else(unregistered).ok_or_else(|| self.unknown_op(&name, at))
     }
 

@@ -51,9 +51,9 @@ impl Names {
     }
 }
 
-/// For each source whose locations were printed: its name, and where its lines start.
+/// For each source whose locations were printed: its name, where its lines start, and how many precede them.
 #[derive(Default)]
-pub(super) struct SourceLines(Mutex<FxHashMap<u32, (Name, Vec<u32>)>>);
+pub(super) struct SourceLines(Mutex<FxHashMap<u32, (Name, Vec<u32>, usize)>>);
 
 impl<'a> Printer<'a> {
     /// Writes `%name`.
@@ -157,9 +157,8 @@ impl<'a> Printer<'a> {
     fn region_as(&mut self, region: Region, custom: bool) -> &mut Self {
         let Some(def) = self.current.map(|op| op.def(self.body)) else { return self };
         let (arguments_shown, outer_dialect) = (std::mem::take(&mut self.arguments_shown), self.default_dialect);
-        if !def.default_dialect.is_empty() {
-            self.default_dialect = def.default_dialect;
-        }
+        // In MLIR, a region does not inherit the default dialect of the one around it.
+        self.default_dialect = if custom { def.default_dialect } else { "" };
         let implicit = def.data::<ImplicitTerminator>().filter(|_| custom);
         let block_is_implied = custom && (implicit.is_some() || def.regions.iter().all(|spec| spec.blocks == Some(1)));
         self.text("{").inside(|p| {
@@ -248,14 +247,18 @@ impl<'a> Printer<'a> {
             Place::Source { source, offset } => (source, offset),
         };
         let mut sources = self.sources.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let (file, lines) = sources.entry(source).or_insert_with(|| {
-            let (name, text) = self.context.and_then(|context| context.source(source)).unwrap_or_default();
+        let (file, lines, skipped) = sources.entry(source).or_insert_with(|| {
+            let (name, text, skipped) = self.context.and_then(|context| context.source(source)).unwrap_or_default();
             let text = text.unwrap_or_default();
             let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline as u32 + 1);
-            (Name::new(&name), std::iter::once(0).chain(starts).collect())
+            (Name::new(&name), std::iter::once(0).chain(starts).collect(), skipped)
         });
         let line = lines.partition_point(|&start| start <= offset);
-        Some(Attr::get(AttrKind::FileLocation { file: *file, line: line as u32, column: offset - lines[line - 1] + 1 }))
+        Some(Attr::get(AttrKind::FileLocation {
+            file: *file,
+            line: (*skipped + line) as u32,
+            column: offset - lines[line - 1] + 1,
+        }))
     }
 
     /// The sizes of the variable groups of `op`, as the attributes that state them.

@@ -1,6 +1,8 @@
 //! Compiles `gpu` kernels and runs them.
 
 mod behaviour;
+mod corners;
+mod floats;
 mod outlined;
 mod peers;
 mod random;

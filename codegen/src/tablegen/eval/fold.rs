@@ -31,6 +31,12 @@ fn compare(a: Term, b: Term) -> Option<Ordering> {
     }
 }
 
+/// What orders names so that `a2` comes before `a10`: of two runs of digits, the longer is the greater.
+fn natural_key(name: &str) -> Vec<(u8, usize, &[u8])> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run)).collect()
+}
+
 /// An index out of range is no error yet: it may be in a branch that is never taken.
 fn item_at<'a>(items: &[Term<'a>], index: Term<'a>) -> Option<Term<'a>> {
     items.get(usize::try_from(index.as_int()?).ok()?).copied()
@@ -71,6 +77,10 @@ impl<'a> Evaluator<'a> {
 
     fn fold_number(&mut self, operator: Operator, operands: &[Term<'a>]) -> Folded<'a> {
         use Operator::*;
+        // The other operand may never become known, or lead into a branch that must not be evaluated.
+        if let (And, Some(int @ 0)) | (Or, Some(int @ -1)) = (operator, operands[0].as_int()) {
+            return Ok(Some(self.terms.int(int)));
+        }
         let (a, b) = (known!(operands[0].as_int()), known!(operands[operands.len() - 1].as_int()));
         let int = match operator {
             Add => a.wrapping_add(b),
@@ -396,7 +406,7 @@ impl<'a> Evaluator<'a> {
         self.spend(self.defs.len() * (4 + text.len()))?;
         let matching = self.def_by_name.iter().filter(|(name, def)| self.is_a(def.ty, tested) && regex.is_match(name));
         let mut defs: Vec<_> = matching.collect();
-        defs.sort_unstable_by_key(|(name, _)| **name);
+        defs.sort_by_cached_key(|(name, _)| natural_key(name));
         Ok(Some(self.terms.list(&defs.into_iter().map(|(_, def)| *def).collect::<Vec<_>>(), ty)))
     }
 }

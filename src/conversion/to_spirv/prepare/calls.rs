@@ -5,9 +5,6 @@ use crate::ir::{Body, Diagnostic, Mapping, Name, Op, OpClass, Point, Verdict};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
-/// Inlining can double a function at each level of calls.
-const MOST_OPS: usize = 1 << 22;
-
 fn callees(function: Op, module: &Body) -> Vec<(func::CallOp, Name)> {
     function
         .nested(module)
@@ -66,13 +63,15 @@ fn inline_call(call: func::CallOp, callee: &Body, body: &mut Body) {
 
 pub(super) fn inline(module: &mut Body) -> Verdict {
     let mut inlined = FxHashMap::<Name, Box<Body>>::default();
+    let (most, mut added) = (crate::transform::inlining_budget(module), 0);
     for function in bottom_up(module)? {
         for (call, name) in callees(function, module) {
             let (Some(callee), Some(body)) = (inlined.get(&name), function.nested_mut(module)) else { continue };
-            if body.op_bound() + callee.op_bound() > MOST_OPS {
+            added += callee.op_bound();
+            if added > most {
                 return Err(call
                     .op()
-                    .error(format!("must be inlined, which would make a function of more than {MOST_OPS} ops"), body));
+                    .error(format!("must be inlined, which would add more than {most} ops to the module"), body));
             }
             inline_call(call, callee, body);
         }

@@ -4,16 +4,19 @@
 //! was passed in. A function that needs none of this is left exactly as it was.
 
 mod calls;
+mod choices;
 mod copies;
+mod divergence;
+mod floats;
 mod globals;
 mod structure;
 mod views;
 
-use super::SpirvConversion;
+use super::{Client, SpirvConversion};
 use crate::dialect::memref::{self, memory_space, with_memory_space};
 use crate::dialect::spirv::StorageClass;
 use crate::dialect::{arith, cf, gpu};
-use crate::ir::{Attr, Body, Builder, Enum, OpClass, Point, Type, Verdict};
+use crate::ir::{Attr, Body, Builder, Enum, OpClass, Point, Type, Value, Verdict};
 use crate::rewrite::Anchor;
 
 pub(super) fn run(target: &SpirvConversion, module: &mut Anchor<'_>) -> Verdict {
@@ -36,8 +39,15 @@ pub(super) fn run(target: &SpirvConversion, module: &mut Anchor<'_>) -> Verdict 
     calls::inline(module.body)?;
     module.for_each_nested(|function| {
         views::fold(function.body);
+        if target.options.standalone {
+            choices::expand(function.body);
+            floats::run(target, function.body);
+        }
         localize_allocations(function.body);
-        Ok(())
+        match target.is_shader() {
+            true => divergence::converge(function.body),
+            false => Ok(()),
+        }
     })?;
     globals::place(target, module.body)
 }
@@ -109,4 +119,10 @@ fn localize_allocations(body: &mut Body) {
     for view in allocations.filter(|view| memory_space(view.ty(body)).is_none()).collect::<Vec<_>>() {
         body.set_type(view, with_memory_space(view.ty(body), Some(StorageClass::Function.attr())));
     }
+}
+
+/// Whether `view` is memory that each invocation has for itself.
+fn is_private(view: Value, body: &Body) -> bool {
+    let class = || Client::Vulkan.class(memory_space(view.ty(body)));
+    view.ty(body).is_memref() && matches!(class(), Some(StorageClass::Function | StorageClass::Private))
 }

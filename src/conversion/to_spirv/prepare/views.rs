@@ -118,7 +118,7 @@ fn through(view: Value, indices: &[Value], b: &mut Builder<'_>) -> Option<(Value
 }
 
 /// For an op that accesses a memref: which operand that is. Its indices are the next.
-fn accessed(op: Op, body: &Body) -> Option<usize> {
+pub(super) fn accessed(op: Op, body: &Body) -> Option<usize> {
     let loads = [memref::LoadOp::def(), vector::LoadOp::def(), gpu::SubgroupMmaLoadMatrixOp::def()];
     let stores = [
         memref::StoreOp::def(),

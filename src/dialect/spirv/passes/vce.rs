@@ -15,15 +15,31 @@ struct Deduced {
 }
 
 /// Each subject of the ops in `body`, once, with the first op that has it.
-fn subjects_in(body: &Body) -> Vec<(Subject, Op)> {
+fn subjects_in(body: &Body, target: &TargetEnv) -> Vec<(Subject, Op)> {
     let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
     for op in body.walk() {
         let Ok(()) = needs::subjects(op, body, |subject| {
             found.extend(seen.insert(subject).then_some((subject, op)));
             Ok::<_, std::convert::Infallible>(())
         });
+        let subject =
+            for_chosen_pointer(op, body).filter(|&capability| target.has(capability)).map(Subject::Capability);
+        found.extend(subject.filter(|&subject| seen.insert(subject)).map(|subject| (subject, op)));
     }
     found
+}
+
+/// What a shader needs if `op` selects a pointer, loads one, or passes one to a block.
+fn for_chosen_pointer(op: Op, body: &Body) -> Option<Capability> {
+    let chooses = op.is::<SelectOp>(body) || op.is::<LoadOp>(body);
+    let passed = if op.successors(body).is_empty() { &[] } else { op.operands(body) };
+    let values = op.results(body).filter(|_| chooses).chain(passed.iter().copied());
+    let needed = values.filter_map(|value| match PointerType::cast(value.ty(body))?.storage_class() {
+        StorageClass::StorageBuffer => Some(Capability::VariablePointersStorageBuffer),
+        StorageClass::Workgroup => Some(Capability::VariablePointers),
+        _ => None,
+    });
+    needed.max_by_key(|capability| capability.0)
 }
 
 impl Deduced {
@@ -81,7 +97,7 @@ pub(in super::super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
     let mut deduced =
         Deduced { target, version: Version::V1_0, capabilities: Vec::new(), extensions: Vec::new(), seen };
     let table = &anchor.scope();
-    let mut nested = table.map_nested(&table.isolated_ops(), |body| subjects_in(body)).into_iter();
+    let mut nested = table.map_nested(&table.isolated_ops(), |body| subjects_in(body, &deduced.target)).into_iter();
     for op in table.top_ops() {
         if let Some(body) = op.nested(table) {
             nested.next().into_iter().flatten().try_for_each(|(subject, op)| deduced.add(subject, op, body))?;

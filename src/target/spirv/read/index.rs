@@ -70,8 +70,9 @@ impl<'a> Index<'a> {
             let mut result = instruction.result()?.1;
             let op = instruction.op();
             if open.is_some() {
-                let plan = index.make_plan(instruction, &added)?;
-                if op.is_none() && plan.def.is_some_and(|def| !def.results.is_empty()) {
+                let def = index.make_plan(instruction, &added)?.def;
+                if op.is_none() && def.map_or_else(|| index.seems_to_define(instruction), |def| !def.results.is_empty())
+                {
                     result = Some(instruction.word(1)?);
                 }
             }
@@ -174,12 +175,19 @@ impl<'a> Index<'a> {
         if self.core_plans.len() <= opcode {
             self.core_plans.resize_with(opcode + 1, || None);
         }
-        let plan =
-            self.core_plans[opcode].get_or_insert_with(|| Box::new(Plan::new(Opcode::vendor(opcode as u32), added)));
-        if plan.def.is_none() && instruction.op().is_none() {
-            return Err(instruction.error("this opcode is not known"));
-        }
-        Ok(plan)
+        Ok(self.core_plans[opcode].get_or_insert_with(|| Box::new(Plan::new(Opcode::vendor(opcode as u32), added))))
+    }
+
+    /// Whether an instruction that the grammar lacks starts with a type and an id that is not defined before it.
+    pub fn seems_to_define(&self, instruction: Instruction<'_>) -> bool {
+        let [ty, id, ..] = *instruction.words else { return false };
+        let is_type = |found: Instruction<'_>| found.grammar().is_some_and(|entry| entry.opname.starts_with("Type"));
+        self.instruction(ty, instruction).is_ok_and(is_type)
+            && self.find(id).is_none_or(|definition| definition.offset as usize == instruction.offset)
+    }
+
+    pub fn is_defined(&self, id: u32) -> bool {
+        self.find(id).is_some()
     }
 
     /// The plan for an instruction inside a function.

@@ -9,11 +9,13 @@ use crate::ir::{Arity, OpDef, Value, Values};
 impl FunctionReader<'_> {
     pub fn instruction(&mut self, instruction: Instruction<'_>) -> Read<()> {
         let declarations = self.declarations;
-        let plan =
-            declarations.index.plan(instruction).filter(|plan| plan.def.is_some() || !plan.opcode.set.is_empty());
+        let fits = |plan: &&Plan| plan.def.is_some() || !plan.opcode.set.is_empty() || instruction.op().is_none();
+        let plan = declarations.index.plan(instruction).filter(fits);
         let plan = plan.ok_or_else(|| instruction.error("this instruction cannot stand inside a block"))?;
+        let defines =
+            || plan.def.map_or_else(|| declarations.index.seems_to_define(instruction), |def| !def.results.is_empty());
         let (ty, id) = match instruction.result()? {
-            (None, None) if instruction.op().is_none() && plan.def.is_some_and(|def| !def.results.is_empty()) => {
+            (None, None) if instruction.op().is_none() && defines() => {
                 (Some(instruction.word(0)?), Some(instruction.word(1)?))
             }
             (None, Some(_)) => return Err(instruction.error("this instruction cannot stand inside a block")),
@@ -191,6 +193,20 @@ impl FunctionReader<'_> {
         })
     }
 
+    /// For an instruction that the grammar lacks: a word is an operand if it is the id of a value, and a literal if it
+    /// is no id at all.
+    fn guessed_literals(&mut self, words: &[u32], operands: &mut Values, at: Instruction<'_>) -> Read<Vec<Attr>> {
+        let literal = |&word: &u32| {
+            if !self.declarations.index.is_defined(word) {
+                return Ok(decoration::words(&[word]));
+            }
+            let unclear = |_| at.error(format_args!("this opcode is not known, and {word} may be an id or a number"));
+            operands.push(self.value(word, at).map_err(unclear)?);
+            Ok(Attr::unit())
+        };
+        words.iter().map(literal).collect()
+    }
+
     fn untyped(
         &mut self,
         plan: &Plan,
@@ -199,14 +215,18 @@ impl FunctionReader<'_> {
         skip: usize,
         at: Instruction<'_>,
     ) -> Read<Op> {
-        if at.op().is_none() {
-            return Err(at.error("the operands do not fit the op that is registered for this opcode"));
-        }
         let mut operands = Values::new();
-        let mut literals = plan::literals(at, plan.opcode.set, skip, |used| match self.literal_for(used, at)? {
-            Some(literal) => Ok(literal),
-            None => self.value(used, at).map(|value| operands.push(value)).map(|()| Attr::unit()),
-        })?;
+        let mut literals = match (at.op(), plan.def) {
+            (None, Some(_)) => {
+                return Err(at.error("the operands do not fit the op that is registered for this opcode"));
+            }
+            (None, None) if id.is_some() && ty.is_none() => return Err(at.error("this opcode is not known")),
+            (None, None) => self.guessed_literals(&at.words[skip..], &mut operands, at)?,
+            (Some(_), _) => plan::literals(at, plan.opcode.set, skip, |used| match self.literal_for(used, at)? {
+                Some(literal) => Ok(literal),
+                None => self.value(used, at).map(|value| operands.push(value)).map(|()| Attr::unit()),
+            })?,
+        };
         while literals.pop_if(|last| *last == Attr::unit()).is_some() {}
         let derived = plan.def.filter(|_| plan.steps.is_none());
         let mut state = OpState::new(derived.unwrap_or(InstructionOp::def()));

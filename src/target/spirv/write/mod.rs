@@ -127,6 +127,11 @@ impl<'a> ModuleWriter<'a> {
         let is_declaration = |op: &Op| op.nested(table).is_some_and(|body| body.entry().is_none());
         // A non-semantic instruction that follows a function may refer to it, so it has to stay behind the functions.
         let first_function = table.top_ops().position(|op| is_function(&op)).unwrap_or(usize::MAX);
+        // A workgroup's cooperative matrix may be declared only once the size of the workgroup is.
+        for mode in table.ops_of::<ExecutionModeIdOp>() {
+            let declared = self.literals(mode.values(table), &mut std::iter::empty(), &mut Words::new());
+            declared.map_err(|error| error.or_at(mode.op(), table))?;
+        }
         let mut late = Vec::new();
         for (position, op) in table.top_ops().enumerate().filter(|(_, op)| !is_function(op)) {
             match GlobalInstructionOp::cast(op, table)
@@ -285,6 +290,10 @@ impl<'a> ModuleWriter<'a> {
     }
 
     fn decorate(&mut self, id: u32, member: Option<u32>, decoration: Decoration, value: Attr) -> Verdict {
+        if let (None, AttrKind::Unit) = (member, value.kind()) {
+            self.out.annotations.instruction(Core::Decorate as u16, &[id, decoration.0]);
+            return Ok(());
+        }
         for literals in decoration::uses_in(decoration, value)? {
             let mut words: Words = [id].into_iter().chain(member).chain([decoration.0]).collect();
             self.literals(&literals, &mut std::iter::empty(), &mut words)?;
