@@ -2,6 +2,7 @@
 //!
 //! - To compile: [`pipeline::context`], [`text::parse`], [`pipeline::compile`] and [`target::spirv::serialize`].
 //! - To run a binary on the CPU or on Vulkan: [`run`].
+//! - To run a function: [`interpret`], and `run::interpreter` for one that launches kernels.
 //! - To transform: [`ir`], the handles in [`dialect`], the drivers in [`rewrite`], and [`pass::Pipeline`].
 //! - To add ops, dialects and rules: `tablegen!`, `include_tablegen!` and `#[derive(SpirvOp)]`.
 //!
@@ -26,6 +27,7 @@ pub mod cli;
 pub mod conversion;
 pub mod dialect;
 mod handles;
+pub mod interpret;
 pub mod ir;
 pub mod meaning;
 #[cfg(feature = "cli")]

@@ -12,6 +12,39 @@ const MAX_LINKS: usize = 40;
 
 /// Makes `parts`, joined, the content of `path`. `-` is standard output. Symbolic links are followed, not replaced.
 pub(crate) fn write(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
+    prepare(path, parts)?.map_or(Ok(()), Replacement::commit)
+}
+
+/// Likewise for several files. No regular one is replaced unless all could be written.
+pub(crate) fn write_all<'a>(files: &[(&'a Path, [&[u8]; 2])]) -> Result<(), (&'a Path, io::Error)> {
+    let prepared = files.iter().map(|&(path, parts)| prepare(path, &parts).map_err(|error| (path, error)));
+    let mut prepared = prepared.collect::<Result<Vec<_>, _>>()?.into_iter().zip(files);
+    prepared.try_for_each(|(file, &(path, _))| file.map_or(Ok(()), Replacement::commit).map_err(|error| (path, error)))
+}
+
+/// A complete file beside its destination. It is removed unless it is committed.
+struct Replacement {
+    temporary: Option<PathBuf>,
+    path: PathBuf,
+}
+
+impl Replacement {
+    fn commit(mut self) -> io::Result<()> {
+        self.temporary.iter().try_for_each(|temporary| fs::rename(temporary, &self.path))?;
+        self.temporary = None;
+        Ok(())
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        // The error that led here is the one to report.
+        self.temporary.iter().for_each(|temporary| drop(fs::remove_file(temporary)));
+    }
+}
+
+/// Gives nothing if the file was written in place.
+fn prepare(path: &Path, parts: &[&[u8]]) -> io::Result<Option<Replacement>> {
     let mut path = path.to_path_buf();
     for _ in 0..MAX_LINKS {
         // Reopening these would lose the position and the append mode that the shell set up.
@@ -43,20 +76,17 @@ pub(crate) fn write(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-fn write_parts(sink: impl Write, parts: &[&[u8]]) -> io::Result<()> {
+fn write_parts(sink: impl Write, parts: &[&[u8]]) -> io::Result<Option<Replacement>> {
     let mut sink = io::BufWriter::new(sink);
     parts.iter().try_for_each(|part| sink.write_all(part))?;
-    sink.flush()
+    sink.flush().map(|()| None)
 }
 
-fn replace(path: &Path, permissions: Option<fs::Permissions>, parts: &[&[u8]]) -> io::Result<()> {
+fn replace(path: &Path, permissions: Option<fs::Permissions>, parts: &[&[u8]]) -> io::Result<Option<Replacement>> {
     let (temporary, file) = create_beside(path)?;
-    permissions
-        .map_or(Ok(()), |permissions| file.set_permissions(permissions))
-        .and_then(|()| write_parts(file, parts))
-        .and_then(|()| fs::rename(&temporary, path))
-        // The first error is the one to report.
-        .inspect_err(|_| drop(fs::remove_file(&temporary)))
+    let replacement = Replacement { temporary: Some(temporary), path: path.to_owned() };
+    permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+    write_parts(file, parts).map(|_| Some(replacement))
 }
 
 fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {

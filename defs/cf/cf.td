@@ -17,6 +17,7 @@ def CF_BranchOp : Op<CF, "br", [Pure, Terminator, BranchOperands<["destOperands"
   let arguments = (ins Variadic<AnyType>:$destOperands);
   let successors = (successor AnySuccessor:$dest);
   let assemblyFormat = CF_Edge<"dest", "destOperands">.format # "attr-dict";
+  let executor = "execute::branch";
 }
 
 def CF_CondBranchOp : Op<CF, "cond_br", [Pure, Terminator, BranchOperands<["trueDestOperands", "falseDestOperands"]>]> {
@@ -26,6 +27,7 @@ def CF_CondBranchOp : Op<CF, "cond_br", [Pure, Terminator, BranchOperands<["true
   let successors = (successor AnySuccessor:$trueDest, AnySuccessor:$falseDest);
   let assemblyFormat = "$condition (`weights` `(` $branch_weights^ `)`)? `,` " # CF_Edge<"trueDest", "trueDestOperands">.format
                        # "`,` " # CF_Edge<"falseDest", "falseDestOperands">.format # "attr-dict";
+  let executor = "execute::conditional";
 }
 
 def CF_SwitchOp : Op<CF, "switch", [Pure, Terminator, BranchOperands<["defaultOperands", "caseOperands"]>]> {
@@ -37,12 +39,14 @@ def CF_SwitchOp : Op<CF, "switch", [Pure, Terminator, BranchOperands<["defaultOp
   let assemblyFormat = [{$flag `:` type($flag) `,` custom<Cases>(ref(type($flag)), $defaultDestination, $defaultOperands,
     $case_values, $caseDestinations, $caseOperands, $case_operand_segments) attr-dict}];
   let verifier = "verify_switch";
+  let executor = "execute::switch";
 }
 
 def CF_AssertOp : Op<CF, "assert"> {
   let summary = "Stops the program unless a condition holds.";
   let arguments = (ins I1:$arg, StrAttr:$msg);
   let assemblyFormat = "$arg `,` $msg attr-dict";
+  let executor = "execute::assert";
 }
 
 def : Pat<(CF_CondBranchOp -1, $values, $_, $block, $_), (CF_BranchOp $values, $block)>;

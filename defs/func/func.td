@@ -36,6 +36,7 @@ def Func_CallOp : Op<Func, "call", [InlinableCall<[Func_ReturnOp], [CF_BranchOp]
   let results = (outs Variadic<AnyType>:$results);
   let assemblyFormat = "$callee `(` $operands `)` attr-dict `:` functional-type($operands, results)";
   let verifier = "verify_call";
+  let executor = "execute_call";
 }
 
 #endif

@@ -1,4 +1,4 @@
-// The ops with which the host manages memory and launches kernels. They are read and written, never lowered.
+// The ops with which the host manages memory and launches kernels. They are interpreted, never lowered.
 #ifndef OPWRIGHT_GPU_HOST
 #define OPWRIGHT_GPU_HOST
 
@@ -24,23 +24,35 @@ def GPU_LaunchFuncOp : GPU_AsyncOp<"launch_func", "Launches a kernel.",
       (`dynamic_shared_memory_size` $dynamicSharedMemorySize^)? custom<host::Arguments>($kernelOperands) attr-dict}]> {
   let traits = [AllTypesMatch<["gridSizeX", "gridSizeY", "gridSizeZ", "blockSizeX", "blockSizeY", "blockSizeZ"]>];
   let verifier = "host::verify_launch";
+  let executor = "execute::launch";
 }
 
-def GPU_WaitOp : GPU_AsyncOp<"wait", "Waits for asynchronous work.", (ins), "attr-dict">;
+def GPU_WaitOp : GPU_AsyncOp<"wait", "Waits for asynchronous work.", (ins), "attr-dict"> {
+  let executor = "execute::wait";
+}
 def GPU_AllocOp : GPU_AsyncOp<"alloc", "Allocates on the device.",
   (ins Variadic<Index>:$dynamicSizes, Variadic<Index>:$symbolOperands, UnitAttr:$hostShared),
   "(`host_shared` $hostShared^)? ` ` `(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
-  (outs AnyMemRef:$memref)>;
-def GPU_DeallocOp : GPU_AsyncOp<"dealloc", "Frees on the device.", (ins AnyMemRef:$memref), "$memref attr-dict `:` type($memref)">;
+  (outs AnyMemRef:$memref)> {
+  let executor = "execute::alloc";
+}
+def GPU_DeallocOp : GPU_AsyncOp<"dealloc", "Frees on the device.", (ins AnyMemRef:$memref), "$memref attr-dict `:` type($memref)"> {
+  let executor = "execute::dealloc";
+}
 def GPU_MemcpyOp : GPU_AsyncOp<"memcpy", "Copies to or from the device.", (ins AnyMemRef:$dst, AnyMemRef:$src),
-  "$dst `,` $src `:` type($dst) `,` type($src) attr-dict">;
+  "$dst `,` $src `:` type($dst) `,` type($src) attr-dict"> {
+  let executor = "execute::memcpy";
+}
 def GPU_MemsetOp : GPU_AsyncOp<"memset", "Fills memory on the device.", (ins AnyMemRef:$dst, AnyType:$value),
-  "$dst `,` $value `:` type($dst) `,` type($value) attr-dict">;
+  "$dst `,` $value `:` type($dst) `,` type($value) attr-dict"> {
+  let executor = "execute::memset";
+}
 
 foreach row = [["Register", "Lets the device reach host memory."], ["Unregister", "Undoes `gpu.host_register`."]] in
   def GPU_Host#row[0]#Op : GPU_Op<"host_" # !tolower(row[0]), row[1]> {
     let arguments = (ins AnyRankedOrUnrankedMemRef:$value);
     let assemblyFormat = "$value attr-dict `:` type($value)";
+    let executor = "execute::register";
   }
 
 #endif

@@ -23,12 +23,17 @@ class MemRef_AllocationOp<string mnemonic, string text>
   let results = (outs AnyMemRef:$memref);
   let assemblyFormat = "`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)";
 }
-def MemRef_AllocOp : MemRef_AllocationOp<"alloc", "Allocates. In workgroup memory, the workgroup shares one allocation.">;
-def MemRef_AllocaOp : MemRef_AllocationOp<"alloca", "Allocates until the function returns.">;
+def MemRef_AllocOp : MemRef_AllocationOp<"alloc", "Allocates. In workgroup memory, the workgroup shares one allocation."> {
+  let executor = "execute::alloc";
+}
+def MemRef_AllocaOp : MemRef_AllocationOp<"alloca", "Allocates until the function returns."> {
+  let executor = "execute::alloca";
+}
 
 def MemRef_DeallocOp : MemRef_Op<"dealloc", "Frees an allocation."> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$memref);
   let assemblyFormat = "$memref attr-dict `:` type($memref)";
+  let executor = "execute::dealloc";
 }
 
 def MemRef_LoadOp : MemRef_Op<"load", "Reads an element.",
@@ -36,12 +41,14 @@ def MemRef_LoadOp : MemRef_Op<"load", "Reads an element.",
   let arguments = !con((ins AnyMemRef:$memref, Variadic<Index>:$indices), MemRef_AccessHints);
   let results = (outs AnyType:$result);
   let assemblyFormat = "$memref `[` $indices `]` attr-dict `:` type($memref)";
+  let executor = "execute::load";
 }
 
 def MemRef_StoreOp : MemRef_Op<"store", "Writes an element.",
     [ElementTypeOf<"memref", "value">, MemRef_Indexed<(args $memref, $indices)>]> {
   let arguments = !con((ins AnyType:$value, AnyMemRef:$memref, Variadic<Index>:$indices), MemRef_AccessHints);
   let assemblyFormat = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)";
+  let executor = "execute::store";
 }
 
 def MemRef_AtomicRMWOp : MemRef_Op<"atomic_rmw", "Updates an element atomically, and gives its old value.",
@@ -52,23 +59,27 @@ def MemRef_AtomicRMWOp : MemRef_Op<"atomic_rmw", "Updates an element atomically,
   let assemblyFormat
       = "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($result)";
   let verifier = "verify_atomic";
+  let executor = "execute::atomic_rmw";
 }
 
 def MemRef_CopyOp : MemRef_Op<"copy", "Copies every element.", [SameOperandsAndResultElementType]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$source, AnyRankedOrUnrankedMemRef:$target);
   let assemblyFormat = "$source `,` $target attr-dict `:` type($source) `to` type($target)";
+  let executor = "execute::copy";
 }
 
 def MemRef_DimOp : MemRef_Op<"dim", "The size of one dimension.", [Pure]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$source, Index:$index);
   let results = (outs Index:$result);
   let assemblyFormat = "attr-dict $source `,` $index `:` type($source)";
+  let executor = "execute_view::dim";
 }
 
 def MemRef_RankOp : MemRef_Op<"rank", "The number of dimensions.", [Pure]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$memref);
   let results = (outs Index:$result);
   let assemblyFormat = "$memref attr-dict `:` type($memref)";
+  let executor = "execute_view::rank";
 }
 
 def MemRef_ViewOp : MemRef_Op<"view", "Bytes as elements of another type. It is for host code: no kernel may have it.", [Pure]> {
@@ -77,6 +88,7 @@ def MemRef_ViewOp : MemRef_Op<"view", "Bytes as elements of another type. It is 
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "$source `` `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)";
   let verifier = "verify_byte_view";
+  let executor = "execute_view::byte_view";
 }
 
 class MemRef_CastingOp<string mnemonic, string text> : MemRef_Op<mnemonic, text, [Pure, SameOperandsAndResultElementType]> {
@@ -86,8 +98,11 @@ class MemRef_CastingOp<string mnemonic, string text> : MemRef_Op<mnemonic, text,
 }
 def MemRef_CastOp : MemRef_CastingOp<"cast", "The same view, with more or less of it known."> {
   let verifier = "verify_cast";
+  let executor = "execute_view::same_view";
 }
-def MemRef_MemorySpaceCastOp : MemRef_CastingOp<"memory_space_cast", "The same view, through another memory space.">;
+def MemRef_MemorySpaceCastOp : MemRef_CastingOp<"memory_space_cast", "The same view, through another memory space."> {
+  let executor = "execute_view::same_view";
+}
 
 class MemRef_Mixed<string name> {
   string format = " custom<opwright::dialect::memref::mixed::List>($" # name # ", $static_" # name # ") ";
@@ -104,11 +119,13 @@ class MemRef_ViewOp<string mnemonic, string text, string format>
 def MemRef_SubViewOp : MemRef_ViewOp<"subview", "A strided part of a view, perhaps without dimensions of size one.",
     "``" # MemRef_Mixed<"offsets">.format # MemRef_Mixed<"sizes">.format # MemRef_Mixed<"strides">.format> {
   let verifier = "verify_subview";
+  let executor = "execute_view::subview";
 }
 def MemRef_ReinterpretCastOp : MemRef_ViewOp<"reinterpret_cast", "Another view of the same allocation.",
     "`to` `offset` `` `:`" # MemRef_Mixed<"offsets">.format # "`,` `sizes` `` `:`" # MemRef_Mixed<"sizes">.format
     # "`,` `strides` `` `:`" # MemRef_Mixed<"strides">.format> {
   let verifier = "verify_reinterpret_cast";
+  let executor = "execute_view::reinterpret_cast";
 }
 
 defvar MemRef_Groups = ArrayOfAttr<ArrayAttr>;
@@ -117,6 +134,7 @@ def MemRef_CollapseShapeOp : MemRef_Op<"collapse_shape", "The same elements, wit
   let arguments = (ins AnyMemRef:$src, MemRef_Groups:$reassociation);
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "$src $reassociation attr-dict `:` type($src) `into` type($result)";
+  let executor = "execute_view::collapse_shape";
 }
 def MemRef_ExpandShapeOp : MemRef_Op<"expand_shape", "The same elements, with dimensions split into groups.",
     [Pure, Verify<"verify_groups", (args $result, $src, $reassociation)>,
@@ -126,6 +144,7 @@ def MemRef_ExpandShapeOp : MemRef_Op<"expand_shape", "The same elements, with di
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "$src $reassociation `output_shape`" # MemRef_Mixed<"output_shape">.format
                        # "attr-dict `:` type($src) `into` type($result)";
+  let executor = "execute_view::expand_shape";
 }
 
 def MemRef_AssumeAlignmentOp : MemRef_Op<"assume_alignment", "The same view, promised to be aligned.",
@@ -133,12 +152,14 @@ def MemRef_AssumeAlignmentOp : MemRef_Op<"assume_alignment", "The same view, pro
   let arguments = (ins AnyMemRef:$memref, ConfinedAttr<I32Attr, [IntPowerOf2]>:$alignment);
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "$memref `,` $alignment attr-dict `:` type($memref)";
+  let executor = "execute_view::same_view";
 }
 
 def MemRef_ExtractAlignedPointerAsIndexOp : MemRef_Op<"extract_aligned_pointer_as_index", "The address of the data.", [Pure]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$source);
   let results = (outs Index:$aligned_pointer);
   let assemblyFormat = "$source `:` type($source) `->` type(results) attr-dict";
+  let executor = "execute_view::aligned_pointer";
 }
 
 def MemRef_GlobalOp : MemRef_Op<"global", "Memory with a name.", [Symbol]> {
@@ -153,6 +174,7 @@ def MemRef_GetGlobalOp : MemRef_Op<"get_global", "A view of a `memref.global`.",
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "$name `:` type($result) attr-dict";
   let verifier = "verify_get_global";
+  let executor = "execute::get_global";
 }
 
 def : Fold<(MemRef_DimOp $view, (constant $axis)), (constant (Helper<"static_size"> $view, $axis))>;

@@ -56,6 +56,10 @@ class Op<Dialect owner, string mnemonic, list<Trait> opTraits = []> : Documented
   bit foldsConstants = true;
   dag foldsIf = ?;
 
+  // fn(op, &Body, &mut interpret::Machine) -> interpret::Step: how the interpreter runs an op with regions, successors
+  // or memory. A terminator with neither this nor a successor hands its operands to the op around it.
+  string executor = "";
+
   // fn(op, &Scope) -> Verdict: runs after the declared constraints and the traits.
   string verifier = "";
   // fn(op, &Body) -> Option<Folded>. Most folds are better written as `Fold` records.

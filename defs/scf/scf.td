@@ -36,6 +36,7 @@ def SCF_ForOp : SCF_RegionOp<"for", "A counted loop, which may carry values from
   let assemblyFormat = [{(`unsigned` $unsignedCmp^)?
     custom<syntax::Counted>($lowerBound, $upperBound, $step, $initArgs, type($results), $region) attr-dict}];
   let verifier = "verify_for";
+  let executor = "execute::counted";
 }
 
 def SCF_IfOp : SCF_RegionOp<"if", "Runs one of two regions.",
@@ -44,6 +45,7 @@ def SCF_IfOp : SCF_RegionOp<"if", "Runs one of two regions.",
   let regions = (region SizedRegion<1>:$thenRegion, AnyRegion:$elseRegion);
   let assemblyFormat = "$condition custom<syntax::Arrow>(type($results)) $thenRegion (`else` $elseRegion^)? attr-dict";
   let verifier = "verify_if";
+  let executor = "execute::conditional";
 }
 
 def SCF_WhileOp : SCF_RegionOp<"while", "A loop whose first region decides whether the second runs.", [SingleBlock]> {
@@ -51,6 +53,7 @@ def SCF_WhileOp : SCF_RegionOp<"while", "A loop whose first region decides wheth
   let regions = (region SizedRegion<1>:$before, SizedRegion<1>:$after);
   let assemblyFormat = "custom<syntax::Carried>($inits, type($results), $before) `do` $after attr-dict-with-keyword";
   let verifier = "verify_while";
+  let executor = "execute::repeated";
 }
 
 def SCF_IndexSwitchOp : SCF_RegionOp<"index_switch", "Runs the region for an index's value.",
@@ -60,6 +63,7 @@ def SCF_IndexSwitchOp : SCF_RegionOp<"index_switch", "Runs the region for an ind
   let assemblyFormat = [{$arg attr-dict (`->` type($results)^)? `` custom<syntax::Cases>($cases, $caseRegions)
     `\n` `default` $defaultRegion}];
   let verifier = "verify_switch";
+  let executor = "execute::switch";
 }
 
 def SCF_ExecuteRegionOp : SCF_RegionOp<"execute_region", "Runs a region once; it may have several blocks.",
@@ -67,6 +71,7 @@ def SCF_ExecuteRegionOp : SCF_RegionOp<"execute_region", "Runs a region once; it
   let arguments = (ins UnitAttr:$no_inline);
   let regions = (region AnyRegion:$region);
   let assemblyFormat = "custom<syntax::Arrow>(type($results)) (`no_inline` $no_inline^)? $region attr-dict";
+  let executor = "execute::region";
 }
 
 def : NativePattern<SCF_IfOp, "simplify::take_known_branch">;

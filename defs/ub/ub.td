@@ -23,6 +23,7 @@ def UB_PoisonOp : Op<UB, "poison", [Pure]> {
 def UB_UnreachableOp : Op<UB, "unreachable", [Terminator]> {
   let summary = "Ends a block that is never run.";
   let assemblyFormat = "attr-dict";
+  let executor = "execute_unreachable";
 }
 
 #endif

@@ -130,6 +130,7 @@ def Vector_LoadOp : Op<Vector, "load", [ReadsMemory, MemRef_Indexed<(args $base,
   let arguments = !con((ins AnyMemRef:$base, Variadic<Index>:$indices), MemRef_AccessHints);
   let results = (outs AnyVector:$result);
   let assemblyFormat = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)";
+  let executor = "execute::load";
 }
 
 def Vector_StoreOp : Op<Vector, "store", [MemRef_Indexed<(args $base, $indices)>,
@@ -137,6 +138,7 @@ def Vector_StoreOp : Op<Vector, "store", [MemRef_Indexed<(args $base, $indices)>
   let summary = "Writes consecutive elements.";
   let arguments = !con((ins AnyVector:$valueToStore, AnyMemRef:$base, Variadic<Index>:$indices), MemRef_AccessHints);
   let assemblyFormat = "$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)";
+  let executor = "execute::store";
 }
 
 def Vector_Punctuation : EnumAttr<Vector, "punctuation", Numbered<["no_punctuation", "newline", "comma", "open", "close"]>.cases,
@@ -146,6 +148,7 @@ def Vector_PrintOp : Op<Vector, "print"> {
   let arguments = (ins Optional<AnyType>:$source, DefaultValuedAttr<Vector_Punctuation, "newline">:$punctuation,
                        OptionalAttr<StrAttr>:$stringLiteral);
   let assemblyFormat = "($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) attr-dict";
+  let executor = "execute::print";
 }
 
 foreach op = [Vector_BitCastOp, Vector_ShapeCastOp, Vector_BroadcastOp, Vector_ExtractStridedSliceOp] in

@@ -74,7 +74,7 @@ impl KernelArgs {
         }
     }
 
-    fn options(&self) -> CompileOptions {
+    pub(super) fn options(&self) -> CompileOptions {
         CompileOptions {
             target: self.target_env,
             workgroup_size: self.workgroup_size,

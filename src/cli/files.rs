@@ -54,9 +54,13 @@ pub(super) fn split(text: &str) -> Vec<(String, usize)> {
 
 pub(super) fn write(path: &Path, parts: &[impl AsRef<[u8]>]) -> Done {
     let parts: Vec<&[u8]> = parts.iter().map(AsRef::as_ref).collect();
-    crate::output::write(path, &parts).map_err(|error| match error.kind() {
+    crate::output::write(path, &parts).map_err(|error| unwritten(path, &error))
+}
+
+pub(super) fn unwritten(path: &Path, error: &std::io::Error) -> Failure {
+    match error.kind() {
         // The reader has had enough, as `head` does.
         std::io::ErrorKind::BrokenPipe => Failure::Input(String::new()),
         _ => Failure::Input(format!("{}: error: cannot write it: {error}\n", path.display())),
-    })
+    }
 }

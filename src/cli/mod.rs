@@ -6,6 +6,7 @@ mod compile;
 mod completions;
 mod expected;
 mod files;
+mod host;
 mod list;
 mod opt;
 mod run;
@@ -122,6 +123,9 @@ impl Tool {
             Command::Compile(args) => compile::run(&args, &mut self.context),
             Command::Run(args) => {
                 args.kernels.configure(&mut self.context);
+                if let Some(function) = &args.host.function {
+                    return host::run(&args, function, &self.context);
+                }
                 let input = files::read(&args.input)?;
                 let name = input.name.clone();
                 let (binary, lowered) = compile::to_binary(input, &args.kernels, &self.context)?;

@@ -17,9 +17,10 @@ use crate::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
 const EXAMPLES: &str = "\
 Examples:
   opwright run add.mlir --groups 16 --buffer 0=a.npy --buffer 1=b.npy --output 1=sum.npy
-  opwright run blur.spv --device vulkan --groups 64,64 --buffer 1:0=image.npy --spec 0=2.5 --repeat 9";
+  opwright run blur.spv --device vulkan --groups 64,64 --buffer 1:0=image.npy --spec 0=2.5 --repeat 9
+  opwright run program.mlir --function main --arg a.npy --arg b.npy --result r.npy";
 
-/// Run a compute kernel on buffers from .npy or raw files.
+/// Run a compute kernel on buffers from .npy or raw files, or a whole program.
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct RunArgs {
@@ -40,7 +41,7 @@ pub(super) struct RunArgs {
     buffer: Vec<(Slot, PathBuf)>,
     /// Save a buffer afterwards, with its input's dtype and shape
     #[arg(long, value_name = "[SET:]BINDING[.INDEX]=FILE", value_parser = OsStringValueParser::new().try_map(parse_file))]
-    output: Vec<(Slot, PathBuf)>,
+    pub output: Vec<(Slot, PathBuf)>,
     /// The bytes of the push constants
     #[arg(long, value_name = "FILE")]
     push: Option<PathBuf>,
@@ -56,6 +57,8 @@ pub(super) struct RunArgs {
     /// Trust a module with physical pointers, which can reach any memory of this process
     #[arg(long)]
     allow_physical_pointers: bool,
+    #[command(flatten)]
+    pub host: super::host::HostArgs,
     #[command(flatten)]
     pub kernels: super::compile::KernelArgs,
 }
@@ -121,11 +124,7 @@ pub(super) fn run(
         return Err(crate::run::Error::Mismatch { message, interface: Box::new(kernel.interface().clone()) }.into());
     }
 
-    let device = match args.device {
-        DeviceName::Cpu => Device::Cpu,
-        DeviceName::Vulkan => Device::Vulkan,
-    };
-    let report = kernel.load(device)?.run(&mut dispatch)?;
+    let report = kernel.load(args.device())?.run(&mut dispatch)?;
     for stray in &report.stray_accesses {
         // A closed standard error is no reason to lose the results.
         let _ = writeln!(io::stderr(), "warning: {stray}");
@@ -141,7 +140,14 @@ pub(super) fn run(
 }
 
 impl RunArgs {
-    fn options(&self) -> Options {
+    pub(super) fn device(&self) -> Device {
+        match self.device {
+            DeviceName::Cpu => Device::Cpu,
+            DeviceName::Vulkan => Device::Vulkan,
+        }
+    }
+
+    pub(super) fn options(&self) -> Options {
         let mut options = self.spec.iter().fold(Options::new(), |options, (id, value)| options.spec(*id, value));
         if let Some(name) = &self.entry {
             options = options.entry(name);

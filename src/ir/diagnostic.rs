@@ -41,6 +41,11 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn followed_by(mut self, text: &str) -> Diagnostic {
+        self.0.message += text;
+        self
+    }
+
     /// Puts an error that has no place yet at `op`, and starts it with the op's name.
     pub fn or_at(mut self, op: Op, body: &Body) -> Diagnostic {
         if self.0.location.is_none() {

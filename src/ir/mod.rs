@@ -30,6 +30,7 @@ pub mod predicate;
 mod scope;
 mod stamp;
 mod state;
+pub(crate) mod strides;
 mod types;
 mod verify;
 

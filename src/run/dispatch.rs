@@ -159,7 +159,7 @@ impl Dispatch {
 ///
 /// A kernel without narrow storage reaches 8- and 16-bit elements through whole words, so the last few elements of a
 /// buffer would be out of bounds if it ended inside a word.
-fn access_unit(kernel: &Kernel) -> usize {
+pub(super) fn access_unit(kernel: &Kernel) -> usize {
     let narrow = [
         "StorageBuffer8BitAccess",
         "UniformAndStorageBuffer8BitAccess",

@@ -2,7 +2,7 @@
 //!
 //! A [`Kernel`] is one entry point with its specialization fixed. Loading it on a [`Device`] gives a [`Program`], which
 //! runs any number of [`Dispatch`]es. Whatever does not depend on the device is checked before one is touched, so both
-//! give the same errors.
+//! give the same errors. For a whole program, `interpreter` runs the host code and launches its kernels.
 //!
 //! ```no_run
 //! use opwright::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
@@ -20,15 +20,20 @@ mod buffer;
 mod cpu;
 mod dispatch;
 mod error;
+#[cfg(feature = "gpu")]
+mod host;
 mod kernel;
 #[cfg(feature = "cli")]
 pub(crate) mod npy;
 mod program;
+mod shared;
 #[cfg(feature = "vulkan")]
 mod vulkan;
 
 pub use buffer::Buffer;
 pub use dispatch::{Dispatch, Report, Slot, StrayAccess};
 pub use error::Error;
+#[cfg(feature = "gpu")]
+pub use host::interpreter;
 pub use kernel::{Kernel, Options};
 pub use program::{Device, Program};

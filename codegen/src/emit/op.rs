@@ -157,9 +157,14 @@ impl Emitter<'_, '_> {
         add("default_dialect", !op.default_dialect.is_empty(), &|| {
             quote::ToTokens::to_token_stream(op.default_dialect)
         });
-        add("data", !op.data.is_empty() || op.meaning.is_some(), &|| {
+        add("data", !op.data.is_empty() || op.meaning.is_some() || op.executor.is_some(), &|| {
             let meaning = op.meaning.as_ref().map(|meaning| self.meaning(meaning));
-            let data = op.data.iter().map(|data| self.datum(op, data)).chain(meaning);
+            let executor = op.executor.as_ref().map(|hook| {
+                let call = self.invoke(hook, [self.handle(op, &quote!(op)), quote!(body), quote!(machine)]);
+                let executor = quote!(opwright::interpret::Executor::new(|op, body, machine| #call));
+                self.shared_static("EXECUTOR", quote!(opwright::interpret::Executor), executor)
+            });
+            let data = op.data.iter().map(|data| self.datum(op, data)).chain(meaning).chain(executor);
             quote!(&[#(#data),*])
         });
         let def = format_ident!("{}_DEF", op.rust_name);

@@ -1,5 +1,7 @@
 //! The `cf` dialect.
 
+mod execute;
+
 use crate::ensure;
 use crate::ir::{Attr, Block, Scope, Type, Value, Values, Verdict};
 use crate::text::{Parsed, Parser, Printer};

@@ -1,8 +1,9 @@
 //! The `func` dialect.
 
 use crate::ensure;
+use crate::interpret::{Flow, Machine, Step};
 use crate::ir::check::types_match;
-use crate::ir::{Attr, Builder, Name, OpClass, Scope, Type, Value, Verdict};
+use crate::ir::{Attr, Body, Builder, Name, OpClass, Scope, Type, Value, Verdict};
 
 crate::generated!("dialect.func");
 
@@ -44,4 +45,11 @@ fn verify_call(op: CallOp, scope: &Scope<'_>) -> Verdict {
     let (inputs, results) = callee.ok_or_else(|| format!("calls '@{name}', which is no func.func here"))?;
     types_match(op.operands(scope), inputs.iter().copied(), "operand", "the callee", scope)?;
     types_match(&op.results(scope), results.iter().copied(), "result", "the callee", scope)
+}
+
+fn execute_call(op: CallOp, body: &Body, machine: &mut Machine<'_>) -> Step {
+    let callee = machine.table.symbol(op.callee(body)).ok_or("names no function")?;
+    let (_, results) = machine.call(callee, &machine.gather(op.op().operands(body)))?;
+    machine.scatter(op.op().results(body), &results);
+    Ok(Flow::Next)
 }

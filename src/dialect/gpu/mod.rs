@@ -1,5 +1,6 @@
 //! The `gpu` dialect.
 
+mod execute;
 mod host;
 mod kernel;
 mod mma;

@@ -1,5 +1,7 @@
 //! The `memref` dialect.
 
+pub(crate) mod execute;
+mod execute_view;
 mod layout;
 pub(crate) mod mixed;
 

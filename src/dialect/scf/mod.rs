@@ -1,6 +1,7 @@
 //! The `scf` dialect.
 
 mod build;
+mod execute;
 mod simplify;
 pub(crate) mod syntax;
 

@@ -1,5 +1,6 @@
 //! The `vector` dialect.
 
+mod execute;
 mod fold;
 
 use super::memref::{mixed, shape_of};

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use super::abi;
 use crate::run::dispatch::Bound;
+use crate::run::shared::Window;
 use crate::run::{Buffer, Error, Report, StrayAccess};
 use crate::target::spirv::interface::Binding;
 
@@ -20,7 +21,13 @@ struct Worker {
     stray: Buffer,
 }
 
-pub(super) fn run(kernel: &abi::Kernel, bindings: &[Binding], mut bound: Bound) -> Result<Report, Error> {
+/// With `windows`, `bound` has one list of buffers, and each binding is a window of one of those.
+pub(super) fn run(
+    kernel: &abi::Kernel,
+    bindings: &[Binding],
+    mut bound: Bound,
+    windows: Option<&[Window]>,
+) -> Result<Report, Error> {
     let total = bound.groups.iter().try_fold(1u64, |total, &count| total.checked_mul(count.into()));
     let total = total.ok_or_else(|| Error::Unsupported("the grid has more than 2^64 workgroups".into()))?;
     if kernel.scratch_size > MAX_SCRATCH {
@@ -43,7 +50,7 @@ pub(super) fn run(kernel: &abi::Kernel, bindings: &[Binding], mut bound: Bound) 
             bound.bindings.iter_mut().flatten().zip(&inputs).for_each(|(bytes, input)| bytes.copy_from_slice(input));
         }
         let start = Instant::now();
-        run_once(kernel, &mut bound, total, &mut workers);
+        run_once(kernel, &mut bound, windows, total, &mut workers);
         times.push(start.elapsed());
     }
 
@@ -55,9 +62,15 @@ pub(super) fn run(kernel: &abi::Kernel, bindings: &[Binding], mut bound: Bound) 
     Ok(Report::new(times, stray.collect()))
 }
 
-fn run_once(kernel: &abi::Kernel, bound: &mut Bound, total: u64, workers: &mut [Worker]) {
+fn run_once(kernel: &abi::Kernel, bound: &mut Bound, windows: Option<&[Window]>, total: u64, workers: &mut [Worker]) {
     let describe = |bytes: &mut &mut [u8]| abi::Buffer { size: bytes.len() as u64, data: bytes.as_mut_ptr() };
-    let buffers: Vec<Vec<_>> = bound.bindings.iter_mut().map(|list| list.iter_mut().map(describe).collect()).collect();
+    let mut buffers: Vec<Vec<_>> =
+        bound.bindings.iter_mut().map(|list| list.iter_mut().map(describe).collect()).collect();
+    if let Some(windows) = windows {
+        let part =
+            |whole: &abi::Buffer, length: usize| abi::Buffer { data: whole.data, size: whole.size.min(length as u64) };
+        buffers = windows.iter().map(|window| vec![part(&buffers[0][window.buffer], window.length)]).collect();
+    }
     let bindings: Vec<_> =
         buffers.iter().map(|list| abi::Binding { buffers: list.as_ptr(), count: list.len() as u64 }).collect();
     let dispatch = abi::Dispatch {

@@ -10,7 +10,8 @@ mod tests;
 use libloading::Library;
 
 use super::dispatch::Bound;
-use super::{Error, Kernel, Report};
+use super::shared::SharedDispatch;
+use super::{Error, Kernel, Report, StrayAccess};
 use crate::pipeline::{Choices, CpuOptions};
 use crate::target::abi::{DEFAULT_PREFIX, symbol};
 use crate::target::llvm;
@@ -66,6 +67,19 @@ impl Program {
 
     /// `kernel` is the one that was loaded, and `bound` was checked against it.
     pub(super) fn run(&self, kernel: &Kernel, bound: Bound) -> Result<Report, Error> {
-        grid::run(&self.descriptor, &kernel.entry_point().bindings, bound)
+        grid::run(&self.descriptor, &kernel.entry_point().bindings, bound, None)
+    }
+
+    /// Likewise, on windows of `buffers`, each of which is aligned to 16 bytes.
+    pub(super) fn run_shared(
+        &self,
+        kernel: &Kernel,
+        dispatch: &SharedDispatch,
+        buffers: Vec<&mut [u8]>,
+    ) -> Result<Vec<StrayAccess>, Error> {
+        let (groups, push_constants) = (dispatch.groups, dispatch.push_constants.clone());
+        let bound = Bound { groups, bindings: vec![buffers], push_constants, repeat: std::num::NonZeroU32::MIN };
+        let report = grid::run(&self.descriptor, &kernel.entry_point().bindings, bound, Some(&dispatch.windows))?;
+        Ok(report.stray_accesses)
     }
 }

@@ -149,6 +149,40 @@ impl Layout {
         Self { descr: "'|u1'".into(), shape: vec![count], swapped: 1 }
     }
 
+    /// The layout of numbers of the first of these kinds, by NumPy's letters, and of this size in bytes.
+    pub(crate) fn of_numbers(kinds: &str, size: usize, shape: &[usize]) -> Self {
+        let order = if size == 1 {
+            '|'
+        } else if cfg!(target_endian = "little") {
+            '<'
+        } else {
+            '>'
+        };
+        Self { descr: format!("'{order}{}{size}'", &kinds[..1]), shape: shape.to_vec(), swapped: 1 }
+    }
+
+    pub(crate) fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// NumPy's letter for the kind of an element, and its size in bytes, unless the dtype is structured.
+    pub(crate) fn number(&self) -> Option<(char, usize)> {
+        let mut letters = self.descr.trim_matches(['\'', '"', '<', '>', '|', '=']).chars();
+        Some((letters.next()?, letters.as_str().parse().ok()?))
+    }
+
+    /// The dtype as NumPy calls it, such as `float32`.
+    pub(crate) fn dtype_name(&self) -> String {
+        match self.number() {
+            Some(('b', _)) => "bool".into(),
+            Some(('i', size)) => format!("int{}", size * 8),
+            Some(('u', size)) => format!("uint{}", size * 8),
+            Some(('f', size)) => format!("float{}", size * 8),
+            Some(('c', size)) => format!("complex{}", size * 8),
+            _ => self.descr.replace(char::is_control, "?"),
+        }
+    }
+
     /// The header and the data of a file that holds `data`, which has this layout's size.
     pub(crate) fn encode<'a>(&self, data: &'a [u8]) -> (Vec<u8>, Cow<'a, [u8]>) {
         let shape: String = self.shape.iter().map(|dimension| format!("{dimension},")).collect();

@@ -7,7 +7,6 @@ use std::fmt::Display;
 use ash::vk;
 
 use super::requirements::{self, Extension, Feature, FeatureBlock, Need};
-use crate::run::dispatch::Bound;
 use crate::run::{Error, Kernel};
 use crate::target::spirv::interface::BindingKind;
 
@@ -23,12 +22,15 @@ pub(super) struct Adapter {
     extensions: Vec<vk::ExtensionProperties>,
 }
 
-/// What a logical device and a pipeline must enable for one kernel.
+/// What a logical device and a pipeline must enable for some kernels.
 #[derive(Default)]
 pub(super) struct Plan {
+    /// The names of the features that are relied on.
+    pub(super) wanted: BTreeSet<&'static str>,
     pub(super) extensions: BTreeSet<&'static CStr>,
     /// Each structure that has a wanted feature, with all that the device supports in it switched on.
     pub(super) features: BTreeMap<vk::StructureType, FeatureBlock>,
+    /// For the last kernel.
     pub(super) subgroups: SubgroupControl,
 }
 
@@ -67,13 +69,12 @@ impl Adapter {
         vk::api_version_minor(self.properties.api_version).min(3)
     }
 
-    /// What to enable for `kernel`, or why this device cannot run it.
-    pub(super) fn plan(&self, instance: &ash::Instance, kernel: &Kernel) -> Result<Plan, String> {
+    /// `plan` with what to enable for `kernel`, or why this device cannot run it.
+    pub(super) fn plan(&self, instance: &ash::Instance, mut plan: Plan, kernel: &Kernel) -> Result<Plan, String> {
         if self.minor_version() < 1 || self.queue_family.is_none() {
             return Err("it lacks Vulkan 1.1 or a compute queue".into());
         }
         self.check_kernel_limits(kernel)?;
-        let mut plan = Plan::default();
         for feature in requirements::UNDECLARED {
             // A device that lacks one can still run a kernel that does not rely on it.
             let _ = self.enable_feature(instance, &mut plan, feature);
@@ -138,6 +139,7 @@ impl Adapter {
             block
         });
         if block.has(feature) {
+            plan.wanted.insert(feature.name);
             Ok(())
         } else {
             Err(format!("the feature {}", feature.name.trim_start_matches("features.")))
@@ -195,10 +197,16 @@ impl Adapter {
         })
     }
 
-    pub(super) fn check_dispatch(&self, kernel: &Kernel, bound: &Bound) -> Result<(), String> {
+    /// `lengths` has, for each binding, the size of each of its buffers.
+    pub(super) fn check_dispatch(
+        &self,
+        kernel: &Kernel,
+        groups: [u32; 3],
+        lengths: &[Vec<usize>],
+    ) -> Result<(), String> {
         let limits = &self.properties.limits;
         for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-            let count = bound.groups[axis].into();
+            let count = groups[axis].into();
             within(
                 format_args!("the number of workgroups in {name}"),
                 count,
@@ -218,13 +226,13 @@ impl Adapter {
             ),
         ] {
             let mut count = 0;
-            for (binding, buffers) in kernel.entry_point().bindings.iter().zip(&bound.bindings) {
-                for buffer in buffers.iter().filter(|_| binding.kind == kind) {
+            for (binding, buffers) in kernel.entry_point().bindings.iter().zip(lengths) {
+                for &length in buffers.iter().filter(|_| binding.kind == kind) {
                     let name = format!("the {kind} at binding {}:{}", binding.set, binding.binding);
-                    if buffer.is_empty() {
+                    if length == 0 {
                         return Err(format!("{name} is empty, and Vulkan cannot bind an empty buffer"));
                     }
-                    within(format_args!("the size of {name}"), buffer.len() as u64, max_size)?;
+                    within(format_args!("the size of {name}"), length as u64, max_size)?;
                     count += 1;
                 }
             }

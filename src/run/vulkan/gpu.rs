@@ -1,5 +1,7 @@
 //! Opens the best device that can run a kernel, and runs commands on it, one batch at a time.
 
+use std::collections::BTreeSet;
+use std::ffi::CStr;
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -11,11 +13,13 @@ use crate::run::{Error, Kernel};
 
 const INSTALL: &str = "install your GPU's Vulkan driver, or Mesa's software one (`apt install mesa-vulkan-drivers`)";
 
-/// A logical device with one compute queue. It belongs to one `Program`, whose `&mut` keeps its use to one thread.
+/// A logical device with one compute queue. It belongs to one `Program` or `Session`,
+/// whose `&mut` keeps its use to one thread.
 pub(super) struct Gpu {
     pub(super) adapter: Adapter,
     pub(super) device: ash::Device,
-    pub(super) subgroups: SubgroupControl,
+    /// The names of the features and the extensions that are enabled.
+    enabled: (BTreeSet<&'static str>, BTreeSet<&'static CStr>),
     queue: vk::Queue,
     pool: vk::CommandPool,
     commands: vk::CommandBuffer,
@@ -48,7 +52,7 @@ fn create_instance() -> Result<(ash::Entry, ash::Instance), String> {
 
 impl Gpu {
     /// Prefers discrete GPUs, then integrated ones. `OPWRIGHT_VULKAN_DEVICE` keeps only those whose name contains it.
-    pub(super) fn open(kernel: &Kernel) -> Result<Self, Error> {
+    pub(super) fn open(kernels: &[&Kernel]) -> Result<Self, Error> {
         let instance = instance()?;
         // SAFETY: the call only reads. It fails where no driver has a device, which is reported below.
         let handles = unsafe { instance.enumerate_physical_devices() }.unwrap_or_default();
@@ -66,7 +70,7 @@ impl Gpu {
         let wanted = std::env::var("OPWRIGHT_VULKAN_DEVICE").unwrap_or_default().to_lowercase();
         let mut refusal = None;
         for adapter in adapters.into_iter().filter(|adapter| adapter.name.to_lowercase().contains(&wanted)) {
-            match adapter.plan(instance, kernel) {
+            match kernels.iter().try_fold(Plan::default(), |plan, kernel| adapter.plan(instance, plan, kernel)) {
                 Ok(plan) => return Self::create(instance, adapter, plan),
                 Err(reason) => refusal = refusal.or(Some(adapter.refusal(&reason))),
             }
@@ -89,7 +93,7 @@ impl Gpu {
         // SAFETY: the device was created with this queue.
         let queue = unsafe { device.get_device_queue(family, 0) };
         let (pool, commands) = Default::default();
-        let mut gpu = Self { adapter, device, subgroups: plan.subgroups, queue, pool, commands };
+        let mut gpu = Self { adapter, device, enabled: (plan.wanted, plan.extensions), queue, pool, commands };
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
         // SAFETY: plain creation calls. On failure, `drop` destroys what exists and ignores null handles.
         unsafe {
@@ -98,6 +102,20 @@ impl Gpu {
             gpu.commands = gpu.device.allocate_command_buffers(&info).map_err(failed("allocate commands"))?[0];
         }
         Ok(gpu)
+    }
+
+    fn plan(&self, kernel: &Kernel) -> Result<Plan, Error> {
+        self.adapter.plan(instance()?, Plan::default(), kernel).map_err(|reason| self.adapter.refusal(&reason))
+    }
+
+    /// Whether all that `kernel` needs is enabled.
+    pub(super) fn can_run(&self, kernel: &Kernel) -> bool {
+        self.plan(kernel)
+            .is_ok_and(|plan| plan.wanted.is_subset(&self.enabled.0) && plan.extensions.is_subset(&self.enabled.1))
+    }
+
+    pub(super) fn subgroups(&self, kernel: &Kernel) -> Result<SubgroupControl, Error> {
+        Ok(self.plan(kernel)?.subgroups)
     }
 
     /// Records a batch, in place of the last one. Its writes are visible to later batches and to the host.

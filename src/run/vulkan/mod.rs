@@ -8,6 +8,7 @@ mod gpu;
 mod memory;
 mod pipeline;
 mod requirements;
+mod session;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -19,6 +20,7 @@ use super::{Error, Kernel, Report};
 use gpu::Gpu;
 use memory::DeviceBuffer;
 use pipeline::Pipeline;
+pub(super) use session::{Resident, Session};
 
 pub(super) struct Program {
     gpu: Arc<Gpu>,
@@ -33,13 +35,15 @@ fn failed(action: &'static str) -> impl Fn(vk::Result) -> Error {
 
 impl Program {
     pub(super) fn new(kernel: &Kernel) -> Result<Self, Error> {
-        Ok(Self { gpu: Arc::new(Gpu::open(kernel)?), pipeline: None })
+        Ok(Self { gpu: Arc::new(Gpu::open(&[kernel])?), pipeline: None })
     }
 
     /// `kernel` is the one that was loaded, and `bound` was checked against it.
     pub(super) fn run(&mut self, kernel: &Kernel, mut bound: Bound) -> Result<Report, Error> {
         let gpu = &self.gpu;
-        gpu.adapter.check_dispatch(kernel, &bound).map_err(|reason| gpu.adapter.refusal(&reason))?;
+        let lengths: Vec<Vec<_>> =
+            bound.bindings.iter().map(|list| list.iter().map(|bytes| bytes.len()).collect()).collect();
+        gpu.adapter.check_dispatch(kernel, bound.groups, &lengths).map_err(|reason| gpu.adapter.refusal(&reason))?;
         let counts: Vec<_> = bound.bindings.iter().map(|buffers| buffers.len() as u32).collect();
         let pipeline = match self.pipeline.take().filter(|pipeline| pipeline.counts == counts) {
             Some(pipeline) => pipeline,
@@ -49,11 +53,12 @@ impl Program {
 
         let buffers = bound.bindings.iter().flatten().map(|bytes| DeviceBuffer::new(gpu, bytes));
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
-        pipeline.bind(kernel, &buffers);
+        pipeline.bind(kernel, buffers.iter().map(DeviceBuffer::descriptor));
         let mut times = Vec::new();
         for _ in 0..bound.repeat.get() {
             gpu.record(|commands| buffers.iter().for_each(|buffer| buffer.record_upload(commands)))?.submit()?;
-            let dispatch = gpu.record(|commands| pipeline.record_dispatch(commands, &bound))?;
+            let dispatch =
+                gpu.record(|commands| pipeline.record_dispatch(commands, bound.groups, &bound.push_constants))?;
             let start = Instant::now();
             dispatch.submit()?;
             times.push(start.elapsed());

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use super::adapter::SubgroupControl;
 use super::failed;
 use super::gpu::Gpu;
-use super::memory::DeviceBuffer;
-use crate::run::dispatch::Bound;
 use crate::run::{Error, Kernel};
 use crate::target::spirv::interface::{Binding, BindingKind};
 
@@ -40,7 +39,7 @@ impl Pipeline {
         let (set_layouts, layout, pool, sets, module, pipeline) = Default::default();
         let mut this = Self { gpu: gpu.clone(), counts, set_layouts, layout, pool, sets, module, pipeline };
         this.create_descriptors(kernel).map_err(failed("create the descriptor sets"))?;
-        this.compile(kernel).map_err(failed("compile the kernel"))?;
+        this.compile(kernel, gpu.subgroups(kernel)?).map_err(failed("compile the kernel"))?;
         Ok(this)
     }
 
@@ -80,7 +79,7 @@ impl Pipeline {
         Ok(())
     }
 
-    fn compile(&mut self, kernel: &Kernel) -> Result<(), vk::Result> {
+    fn compile(&mut self, kernel: &Kernel, subgroups: SubgroupControl) -> Result<(), vk::Result> {
         let (mut entries, mut data) = (Vec::new(), Vec::new());
         for constant in &kernel.interface().spec_constants {
             if let Some(bits) = kernel.spec.get(&constant.id) {
@@ -101,11 +100,11 @@ impl Pipeline {
         let stage = vk::PipelineShaderStageCreateInfo::default().stage(COMPUTE).module(self.module).name(&name);
         let mut stage = stage.specialization_info(&specialization);
         let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
-        if let Some(size) = self.gpu.subgroups.required_size {
+        if let Some(size) = subgroups.required_size {
             required.required_subgroup_size = size;
             stage = stage.push_next(&mut required);
         }
-        if self.gpu.subgroups.require_full {
+        if subgroups.require_full {
             stage = stage.flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS);
         }
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
@@ -116,8 +115,7 @@ impl Pipeline {
     }
 
     /// Points the descriptors at `buffers`: those of each binding in turn.
-    pub(super) fn bind(&self, kernel: &Kernel, buffers: &[DeviceBuffer]) {
-        let mut buffers = buffers.iter().map(DeviceBuffer::descriptor);
+    pub(super) fn bind(&self, kernel: &Kernel, mut buffers: impl Iterator<Item = vk::DescriptorBufferInfo>) {
         for (binding, &count) in kernel.entry_point().bindings.iter().zip(&self.counts) {
             let infos: Vec<_> = buffers.by_ref().take(count as usize).collect();
             let write = vk::WriteDescriptorSet::default()
@@ -130,16 +128,16 @@ impl Pipeline {
         }
     }
 
-    pub(super) fn record_dispatch(&self, commands: vk::CommandBuffer, bound: &Bound) {
-        let (device, point, [x, y, z]) = (&self.gpu.device, vk::PipelineBindPoint::COMPUTE, bound.groups);
+    pub(super) fn record_dispatch(&self, commands: vk::CommandBuffer, [x, y, z]: [u32; 3], push_constants: &[u8]) {
+        let (device, point) = (&self.gpu.device, vk::PipelineBindPoint::COMPUTE);
         // SAFETY: `commands` is recording, every descriptor is bound, and the dispatch is within the device's limits.
         unsafe {
             device.cmd_bind_pipeline(commands, point, self.pipeline);
             if !self.sets.is_empty() {
                 device.cmd_bind_descriptor_sets(commands, point, self.layout, 0, &self.sets, &[]);
             }
-            if !bound.push_constants.is_empty() {
-                device.cmd_push_constants(commands, self.layout, COMPUTE, 0, &bound.push_constants);
+            if !push_constants.is_empty() {
+                device.cmd_push_constants(commands, self.layout, COMPUTE, 0, push_constants);
             }
             device.cmd_dispatch(commands, x, y, z);
         }
