@@ -65,6 +65,21 @@ def LLVM_Linkage : EnumAttr<LLVM, "linkage", Numbered<[
     "external", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr", "appending", "internal",
     "private", "extern_weak", "common"]>.cases, "Who else sees a symbol.">;
 
+def LLVM_Visibility : LLVM_IntEnum<[EnumCase<"default", 0>, EnumCase<"hidden", 1>, EnumCase<"protected", 2>],
+    "Whether other shared objects see a symbol.">;
+
+def LLVM_UnnamedAddr : LLVM_IntEnum<[EnumCase<"named", 0>, EnumCase<"local_unnamed_addr", 1>, EnumCase<"unnamed_addr", 2>],
+    "Where the address of a symbol means nothing.">;
+
+// MLIR's generic form has these two on many ops. They only allow optimizations, so they are kept and not used.
+def LLVM_FastmathFlags : BitEnumAttr<LLVM, "fastmath", [
+    EnumCase<"none", 0>, EnumCase<"nnan", 1>, EnumCase<"ninf", 2>, EnumCase<"nsz", 4>, EnumCase<"arcp", 8>,
+    EnumCase<"contract", 16>, EnumCase<"afn", 32>, EnumCase<"reassoc", 64>, EnumCase<"fast", 127>],
+    "What may be assumed about a float op."> {
+  let separator = ", ";
+}
+def LLVM_TailCallKind : EnumAttr<LLVM, "tailcallkind", [EnumCase<"none", 0>], "That a call is no tail call.">;
+
 def LLVM_CConv : EnumAttr<LLVM, "cconv", [
     EnumCase<"ccc", 0>, EnumCase<"fastcc", 8>, EnumCase<"coldcc", 9>, EnumCase<"spir_funccc", 75>,
     EnumCase<"spir_kernelcc", 76>], "A calling convention.">;

@@ -1,7 +1,9 @@
 //! The syntax and the checks of functions and globals.
 
 use super::aggregate::value_fits;
-use super::{AddressOfOp, CConv, FuncOp, FuncType, GlobalOp, Linkage, PointerType, is_value_type};
+use super::{
+    AddressOfOp, CConv, FuncOp, FuncType, GlobalOp, Linkage, PointerType, UnnamedAddr, Visibility, is_value_type,
+};
 use crate::ensure;
 use crate::ir::{Attr, Body, Enum, OpClass, Scope, Type, Verdict, check};
 use crate::text::function::{self, AttrLists};
@@ -27,6 +29,15 @@ pub(super) fn parse_stated_linkage(parser: &mut Parser<'_>) -> Parsed<Linkage> {
 
 pub(super) fn print_stated_linkage(linkage: Linkage, printer: &mut Printer<'_>) {
     printer.enumerant(linkage);
+}
+
+pub(super) fn parse_exposure(parser: &mut Parser<'_>) -> Parsed<(Option<Visibility>, Option<UnnamedAddr>)> {
+    Ok((optional_case(parser), optional_case(parser)))
+}
+
+pub(super) fn print_exposure(visibility: Visibility, address: UnnamedAddr, printer: &mut Printer<'_>) {
+    let words = [visibility.spelling(), address.spelling()].into_iter().zip([visibility.value(), address.value()]);
+    printer.text(&words.filter(|word| word.1 != 0).map(|word| word.0).collect::<Vec<_>>().join(" "));
 }
 
 pub(super) fn parse_convention(parser: &mut Parser<'_>) -> Parsed<Option<CConv>> {

@@ -125,6 +125,7 @@ fn head(function: FuncOp, outer: &Body, names: &Names<'_>) -> Result<String, Str
     if function.linkage(outer) != Linkage::External {
         _ = write!(text, "{} ", spelling::case(function.linkage(outer)));
     }
+    text += spelling::visibility(function.visibility_(outer));
     text += spelling::convention(function.c_conv(outer));
     let result = format!("{} {}", parameter_attrs(function.res_attrs(outer), 0)?, Ty(signature.result()));
     let parameters = signature.inputs().iter().enumerate().map(|(index, &ty)| {

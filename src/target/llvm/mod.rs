@@ -132,6 +132,7 @@ fn write_global(op: Op, body: &Body) -> Result<String, Diagnostic> {
     if linkage != Linkage::External || is_declaration(op, body) {
         _ = write!(text, "{} ", spelling::case(linkage));
     }
+    text += spelling::visibility(global.visibility_(body));
     if linkage == Linkage::External && op.attr(crate::dialect::llvm::DLL_EXPORT, body).is_some() {
         text += "dllexport ";
     }

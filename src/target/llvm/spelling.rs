@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result, Write};
 
-use crate::dialect::llvm::{ArrayType, CConv, PointerType, StructType};
+use crate::dialect::llvm::{ArrayType, CConv, PointerType, StructType, Visibility};
 use crate::ir::{Enum, Name, Type};
 
 /// A type, as in `<4 x float>`.
@@ -112,6 +112,15 @@ pub(super) fn convention(convention: CConv) -> &'static str {
         CConv::Coldcc => "coldcc ",
         CConv::SpirFunccc => "spir_func ",
         CConv::SpirKernelcc => "spir_kernel ",
+        _ => "",
+    }
+}
+
+/// With a space after it, unless it is the default.
+pub(super) fn visibility(visibility: Visibility) -> &'static str {
+    match visibility {
+        Visibility::Hidden => "hidden ",
+        Visibility::Protected => "protected ",
         _ => "",
     }
 }
