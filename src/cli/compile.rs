@@ -1,10 +1,12 @@
 //! `opwright compile`: from a kernel to what a device runs.
 
 use super::{Done, Failure, files};
-use crate::ir::{Context, Diagnostic, Module, OpState};
+use crate::dialect::spirv::{MemoryModel, ModuleOp};
+use crate::ir::{Context, Diagnostic, Module, OpClass, OpState};
 use crate::pipeline::{
     CompileOptions, CpuOptions, TargetName, carry_target, compile_for_cpu, compile_verified, cpu_header, lower_for_cpu,
 };
+use crate::target::spirv::Environment;
 use crate::target::{abi, llvm, spirv};
 use crate::text;
 use std::path::{Path, PathBuf};
@@ -43,9 +45,9 @@ pub(super) struct CompileArgs {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "For gpu kernels")]
 pub(super) struct KernelArgs {
-    /// For input with no spirv.target_env: vulkan1.1, vulkan1.2, vulkan1.3, opencl or opencl32
-    #[arg(long, value_name = "NAME", default_value = "vulkan1.2")]
-    target_env: TargetName,
+    /// For input with no spirv.target_env: vulkan1.1, vulkan1.2, vulkan1.3, opencl or opencl32 [default: vulkan1.2]
+    #[arg(long, value_name = "NAME")]
+    target_env: Option<TargetName>,
     /// For kernels that state none, and whose launches give none; a missing dimension is 1
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = super::run::parse_groups)]
     workgroup_size: Option<[u32; 3]>,
@@ -67,6 +69,16 @@ pub(super) struct KernelArgs {
 }
 
 impl KernelArgs {
+    /// Whose rules SPIR-V that was given as such must keep.
+    fn environment(&self) -> Environment {
+        match self.target_env {
+            Some(TargetName::Vulkan1_1) => Environment::Vulkan(1),
+            Some(TargetName::Vulkan1_2) => Environment::Vulkan(2),
+            Some(TargetName::Vulkan1_3) => Environment::Vulkan(3),
+            _ => Environment::Portable,
+        }
+    }
+
     /// Sets what the context accepts.
     pub(super) fn configure(&self, context: &mut Context) {
         if self.allow_unregistered_dialect {
@@ -76,7 +88,7 @@ impl KernelArgs {
 
     pub(super) fn options(&self) -> CompileOptions {
         CompileOptions {
-            target: self.target_env,
+            target: self.target_env.unwrap_or_default(),
             workgroup_size: self.workgroup_size,
             push_constants: self.push_constants,
             use_64bit_index: self.use_64bit_index,
@@ -129,13 +141,15 @@ pub(super) struct Lowered {
     target: Module,
 }
 
-/// The input as a SPIR-V binary, and if it was text, as a module with its locations.
+/// The input as a valid SPIR-V binary, and if it was text, as a module with its locations.
 pub(super) fn to_binary(
     input: files::Input,
     kernels: &KernelArgs,
     context: &Context,
 ) -> Done<(Vec<u8>, Option<Lowered>)> {
     if spirv::words::is_spirv(&input.bytes) {
+        let refusal = |error| Failure::Input(format!("{}:1:1: error: {error}\n", input.name));
+        spirv::validate_in(Some(context), &input.bytes, kernels.environment()).map_err(refusal)?;
         return Ok((input.bytes, None));
     }
     let module = input.parse(context, false)?;
@@ -143,7 +157,13 @@ pub(super) fn to_binary(
     let mut root = Module::build(module.root.location(&module.holder), |builder| builder.insert(&mut state));
     carry_target(&module, &mut root);
     let module = compile_verified(context, module, &kernels.options()).map_err(|error| Failure::of(&error, context))?;
-    let binary = spirv::serialize(context, &module).map_err(|error| Failure::of(&error, context))?;
+    // Only lowered kernels are not inside a `builtin.module`.
+    let environment = match ModuleOp::cast(module.root, &module.holder).map(|root| root.memory_model(&module.holder)) {
+        Some(MemoryModel::OpenCL) => Environment::Portable,
+        Some(_) => Environment::Vulkan(3),
+        None => kernels.environment(),
+    };
+    let binary = spirv::serialize_valid(context, &module, environment).map_err(|error| Failure::of(&error, context))?;
     Ok((binary, Some(Lowered { module, target: root })))
 }
 

@@ -18,7 +18,7 @@ pub mod codec;
 mod context;
 mod def;
 mod diagnostic;
-mod dominance;
+pub(crate) mod dominance;
 mod edit;
 mod float;
 mod handle;

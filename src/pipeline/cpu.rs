@@ -10,6 +10,7 @@ use crate::pass::Pipeline;
 use crate::rewrite::Anchor;
 use crate::target::spirv::interface::{EntryPoint, Interface};
 use crate::target::spirv::words::{Binary, check_ids};
+use crate::target::spirv::{Environment, subgroup};
 use crate::target::{abi, spirv};
 
 /// The subgroup size of a kernel that is given none.
@@ -23,7 +24,7 @@ pub struct CpuOptions {
     pub entry: Option<String>,
     /// The text of a value for each specialization constant that is to differ from its default, by id.
     pub spec: BTreeMap<u32, String>,
-    /// A power of two from 1 to 64.
+    /// A power of two from 1 to 64. The default gives way to a size that a kernel requires.
     pub subgroup_size: u32,
     /// What each exported symbol starts with.
     pub prefix: String,
@@ -44,6 +45,7 @@ impl CpuOptions {
         check_ids(&binary).map_err(text)?;
         let values = Interface::specialized(&binary, &BTreeMap::new()).map_err(text)?.parse_spec(&self.spec)?;
         let mut interface = Interface::specialized(&binary, &values).map_err(text)?;
+        interface.check_local_arrays()?;
         let is_chosen = |entry: &EntryPoint| self.entry.as_ref().is_none_or(|name| *name == entry.name);
         interface.entry_points.retain(|entry| entry.model == "GLCompute" && is_chosen(entry));
         let named = self.entry.as_ref().map(|name| format!(" named {name:?}")).unwrap_or_default();
@@ -57,7 +59,11 @@ impl CpuOptions {
     fn lower(&self, context: &Context, module: Module, binary: &[u8]) -> Result<Module, Diagnostic> {
         let (spec, interface) = self.apply(binary)?;
         let entries = &interface.entry_points;
-        Choices { entries, spec: &spec, subgroup_size: self.subgroup_size, prefix: &self.prefix }.lower(context, module)
+        let binary = Binary::parse(binary).map_err(|error| error.to_string())?;
+        let asked = Some(self.subgroup_size).filter(|&size| size != DEFAULT_SUBGROUP_SIZE);
+        let size = entries.iter().try_fold(asked, |asked, entry| subgroup::size(&binary, &entry.name, asked))?;
+        Choices { entries, spec: &spec, subgroup_size: size.unwrap_or(DEFAULT_SUBGROUP_SIZE), prefix: &self.prefix }
+            .lower(context, module)
     }
 }
 
@@ -116,7 +122,7 @@ fn take_shader(body: &mut Body) -> Option<Module> {
 /// The ops and rules of `context` take part, and an error is at the location of the op that causes it.
 pub fn lower_for_cpu(context: &Context, module: Module, options: &CpuOptions) -> Result<Module, Diagnostic> {
     module.verify(context)?;
-    let binary = spirv::serialize(context, &module)?;
+    let binary = spirv::serialize_valid(context, &module, Environment::Portable)?;
     options.lower(context, module, &binary)
 }
 
@@ -127,7 +133,11 @@ pub fn compile_for_cpu(
     binary: &[u8],
     options: &CpuOptions,
 ) -> Result<Module, Diagnostic> {
-    options.lower(context, spirv::deserialize(context, name, binary)?, binary)
+    let module = spirv::deserialize(context, name, binary)?;
+    spirv::validate_in(Some(context), binary, Environment::Portable).map_err(|error| {
+        Diagnostic::new(module.root.location(&module.holder).at_offset(error.word_offset()), error.without_offset())
+    })?;
+    options.lower(context, module, binary)
 }
 
 /// The C header that declares what [`compile_for_cpu`] exports.

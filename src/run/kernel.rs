@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::Error;
 use crate::ir::{Context, Diagnostic, Module};
 use crate::target::spirv::interface::{EntryPoint, Interface};
-use crate::target::spirv::words::{Binary, check_ids};
-use crate::target::spirv::{deserialize, serialize};
+use crate::target::spirv::words::Binary;
+use crate::target::spirv::{Environment, deserialize, serialize_valid, subgroup, validate_in};
 
 /// The choices that are made before a kernel is compiled for a device.
 #[derive(Debug, Clone, Default)]
@@ -83,12 +83,14 @@ impl std::fmt::Debug for Source {
 }
 
 impl Kernel {
-    /// Checks `options` against a SPIR-V binary.
-    ///
-    /// The binary's structure is checked, but not all of SPIR-V's rules. A Vulkan driver trusts that they hold.
+    /// Validates a SPIR-V binary, and checks `options` against it.
     pub fn new(binary: &[u8], options: &Options) -> Result<Self, Error> {
+        validate_in(None, binary, Environment::Portable)?;
+        Self::of_valid(binary, options)
+    }
+
+    fn of_valid(binary: &[u8], options: &Options) -> Result<Self, Error> {
         let binary = Binary::parse(binary)?;
-        check_ids(&binary)?;
         let mut interface = Interface::specialized(&binary, &BTreeMap::new())?;
         let entry = select_entry(&interface, options.entry.as_deref()).map_err(|m| Error::mismatch(&interface, m))?;
         let spec = interface.parse_spec(&options.spec).map_err(|m| Error::mismatch(&interface, m))?;
@@ -98,21 +100,38 @@ impl Kernel {
         }
         let workgroup_size = check_runnable(&interface, &interface.entry_points[entry], options)
             .map_err(|m| Error::mismatch(&interface, m))?;
+        let subgroup_size = subgroup::size(&binary, &interface.entry_points[entry].name, options.subgroup_size);
+        let subgroup_size = subgroup_size.map_err(|m| Error::mismatch(&interface, m))?;
+        if let Some(size) = subgroup_size.filter(|size| !size.is_power_of_two()) {
+            return Err(Error::mismatch(&interface, format!("the subgroup size must be a power of two, not {size}")));
+        }
         let words = binary.words().to_vec();
-        Ok(Self { words, interface, entry, workgroup_size, spec, subgroup_size: options.subgroup_size, source: None })
+        Ok(Self { words, interface, entry, workgroup_size, spec, subgroup_size, source: None })
     }
 
     /// Like [`Kernel::new`]. On the CPU, the ops and rules of `context` take part, and errors name the file `name`.
     pub fn from_binary(context: &Context, name: &str, binary: &[u8], options: &Options) -> Result<Self, Error> {
-        Ok(Self::new(binary, options)?.with_origin(context, Origin::File(name.to_owned())))
+        validate_in(Some(context), binary, Environment::Portable)?;
+        Ok(Self::of_valid(binary, options)?.with_origin(context, Origin::File(name.to_owned())))
     }
 
     /// The kernel of a `spirv.module`, such as [`compile`](crate::pipeline::compile) gives, or of a module that holds one.
     /// On the CPU, the ops and rules of `context` take part, and an error is at the location of the op that causes it.
     pub fn from_module(context: &Context, module: Module, options: &Options) -> Result<Self, Error> {
-        let binary = module.verify(context).and_then(|()| serialize(context, &module));
+        let binary = module.verify(context).and_then(|()| serialize_valid(context, &module, Environment::Portable));
         let binary = binary.map_err(|error| Error::located(&error, context))?;
-        Ok(Self::new(&binary, options)?.with_origin(context, Origin::Module(Box::new(module))))
+        Ok(Self::of_valid(&binary, options)?.with_origin(context, Origin::Module(Box::new(module))))
+    }
+
+    /// Checks the rules of a device. For a module, the error is at the op that breaks one.
+    #[cfg(feature = "vulkan")]
+    pub(super) fn validate(&self, environment: Environment) -> Result<(), Error> {
+        let context = self.source.as_deref().map(|source| &source.0.0.0);
+        let Err(error) = validate_in(context, bytemuck::cast_slice(&self.words), environment) else { return Ok(()) };
+        if let Some(Source(AssertUnwindSafe((context, Origin::Module(module))))) = self.source.as_deref() {
+            serialize_valid(context, module, environment).map_err(|error| Error::located(&error, context))?;
+        }
+        Err(error.into())
     }
 
     fn with_origin(self, context: &Context, origin: Origin) -> Self {
@@ -170,9 +189,7 @@ fn select_entry(interface: &Interface, name: Option<&str>) -> Result<usize, Stri
 
 /// Returns the workgroup size.
 fn check_runnable(interface: &Interface, entry: &EntryPoint, options: &Options) -> Result<[u32; 3], String> {
-    if let Some(size) = options.subgroup_size.filter(|size| !size.is_power_of_two()) {
-        return Err(format!("the subgroup size must be a power of two, not {size}"));
-    }
+    interface.check_local_arrays()?;
     if interface.physical_pointers && !options.allow_physical_pointers {
         return Err("the module uses physical pointers, whose accesses cannot be bounds-checked: \
                     if you trust it, allow them (--allow-physical-pointers)"

@@ -13,3 +13,4 @@ mod run_command;
 mod spirv;
 mod streams;
 mod ui;
+mod validator;

@@ -15,7 +15,7 @@ mod image;
 mod instruction;
 pub(crate) mod layout;
 mod memory;
-mod needs;
+pub(crate) mod needs;
 pub(crate) mod operation;
 mod passes;
 mod structs;

@@ -111,7 +111,7 @@ impl Subject {
 }
 
 /// The capabilities that declaring this one declares too.
-pub(super) fn implied_by(capability: Capability) -> Vec<Capability> {
+pub(crate) fn implied_by(capability: Capability) -> Vec<Capability> {
     spec::Capability::from_u32(capability.0)
         .map_or(Vec::new(), |known| ours(&Operand::Capability(known).required_capabilities()))
 }
@@ -124,7 +124,7 @@ pub(super) fn extensions_for(capability: Capability) -> Vec<&'static str> {
 }
 
 /// The version in which a capability that deduction can choose became part of the core.
-pub(super) fn version_for(capability: Capability) -> Version {
+pub(crate) fn version_for(capability: Capability) -> Version {
     use Capability as C;
     let within = |first: C, last: C| (first.0..=last.0).contains(&capability.0);
     match capability {
@@ -137,12 +137,41 @@ pub(super) fn version_for(capability: Capability) -> Version {
     }
 }
 
+/// The extensions that became part of each minor version.
+const ABSORBED: [(u32, &str); 4] = [
+    (
+        3,
+        "SPV_KHR_shader_draw_parameters SPV_KHR_16bit_storage SPV_KHR_device_group SPV_KHR_multiview \
+         SPV_KHR_storage_buffer_storage_class SPV_KHR_variable_pointers",
+    ),
+    (
+        4,
+        "SPV_KHR_no_integer_wrap_decoration SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 \
+         SPV_KHR_float_controls",
+    ),
+    (
+        5,
+        "SPV_KHR_8bit_storage SPV_EXT_descriptor_indexing SPV_EXT_shader_viewport_index_layer \
+         SPV_EXT_physical_storage_buffer SPV_KHR_physical_storage_buffer SPV_KHR_vulkan_memory_model",
+    ),
+    (
+        6,
+        "SPV_KHR_non_semantic_info SPV_KHR_integer_dot_product SPV_KHR_terminate_invocation \
+         SPV_EXT_demote_to_helper_invocation",
+    ),
+];
+
+/// The extensions that are part of this minor version.
+pub(crate) fn absorbed_by(version: u32) -> impl Iterator<Item = &'static str> {
+    ABSORBED.iter().filter(move |era| era.0 <= version).flat_map(|era| era.1.split(' '))
+}
+
 fn ours(capabilities: &[spec::Capability]) -> Vec<Capability> {
     capabilities.iter().map(|&capability| Capability(capability as u32)).collect()
 }
 
 /// The minor version that brought a core instruction. The grammar tables lack it, but opcodes were given in order.
-fn first_version(opcode: u32) -> u32 {
+pub(crate) fn first_version(opcode: u32) -> u32 {
     use spec::Op::*;
     let eras = [
         (SizeOf, ModuleProcessed, 1),

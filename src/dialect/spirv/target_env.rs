@@ -6,30 +6,6 @@ use crate::ir::{self, Attr, Body, Op, OpClass, Type};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-/// The extensions that became part of each minor version.
-const ABSORBED: [(u32, &str); 4] = [
-    (
-        3,
-        "SPV_KHR_shader_draw_parameters SPV_KHR_16bit_storage SPV_KHR_device_group SPV_KHR_multiview \
-         SPV_KHR_storage_buffer_storage_class SPV_KHR_variable_pointers",
-    ),
-    (
-        4,
-        "SPV_KHR_no_integer_wrap_decoration SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 \
-         SPV_KHR_float_controls",
-    ),
-    (
-        5,
-        "SPV_KHR_8bit_storage SPV_EXT_descriptor_indexing SPV_EXT_shader_viewport_index_layer \
-         SPV_EXT_physical_storage_buffer SPV_KHR_physical_storage_buffer SPV_KHR_vulkan_memory_model",
-    ),
-    (
-        6,
-        "SPV_KHR_non_semantic_info SPV_KHR_integer_dot_product SPV_KHR_terminate_invocation \
-         SPV_EXT_demote_to_helper_invocation",
-    ),
-];
-
 /// A `#spirv.target_env`, with all that it implies. It is cheap to clone.
 #[derive(Clone)]
 pub struct TargetEnv(Arc<Allowed>);
@@ -73,7 +49,7 @@ impl TargetEnv {
                 pending.extend(needs::implied_by(capability));
             }
         }
-        let absorbed = ABSORBED.iter().filter(|era| era.0 <= version.0).flat_map(|era| era.1.split(' '));
+        let absorbed = needs::absorbed_by(version.0);
         // As in MLIR, this capability may be listed without its extension.
         let implied = capabilities
             .contains(&Capability::GroupUniformArithmeticKHR)

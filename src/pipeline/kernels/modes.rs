@@ -5,7 +5,7 @@ use crate::dialect::arith::FastMathFlags as Flags;
 use crate::dialect::spirv::*;
 use crate::dialect::{gpu, memref, vector};
 use crate::ir::{Attr, Body, Builder, Name, Op, OpClass, Point, Type};
-use crate::target::spirv::REQUIRED_SUBGROUP_SIZE;
+use crate::target::spirv::subgroup;
 use rustc_hash::FxHashSet;
 
 /// Whether `op` computes with floats, and has not given up NaNs, infinities, signed zeros and unfused arithmetic.
@@ -63,7 +63,7 @@ pub(super) fn add(module: &mut Body, strict: &FxHashSet<Name>, env: &TargetEnv) 
         let own = if strict.contains(&name) { float_widths(function, module) } else { [false; 3] };
         let b = &mut Builder::new(module, Point::End(block), location);
         if let Some(size) = abi.and_then(EntryPointABIAttr::subgroup_size) {
-            SpecConstantOp::build(Name::new(&format!("{REQUIRED_SUBGROUP_SIZE}{name}")), Attr::i32(size), b);
+            SpecConstantOp::build(Name::new(&subgroup::constant_name(name.as_str())), Attr::i32(size), b);
         }
         if !strict.contains(&name) {
             continue;

@@ -1,20 +1,21 @@
-//! SPIR-V binaries: [`serialize`] and [`deserialize`], and the interface that a kernel presents.
+//! SPIR-V binaries: [`serialize`], [`deserialize`] and [`validate()`], and the interface that a kernel presents.
 
 mod decoration;
 pub mod interface;
 mod read;
+pub(crate) mod subgroup;
+mod validate;
 pub(crate) mod words;
 mod write;
 
 pub use read::deserialize;
+pub(crate) use validate::validate_in;
+pub use validate::{Environment, validate};
 pub use words::BinaryError;
-pub use write::{serialize, serialize_op};
+pub use write::{serialize, serialize_op, serialize_valid};
 
 /// The generator word of what we write: no registered tool in the upper half, and "OW" in the lower.
 const GENERATOR: u32 = 0x4f57;
-/// Vulkan has no execution mode for a required subgroup size. It is the value of a specialization constant with no id,
-/// whose name is this and then the entry point's.
-pub(crate) const REQUIRED_SUBGROUP_SIZE: &str = "__subgroup_size__";
 /// On a symbol: its `OpName`, where that could not be the symbol's own name.
 const DEBUG_NAME: &str = "debug_name";
 /// On a loop: the words that follow its control.

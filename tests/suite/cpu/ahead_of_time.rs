@@ -55,6 +55,7 @@ fn the_target_and_the_options_reach_the_ir() {
 
     let signed = with("dlti.dl_spec = #dlti.dl_spec<si64 = dense<64> : vector<2xi64>>");
     let clock = example().replace("%new = ", "%now = spirv.ReadClockKHR %zero : (i32) -> i64\n%new = ");
+    let clock = clock.replace("[Shader], []", "[Shader, Int64, ShaderClockKHR], [SPV_KHR_shader_clock]");
     for (source, arguments, cause) in [
         (&signed, "", "must be signless"),
         (&clock, "", "cannot run on the CPU (OpReadClockKHR)"),

@@ -9,7 +9,7 @@ mod random;
 
 use opwright::pipeline::{CompileOptions, compile, context};
 use opwright::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
-use opwright::target::spirv::serialize;
+use opwright::target::spirv::{Environment, serialize_valid};
 use opwright::text::{ParseOptions, parse};
 
 /// The rendered error, if there is one.
@@ -17,7 +17,9 @@ fn try_compile(text: &str, options: &CompileOptions) -> Result<Vec<u8>, String> 
     let context = context();
     let lowered = parse(&context, "kernel.mlir", text, ParseOptions::default())
         .and_then(|module| compile(&context, module, options));
-    lowered.and_then(|module| serialize(&context, &module)).map_err(|error| context.render(&error))
+    lowered
+        .and_then(|module| serialize_valid(&context, &module, Environment::Portable))
+        .map_err(|error| context.render(&error))
 }
 
 fn binary(text: &str) -> Vec<u8> {

@@ -31,6 +31,8 @@ pub struct Interface {
     pub spec_constants: Vec<SpecConstant>,
     /// The entry points, in the module's order.
     pub entry_points: Vec<EntryPoint>,
+    /// A variable of a function that the specialization leaves with an array of no elements.
+    empty_array: Option<String>,
 }
 
 /// An entry point, and the resources that it and the functions it calls refer to.
@@ -121,6 +123,12 @@ impl Interface {
             ))
         };
         values.iter().map(parse).collect()
+    }
+
+    /// Refuses a specialization under which an array in a function has no elements.
+    pub(crate) fn check_local_arrays(&self) -> Result<(), String> {
+        let advice = "set the specialization constants that it follows from (--spec)";
+        self.empty_array.as_ref().map_or(Ok(()), |name| Err(format!("the array {name} has the length 0: {advice}")))
     }
 
     /// The interface of a binary that passed [`check_ids`], with these bits for the constants of these ids.

@@ -43,6 +43,7 @@ pub(super) fn reflect(binary: &Binary, values: &BTreeMap<u32, u64>) -> Result<In
         physical_pointers: false,
         spec_constants: Vec::new(),
         entry_points: Vec::new(),
+        empty_array: None,
     };
     let (mut module, mut context) = (Module::default(), OperandContext::default());
     let mut function: Option<(Instruction, Vec<u32>)> = None;
@@ -57,6 +58,11 @@ pub(super) fn reflect(binary: &Binary, values: &BTreeMap<u32, u64>) -> Result<In
                 function = None;
             }
             (op, Some((_, references))) => {
+                if op == Some(Op::Variable) && module.has_empty_array(instruction.word(0)?) {
+                    let id = instruction.word(1)?;
+                    interface.empty_array =
+                        Some(module.name(id).map_or_else(|| format!("%{id}"), |name| format!("{name:?}")));
+                }
                 if op == Some(Op::FunctionCall) {
                     references.push(instruction.word(2)?);
                 }
@@ -171,6 +177,12 @@ impl<'a> Module<'a> {
         }
         self.constants.define_scalar(id, ty, bits);
         Ok(())
+    }
+
+    /// Whether a pointer type leads to an array whose length is zero.
+    fn has_empty_array(&self, pointer: u32) -> bool {
+        let length = self.types.get(pointer).pointee.and_then(|pointee| self.types.get(pointee).bad_length);
+        length.is_some_and(|length| self.constants.size(length) == Some(0))
     }
 
     fn name(&self, id: u32) -> Option<String> {

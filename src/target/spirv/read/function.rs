@@ -23,6 +23,8 @@ pub(super) struct FunctionReader<'a> {
     pub location: Location,
     /// What the last `OpLine` said, while it holds.
     line: Option<Location>,
+    /// The offsets of the instructions that no record holds, and so none checks.
+    pub untyped: Vec<usize>,
 }
 
 pub(super) fn read<'a>(
@@ -30,7 +32,7 @@ pub(super) fn read<'a>(
     position: usize,
     op: Op,
     table: &'a ir::Scope<'a>,
-) -> Read<Body> {
+) -> Read<(Body, Vec<usize>)> {
     let function = &declarations.index.functions[position];
     let mut body = Body::default();
     body.reserve(function.instructions);
@@ -46,6 +48,7 @@ pub(super) fn read<'a>(
         block,
         location: declarations.source,
         line: None,
+        untyped: Vec::new(),
     };
     let signature = op.attr("function_type", table).and_then(|ty| ty.as_type()?.signature()).unwrap_or_default();
     if op.is::<FuncOp>(table) {
@@ -53,7 +56,7 @@ pub(super) fn read<'a>(
     } else {
         reader.graph(function.head, signature)
     }?;
-    Ok(reader.body)
+    Ok((reader.body, reader.untyped))
 }
 
 impl Declarations<'_> {

@@ -35,7 +35,10 @@ impl FunctionReader<'_> {
         let skip = if plan.opcode.set.is_empty() { 2 * usize::from(id.is_some()) } else { 4 };
         let op = match self.typed(plan, ty, id, &instruction.words[skip..], instruction)? {
             Some(op) => op,
-            None => self.untyped(plan, ty, id, skip, instruction)?,
+            None => {
+                self.untyped.push(instruction.offset);
+                self.untyped(plan, ty, id, skip, instruction)?
+            }
         };
         ty.and(id).map_or(Ok(()), |id| self.define(id, op.result(0, &self.body), instruction))
     }

@@ -48,10 +48,16 @@ fn read(context: &Context, source: Location, bytes: &[u8]) -> Read<Module> {
     let jobs: Vec<_> = functions.iter().copied().enumerate().collect();
     let bodies =
         context.map(jobs, binary.words().len() / 4, |(number, op)| function::read(&declarations, number, op, &table));
+    let mut untyped = Vec::new();
     if let Some(table) = module.body_mut() {
-        for (op, body) in functions.into_iter().zip(bodies) {
-            table.set_nested(op, Box::new(body?));
+        for (op, read) in functions.into_iter().zip(bodies) {
+            let (body, offsets) = read?;
+            table.set_nested(op, Box::new(body));
+            untyped.extend(offsets);
         }
+    }
+    if !untyped.is_empty() {
+        super::validate::check_types_at(&binary, &untyped)?;
     }
     let unused = unused::decorated_types(&declarations, &ir::Scope::of(&module, context), module.root);
     module.holder.set_attr(module.root, UNUSED_TYPES, (!unused.is_empty()).then(|| Attr::array(&unused)));

@@ -9,7 +9,7 @@ use rspirv::grammar::{self, ExtendedInstruction, Instruction, LogicalOperand, Op
 use rspirv::spirv;
 
 /// Every enumerant that takes parameters is below this; a test checks it against the grammar.
-pub(super) const ENUMERANT_LIMIT: u32 = 1 << 13;
+pub(crate) const ENUMERANT_LIMIT: u32 = 1 << 13;
 
 /// A map from small, scattered numbers.
 struct Index<T> {

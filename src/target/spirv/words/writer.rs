@@ -15,6 +15,8 @@ pub(crate) struct Writer {
     start: usize,
     /// The offset, the opcode and the cause.
     fault: Option<(usize, u16, &'static str)>,
+    /// In order, the offsets from which on the words stand for something else, by its writer's number for that.
+    marks: Vec<(usize, usize)>,
 }
 
 impl Writer {
@@ -64,6 +66,16 @@ impl Writer {
         }
     }
 
+    /// Says what the next instructions stand for.
+    pub(crate) fn mark(&mut self, origin: usize) {
+        self.marks.push((self.words.len(), origin));
+    }
+
+    /// What the word at `offset` of the finished file stands for.
+    pub(crate) fn origin_of(&self, offset: usize) -> Option<usize> {
+        self.marks.iter().rfind(|mark| HEADER_WORDS + mark.0 <= offset).map(|mark| mark.1)
+    }
+
     fn fail(&mut self, cause: &'static str) {
         self.fault.get_or_insert((self.start, self.words[self.start] as u16, cause));
     }
@@ -72,6 +84,7 @@ impl Writer {
     pub(crate) fn append(&mut self, other: &Writer) {
         let moved = other.fault.map(|(offset, opcode, cause)| (self.words.len() + offset, opcode, cause));
         self.fault = self.fault.or(moved);
+        self.marks.extend(other.marks.iter().map(|&(offset, origin)| (self.words.len() + offset, origin)));
         self.words.extend_from_slice(&other.words);
     }
 

@@ -289,6 +289,10 @@ impl<'a> FunctionWriter<'_, 'a> {
     #[inline]
     fn op(&mut self, op: Op, current: &mut u32) -> Verdict {
         let body = self.body;
+        if let Some(origin) = self.module.mark(op, body) {
+            self.code.mark(origin);
+            self.variables.mark(origin);
+        }
         if !op.successors(body).is_empty() {
             return self.branch(op);
         }

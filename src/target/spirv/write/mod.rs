@@ -6,11 +6,13 @@ mod instruction;
 mod types;
 
 use super::words::{Header, Writer};
-use super::{DEBUG_NAME, decoration};
+use super::{DEBUG_NAME, Environment, decoration};
 use crate::dialect::spirv::grammar::Op as Core;
 use crate::dialect::spirv::*;
 use crate::ensure;
-use crate::ir::{Attr, AttrKind, Body, Context, Diagnostic, Module, Name, Op, OpClass, Traits, Type, Verdict};
+use crate::ir::{
+    Attr, AttrKind, Body, Context, Diagnostic, Location, Module, Name, Op, OpClass, Traits, Type, Verdict,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -22,6 +24,22 @@ const MOST_NESTING: u32 = 400;
 
 /// The binary of `module`, which must be verified. It is a `spirv.module`, or holds exactly one.
 pub fn serialize(_context: &Context, module: &Module) -> Result<Vec<u8>, Diagnostic> {
+    only_module(module).and_then(|(op, body)| serialize_op(op, body))
+}
+
+/// Like [`serialize`], but a binary that would be invalid in `environment` is an error, at the op that causes that.
+pub fn serialize_valid(context: &Context, module: &Module, environment: Environment) -> Result<Vec<u8>, Diagnostic> {
+    let binary = serialize(context, module)?;
+    let Err(error) = super::validate_in(Some(context), &binary, environment) else { return Ok(binary) };
+    // Only now is it worth noting where each instruction comes from.
+    let (op, body) = only_module(module)?;
+    let mut writer = ModuleWriter { origins: Some(Vec::new()), ..ModuleWriter::new(op.body(body)) };
+    let origin = writer.module(op, body)?.origin_of(error.word_offset()).zip(writer.origins);
+    let location = origin.map_or(op.op().location(body), |(origin, locations)| locations[origin]);
+    Err(Diagnostic::new(location, format!("this is not valid as SPIR-V: {}", error.without_offset())))
+}
+
+fn only_module(module: &Module) -> Written<(ModuleOp, &Body)> {
     fn collect<'a>(body: &'a Body, found: &mut Vec<(ModuleOp, &'a Body)>) {
         for op in body.isolated_ops() {
             match ModuleOp::cast(op, body) {
@@ -33,7 +51,7 @@ pub fn serialize(_context: &Context, module: &Module) -> Result<Vec<u8>, Diagnos
     let mut found = Vec::new();
     collect(&module.holder, &mut found);
     match found[..] {
-        [(op, body)] => serialize_op(op, body),
+        [only] => Ok(only),
         [] => Err(module.root.error("holds no spirv.module to serialize", &module.holder)),
         [_, (op, body), ..] => Err(op.op().error("is the second in its file, but a binary holds only one", body)),
     }
@@ -42,16 +60,11 @@ pub fn serialize(_context: &Context, module: &Module) -> Result<Vec<u8>, Diagnos
 /// The binary of one verified `spirv.module`, which stands in `body`.
 pub fn serialize_op(op: ModuleOp, body: &Body) -> Result<Vec<u8>, Diagnostic> {
     let write = || {
-        let triple = op.vce_triple(body).ok_or("needs 'requires #spirv.vce<...>'; --spirv-update-vce deduces it")?;
         let mut writer = ModuleWriter::new(op.body(body));
-        writer.module_ops()?;
-        for entry in op.op().attr(DECORATED_CONSTANTS, body).and_then(Attr::as_array).unwrap_or(&[]) {
-            writer.decorated_constant(*entry)?;
-        }
-        for &ty in op.op().attr(UNUSED_TYPES, body).and_then(Attr::as_array).unwrap_or(&[]) {
-            writer.id_in(ty)?;
-        }
-        writer.finish(triple, [op.addressing_model(body).0, op.memory_model(body).0])
+        let file = writer.module(op, body)?;
+        let minor = op.vce_triple(body).map_or(0, |triple| triple.version().0 as u8);
+        let header = Header { version: (1, minor), generator: super::GENERATOR, bound: writer.bound };
+        Written::Ok(file.finish(header).map_err(|error| format!("cannot be serialized: {error}"))?)
     };
     write().map_err(|error| error.or_at(op.op(), body))
 }
@@ -90,6 +103,8 @@ struct ModuleWriter<'a> {
     unique: FxHashMap<Words, u32>,
     constants: FxHashMap<(Attr, Type), u32>,
     types: types::Types,
+    /// The locations that the marks in the sections stand for, if those are wanted.
+    origins: Option<Vec<Location>>,
 }
 
 impl<'a> ModuleWriter<'a> {
@@ -105,7 +120,34 @@ impl<'a> ModuleWriter<'a> {
             unique: FxHashMap::default(),
             constants: FxHashMap::default(),
             types: types::Types::default(),
+            origins: None,
         }
+    }
+
+    /// Every instruction of the module `op`, which stands in `body`.
+    fn module(&mut self, op: ModuleOp, body: &Body) -> Written<Writer> {
+        let triple = op.vce_triple(body).ok_or("needs 'requires #spirv.vce<...>'; --spirv-update-vce deduces it")?;
+        self.module_ops()?;
+        self.mark(op.op(), body);
+        for entry in op.op().attr(DECORATED_CONSTANTS, body).and_then(Attr::as_array).unwrap_or(&[]) {
+            self.decorated_constant(*entry)?;
+        }
+        for &ty in op.op().attr(UNUSED_TYPES, body).and_then(Attr::as_array).unwrap_or(&[]) {
+            self.id_in(ty)?;
+        }
+        Ok(self.finish(triple, [op.addressing_model(body).0, op.memory_model(body).0]))
+    }
+
+    /// Says that what is written next comes from `op`. Returns the mark, for the code of a function.
+    #[inline]
+    fn mark(&mut self, op: Op, body: &Body) -> Option<usize> {
+        let origins = self.origins.as_mut()?;
+        let Sections { entry_points, modes, annotations, globals, functions, .. } = &mut self.out;
+        let mut sections = vec![entry_points, modes, annotations, globals];
+        sections.extend(op.has(Traits::FUNCTION, body).then_some(functions));
+        sections.into_iter().for_each(|section| section.mark(origins.len()));
+        origins.push(op.location(body));
+        Some(origins.len() - 1)
     }
 
     fn fresh(&mut self) -> u32 {
@@ -144,6 +186,7 @@ impl<'a> ModuleWriter<'a> {
         let (declarations, definitions): (Vec<_>, Vec<_>) =
             table.top_ops().filter(is_function).partition(is_declaration);
         for op in declarations.into_iter().chain(definitions) {
+            self.mark(op, table);
             function::write(self, op).map_err(|error| error.or_at(op, table))?;
         }
         for global in late {
@@ -157,6 +200,7 @@ impl<'a> ModuleWriter<'a> {
     fn module_op(&mut self, op: Op) -> Verdict {
         let table = self.table;
         let mut words = Words::new();
+        self.mark(op, table);
         if op.has(Traits::SYMBOL, table) {
             return self.declare(op).map(drop);
         } else if let Some(entry) = EntryPointOp::cast(op, table) {
@@ -227,6 +271,7 @@ impl<'a> ModuleWriter<'a> {
         } else {
             self.spec_constant(op, id)?
         };
+        self.mark(op, table);
         self.out.globals.instruction(opcode, &words);
         self.describe(op, id)
     }
@@ -314,7 +359,7 @@ impl<'a> ModuleWriter<'a> {
         Ok(())
     }
 
-    fn finish(mut self, triple: VerCapExtAttr, models: [u32; 2]) -> Written<Vec<u8>> {
+    fn finish(&mut self, triple: VerCapExtAttr, models: [u32; 2]) -> Writer {
         self.decorate_blocks();
         let mut file = Writer::default();
         for capability in triple.capabilities() {
@@ -324,14 +369,13 @@ impl<'a> ModuleWriter<'a> {
             file.begin(Core::Extension as u16).string(extension).end();
         }
         let Sections { imports, entry_points, modes, strings, names, annotations, globals, functions, graphs } =
-            self.out;
+            std::mem::take(&mut self.out);
         file.append(&imports);
         file.instruction(Core::MemoryModel as u16, &models);
         for section in [entry_points, modes, strings, names, annotations, globals, functions, graphs] {
             file.append(&section);
         }
-        let header = Header { version: (1, triple.version().0 as u8), generator: super::GENERATOR, bound: self.bound };
-        Ok(file.finish(header).map_err(|error| format!("cannot be serialized: {error}"))?)
+        file
     }
 }
 
