@@ -7,8 +7,10 @@ use std::fmt::Display;
 use ash::vk;
 
 use super::requirements::{self, Extension, Feature, FeatureBlock, Need};
+use super::usage::Usage;
 use crate::run::{Error, Kernel};
 use crate::target::spirv::interface::BindingKind;
+use crate::target::spirv::words::Binary;
 
 /// Drivers size tables by the highest binding number, and Vulkan has no limit for it.
 const MAX_BINDING: u32 = 65_535;
@@ -28,7 +30,7 @@ pub(super) struct Plan {
     /// The names of the features that are relied on.
     pub(super) wanted: BTreeSet<&'static str>,
     pub(super) extensions: BTreeSet<&'static CStr>,
-    /// Each structure that has a wanted feature, with all that the device supports in it switched on.
+    /// Each structure that has a wanted feature, with only those switched on.
     pub(super) features: BTreeMap<vk::StructureType, FeatureBlock>,
     /// For the last kernel.
     pub(super) subgroups: SubgroupControl,
@@ -75,7 +77,8 @@ impl Adapter {
             return Err("it lacks Vulkan 1.1 or a compute queue".into());
         }
         self.check_kernel_limits(kernel)?;
-        for feature in requirements::UNDECLARED {
+        let optional = kernel.interface().capabilities.iter().filter_map(|name| requirements::optional_with(name));
+        for feature in requirements::UNDECLARED.into_iter().chain(optional) {
             // A device that lacks one can still run a kernel that does not rely on it.
             let _ = self.enable_feature(instance, &mut plan, feature);
         }
@@ -96,6 +99,8 @@ impl Adapter {
             let list = list.ok_or_else(|| format!("the capability {name} cannot be enabled for compute kernels"))?;
             needs.extend(list.into_iter().map(|need| (format!("the capability {name}"), need)));
         }
+        let usage = Usage::of(&Binary::parse(bytemuck::cast_slice(&kernel.words)).expect("a kernel's binary is valid"));
+        needs.extend(usage.features.iter().map(|&(purpose, feature)| (purpose.to_owned(), Need::Feature(feature))));
         for (cause, need) in needs {
             let met = match need {
                 Need::Extension(extension) => self.enable_extension(&mut plan, extension),
@@ -104,6 +109,11 @@ impl Adapter {
                 Need::Subgroup(operations) => Err(format!("{operations:?} subgroup operations")),
             };
             met.map_err(|missing| format!("it lacks {missing}, which {cause} needs"))?;
+        }
+        if usage.controls_floats() {
+            let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
+            self.query(instance, &mut controls);
+            usage.check_float_modes(&controls)?;
         }
         if let Some(size) = kernel.subgroup_size {
             plan.subgroups = self.control_subgroups(instance, &plan, kernel, size, subgroups.subgroup_size)?;
@@ -118,32 +128,31 @@ impl Adapter {
         unsafe { instance.get_physical_device_properties2(self.handle, &mut chain) };
     }
 
-    fn enable_extension(&self, plan: &mut Plan, Extension(name, core_since): Extension) -> Result<(), String> {
+    fn enable_extension(&self, plan: &mut Plan, extension: Extension) -> Result<(), String> {
+        let Extension(name, core_since) = extension;
         if self.minor_version() < core_since {
             if !self.extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)) {
                 return Err(name.to_string_lossy().into_owned());
             }
             plan.extensions.insert(name);
+            requirements::prerequisite(extension).map_or(Ok(()), |other| self.enable_extension(plan, other))?;
         }
         Ok(())
     }
 
     fn enable_feature(&self, instance: &ash::Instance, plan: &mut Plan, feature: Feature) -> Result<(), String> {
         self.enable_extension(plan, feature.extension)?;
-        let block = plan.features.entry(feature.structure).or_insert_with(|| {
-            let mut block = FeatureBlock::new(feature.structure);
-            let mut head = vk::PhysicalDeviceFeatures2 { p_next: (&raw mut block).cast(), ..Default::default() };
-            let chain = if feature.structure == head.s_type { (&raw mut block).cast() } else { &raw mut head };
-            // SAFETY: `block` has the layout of the structure that it names and room for it, and the device has it.
-            unsafe { instance.get_physical_device_features2(self.handle, &mut *chain) };
-            block
-        });
-        if block.has(feature) {
-            plan.wanted.insert(feature.name);
-            Ok(())
-        } else {
-            Err(format!("the feature {}", feature.name.trim_start_matches("features.")))
+        let mut supported = FeatureBlock::new(feature.structure);
+        let mut head = vk::PhysicalDeviceFeatures2 { p_next: (&raw mut supported).cast(), ..Default::default() };
+        let chain = if feature.structure == head.s_type { (&raw mut supported).cast() } else { &raw mut head };
+        // SAFETY: `supported` has the layout of the structure that it names and room for it, and the device has it.
+        unsafe { instance.get_physical_device_features2(self.handle, &mut *chain) };
+        if !supported.has(feature) {
+            return Err(format!("the feature {}", feature.name.trim_start_matches("features.")));
         }
+        plan.features.entry(feature.structure).or_insert_with(|| FeatureBlock::new(feature.structure)).add(feature);
+        plan.wanted.insert(feature.name);
+        Ok(())
     }
 
     fn control_subgroups(
@@ -213,15 +222,21 @@ impl Adapter {
                 limits.max_compute_work_group_count[axis],
             )?;
         }
+        let buffers = lengths.iter().map(|list| list.len() as u64).sum::<u64>();
+        within(
+            "the number of buffers",
+            buffers,
+            limits.max_per_stage_resources.min(limits.max_memory_allocation_count / 2),
+        )?;
         for (kind, max_count, max_size) in [
             (
                 BindingKind::StorageBuffer,
-                limits.max_per_stage_descriptor_storage_buffers,
+                limits.max_per_stage_descriptor_storage_buffers.min(limits.max_descriptor_set_storage_buffers),
                 limits.max_storage_buffer_range,
             ),
             (
                 BindingKind::UniformBuffer,
-                limits.max_per_stage_descriptor_uniform_buffers,
+                limits.max_per_stage_descriptor_uniform_buffers.min(limits.max_descriptor_set_uniform_buffers),
                 limits.max_uniform_buffer_range,
             ),
         ] {

@@ -87,7 +87,7 @@ impl Gpu {
             block.header.p_next = info.p_next.cast_mut().cast();
             info.p_next = ptr::from_mut(block).cast();
         }
-        // SAFETY: the chain holds each structure once, as the device itself filled it in, and outlives the call.
+        // SAFETY: the chain holds each structure once, with only features that the device has, and outlives the call.
         let device =
             unsafe { instance.create_device(adapter.handle, &info, None) }.map_err(failed("open the device"))?;
         // SAFETY: the device was created with this queue.

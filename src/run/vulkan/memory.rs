@@ -66,8 +66,15 @@ impl Allocation {
             let needs = device.get_buffer_memory_requirements(buffer);
             let types = gpu.adapter.memory.memory_types_as_slice();
             let allocate = |wanted| {
-                let fits =
-                    |&i: &usize| needs.memory_type_bits >> i & 1 == 1 && types[i].property_flags.contains(wanted);
+                let fits = |&i: &usize| {
+                    let (flags, heap) =
+                        (types[i].property_flags, gpu.adapter.memory.memory_heaps[types[i].heap_index as usize]);
+                    let needs_feature = flags.intersects(Memory::PROTECTED | Memory::DEVICE_COHERENT_AMD);
+                    needs.memory_type_bits >> i & 1 == 1
+                        && flags.contains(wanted)
+                        && !needs_feature
+                        && needs.size <= heap.size
+                };
                 let index = (0..types.len()).find(fits).ok_or(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
                 let info =
                     vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index as u32);

@@ -9,6 +9,7 @@ mod memory;
 mod pipeline;
 mod requirements;
 mod session;
+mod usage;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -17,6 +18,7 @@ use ash::vk;
 
 use super::dispatch::Bound;
 use super::{Error, Kernel, Report};
+use crate::target::spirv::Environment;
 use gpu::Gpu;
 use memory::DeviceBuffer;
 use pipeline::Pipeline;
@@ -35,6 +37,7 @@ fn failed(action: &'static str) -> impl Fn(vk::Result) -> Error {
 
 impl Program {
     pub(super) fn new(kernel: &Kernel) -> Result<Self, Error> {
+        kernel.validate(Environment::Vulkan(3))?;
         Ok(Self { gpu: Arc::new(Gpu::open(&[kernel])?), pipeline: None })
     }
 

@@ -7,6 +7,7 @@ use super::memory::DeviceBuffer;
 use super::pipeline::Pipeline;
 use crate::run::shared::SharedDispatch;
 use crate::run::{Error, Kernel};
+use crate::target::spirv::Environment;
 
 /// The kernels are numbered in the order in which they were added.
 #[derive(Default)]
@@ -33,6 +34,7 @@ impl Session {
     /// If the kernel needs what the open device has not enabled, another is opened for all the kernels so far. The
     /// buffers of the old one can then still be read, but [`Session::holds`] none of them.
     pub(in crate::run) fn add(&mut self, kernel: Kernel) -> Result<(), Error> {
+        kernel.validate(Environment::Vulkan(3))?;
         if !self.gpu.as_ref().is_some_and(|gpu| gpu.can_run(&kernel)) {
             let all: Vec<_> = self.kernels.iter().map(|known| &known.0).chain([&kernel]).collect();
             self.gpu = Some(Arc::new(Gpu::open(&all)?));
