@@ -1,5 +1,6 @@
 //! `opwright compile`: from a kernel to what a device runs.
 
+use super::dtype::Declared;
 use super::{Done, Failure, files};
 use crate::dialect::spirv::{MemoryModel, ModuleOp};
 use crate::ir::{Context, Diagnostic, Module, OpClass, OpState};
@@ -137,6 +138,7 @@ impl CpuArgs {
 /// What a text input has been compiled to.
 pub(super) struct Lowered {
     pub module: Module,
+    pub declared: Declared,
     /// An empty module with the target that the input names.
     target: Module,
 }
@@ -156,6 +158,7 @@ pub(super) fn to_binary(
     let mut state = OpState::of(module.root, &module.holder);
     let mut root = Module::build(module.root.location(&module.holder), |builder| builder.insert(&mut state));
     carry_target(&module, &mut root);
+    let declared = Declared::of(&module, &kernels.options());
     let module = compile_verified(context, module, &kernels.options()).map_err(|error| Failure::of(&error, context))?;
     // Only lowered kernels are not inside a `builtin.module`.
     let environment = match ModuleOp::cast(module.root, &module.holder).map(|root| root.memory_model(&module.holder)) {
@@ -164,7 +167,7 @@ pub(super) fn to_binary(
         None => kernels.environment(),
     };
     let binary = spirv::serialize_valid(context, &module, environment).map_err(|error| Failure::of(&error, context))?;
-    Ok((binary, Some(Lowered { module, target: root })))
+    Ok((binary, Some(Lowered { module, declared, target: root })))
 }
 
 pub(super) fn run(args: &CompileArgs, context: &mut Context) -> Done {
@@ -197,7 +200,7 @@ pub(super) fn run(args: &CompileArgs, context: &mut Context) -> Done {
         }
         Emit::Header => cpu_header(&binary, &args.cpu.options()),
         Emit::Llvm => match source {
-            Some(Lowered { module, target }) => {
+            Some(Lowered { module, target, .. }) => {
                 lower_for_cpu(context, module, &args.cpu.options()).map(|mut module| {
                     carry_target(&target, &mut module);
                     module

@@ -1,5 +1,6 @@
 //! `opwright run --function`: interprets a host function on arrays from files.
 
+use super::dtype::dtypes;
 use super::run::RunArgs;
 use super::{Done, Failure, files, report};
 use crate::interpret::Array;
@@ -21,20 +22,6 @@ pub(super) struct HostArgs {
     /// Save the next result as a .npy file; with no --result, the results are printed
     #[arg(long, value_name = "FILE", requires = "function")]
     result: Vec<PathBuf>,
-}
-
-/// The dtypes that hold `element`, as NumPy's letters for kinds and a size in bytes. The first is that of a result.
-pub(super) fn dtypes(element: Type) -> Option<(&'static str, usize)> {
-    let kinds = match element {
-        Type::I1 => "b",
-        Type::F16 | Type::F32 | Type::F64 => "f",
-        // NumPy has no such float, so its bits stand for it.
-        _ if element.is_float() => "uV",
-        _ if element.is_unsigned() => "u",
-        _ if element.is_signed() => "i",
-        _ => "iu",
-    };
-    Some((kinds, Array::element_size(element)?))
 }
 
 /// An error follows what names the argument.

@@ -4,6 +4,7 @@
 
 mod compile;
 mod completions;
+mod dtype;
 mod expected;
 mod files;
 mod host;
@@ -128,12 +129,14 @@ impl Tool {
                 }
                 let input = files::read(&args.input)?;
                 let name = input.name.clone();
-                let (binary, lowered) = compile::to_binary(input, &args.kernels, &self.context)?;
+                let (binary, mut lowered) = compile::to_binary(input, &args.kernels, &self.context)?;
+                let declared =
+                    lowered.as_mut().map(|lowered| std::mem::take(&mut lowered.declared)).unwrap_or_default();
                 let kernel = |options: &_| match lowered {
                     Some(lowered) => Kernel::from_module(&self.context, lowered.module, options),
                     None => Kernel::from_binary(&self.context, &name, &binary, options),
                 };
-                run::run(&args, kernel).map_err(|error| match error.downcast_ref() {
+                run::run(&args, &declared, kernel).map_err(|error| match error.downcast_ref() {
                     Some(crate::run::Error::Located(text)) => Failure::Input(format!("{text}\n")),
                     _ => Failure::Input(format!("{name}: error: {error}\n")),
                 })

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
+use super::dtype::{self, Declared};
 use crate::output;
 use crate::run::npy::{self, Layout};
 use crate::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
@@ -101,6 +102,7 @@ fn parse_file(text: OsString) -> Result<(Slot, PathBuf), String> {
 /// Runs the kernel of `args.input`. No output is written unless the dispatch succeeds.
 pub(super) fn run(
     args: &RunArgs,
+    declared: &Declared,
     kernel: impl FnOnce(&Options) -> Result<Kernel, crate::run::Error>,
 ) -> Result<(), Box<dyn Error>> {
     check_unique("--buffer", args.buffer.iter().map(|(slot, _)| slot))?;
@@ -112,11 +114,16 @@ pub(super) fn run(
     let mut layouts = BTreeMap::new();
     for (slot, path) in &args.buffer {
         let (layout, buffer) = read_buffer(path)?;
+        let element = declared.element(kernel.entry_point(), *slot);
+        warn(dtype::misfit(path, layout.as_ref(), &format!("binding {slot}"), element));
         layouts.insert(slot, layout);
         dispatch.buffers.insert(*slot, buffer);
     }
     if let Some(path) = &args.push {
-        dispatch.push_constants = read_buffer(path)?.1.to_vec();
+        let (layout, buffer) = read_buffer(path)?;
+        let element = kernel.entry_point().push_constant_element.map(dtype::Element::Reflected);
+        warn(dtype::misfit(path, layout.as_ref(), "the block of push constants", element));
+        dispatch.push_constants = buffer.to_vec();
     }
     dispatch.check(&kernel)?;
     if let Some((slot, _)) = args.output.iter().find(|(slot, _)| !layouts.contains_key(slot)) {
@@ -125,10 +132,7 @@ pub(super) fn run(
     }
 
     let report = kernel.load(args.device())?.run(&mut dispatch)?;
-    for stray in &report.stray_accesses {
-        // A closed standard error is no reason to lose the results.
-        let _ = writeln!(io::stderr(), "warning: {stray}");
-    }
+    warn(&report.stray_accesses);
     for (slot, path) in &args.output {
         write_buffer(path, layouts[slot].as_ref(), &dispatch.buffers[slot])
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
@@ -137,6 +141,10 @@ pub(super) fn run(
         writeln!(io::stdout(), "median dispatch: {:.3} ms", report.median.as_secs_f64() * 1e3)?;
     }
     Ok(())
+}
+
+fn warn(warnings: impl IntoIterator<Item: Display>) {
+    warnings.into_iter().for_each(|warning| super::report(&format!("warning: {warning}\n")));
 }
 
 impl RunArgs {

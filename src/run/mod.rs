@@ -21,7 +21,7 @@ mod cpu;
 mod dispatch;
 mod error;
 #[cfg(feature = "gpu")]
-mod host;
+pub(crate) mod host;
 mod kernel;
 #[cfg(feature = "cli")]
 pub(crate) mod npy;

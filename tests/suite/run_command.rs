@@ -44,3 +44,38 @@ fn bad_arguments_are_named_and_write_nothing() {
         assert!(!folder.path().join("out.bin").exists());
     }
 }
+
+#[test]
+fn a_file_of_another_dtype_gets_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let opwright = |arguments: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_opwright"));
+        String::from_utf8(command.args(arguments.split(' ')).current_dir(&folder).output().unwrap().stderr).unwrap()
+    };
+    for (element, descr, size, input, warning) in [
+        ("f32", "<f8", 8, "k.mlir", Some("a.npy holds float64, but binding 0:0 holds f32")),
+        ("f32", "<i4", 4, "k.spv", Some("a.npy holds int32, but binding 0:0 holds f32")),
+        ("i32", "<i8", 8, "k.spv", Some("a.npy holds int64, but binding 0:0 holds u32")),
+        ("i8", "<i4", 4, "k.mlir", Some("convert it to int8")),
+        ("index", "<i8", 8, "k.mlir", Some("convert it to int32")),
+        ("i8", "|i1", 1, "k.spv", None),
+        ("i32", "<u4", 4, "k.mlir", None),
+        ("f32", "|u1", 1, "k.mlir", None),
+    ] {
+        let kernel = format!(
+            "gpu.module @m {{ gpu.func @k(%a: memref<4x{element}>, %x: {element}) kernel {{
+               %i = gpu.thread_id x
+               memref.store %x, %a[%i] : memref<4x{element}>
+               gpu.return }} }}"
+        );
+        let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': (16,), }}\n");
+        let file = [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), &vec![0; 16 * size]].concat();
+        fs::write(folder.path().join("k.mlir"), kernel).unwrap();
+        fs::write(folder.path().join("a.npy"), file).unwrap();
+        assert_eq!(opwright("compile k.mlir --workgroup-size 4 --target-env vulkan1.1 -o k.spv"), "");
+        // The second buffer is missing, so no device is needed.
+        let said = opwright(&format!("run {input} --workgroup-size 4 --target-env vulkan1.1 --buffer 0=a.npy"));
+        assert!(said.contains("no buffer was given for binding 0:1"), "{said}");
+        assert!(warning.map_or(!said.contains("warning"), |words| said.contains(words)), "{element}, {descr}: {said}");
+    }
+}

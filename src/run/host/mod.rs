@@ -10,7 +10,7 @@ use crate::dialect::spirv::{INTERFACE_VAR_ABI, InterfaceVarABIAttr};
 use crate::interpret::memory::{Bytes, Id, Memory};
 use crate::interpret::view::{Element, View};
 use crate::interpret::{Argument, Interpreter, Launch, Launcher};
-use crate::ir::{Context, Diagnostic, Module, Name, Type};
+use crate::ir::{Body, Context, Diagnostic, Module, Name, Op, Type};
 use crate::pipeline::{CompileOptions, compile_launched};
 use device::{Place, Runner};
 use rustc_hash::FxHashMap;
@@ -148,9 +148,8 @@ impl Host<'_> {
     }
 }
 
-/// Where the argument at `index` is bound, if it is a buffer.
-fn slot_of(launch: &Launch<'_>, index: usize) -> Slot {
-    let (function, holder) = launch.kernel;
+/// Where a kernel's argument at `index` is bound, if it is a buffer.
+pub(crate) fn slot_of((function, holder): (Op, &Body), index: usize) -> Slot {
     let lists = function.attr("arg_attrs", holder).and_then(|lists| lists.as_array());
     let stated = lists.and_then(|lists| InterfaceVarABIAttr::cast(lists.get(index)?.entry(INTERFACE_VAR_ABI)?));
     stated.map_or(Slot::new(0, index as u32), |abi| Slot::new(abi.descriptor_set(), abi.binding()))
@@ -176,7 +175,7 @@ impl Launcher for Host<'_> {
         let (mut buffers, mut windows, mut indices) = (Buffers::default(), Vec::new(), Vec::new());
         for binding in &entry.bindings {
             let slot = Slot::new(binding.set, binding.binding);
-            let index = (0..launch.arguments.len()).find(|&index| slot_of(launch, index) == slot);
+            let index = (0..launch.arguments.len()).find(|&index| slot_of(launch.kernel, index) == slot);
             let index =
                 index.ok_or_else(|| format!("launches a kernel with the binding {slot}, which is no argument"))?;
             windows.push(match (&launch.arguments[index], encoded.iter().find(|each| each.0 == index)) {

@@ -51,6 +51,8 @@ pub struct EntryPoint {
     pub push_constant_size: u64,
     /// The bytes of workgroup memory in use, without the padding that a device may add.
     pub workgroup_memory_size: u64,
+    /// The type of all the scalars of its push constants, if they have one.
+    pub(crate) push_constant_element: Option<ScalarType>,
 }
 
 /// A descriptor binding. Variables that share one are reported together.
@@ -69,6 +71,8 @@ pub struct Binding {
     pub name: Option<String>,
     /// The fewest bytes that a buffer can have. A trailing runtime array counts as empty.
     pub min_size: u64,
+    /// The type of all its scalars, if they have one.
+    pub(crate) element: Option<ScalarType>,
 }
 
 /// The kind of resource at a binding.

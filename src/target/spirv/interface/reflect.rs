@@ -201,6 +201,7 @@ impl<'a> Module<'a> {
             bindings: Vec::new(),
             push_constant_size: 0,
             workgroup_memory_size: 0,
+            push_constant_element: None,
         };
         let mut bindings = BTreeMap::new();
         for (id, variable) in self.variables_used_by(function) {
@@ -211,7 +212,10 @@ impl<'a> Module<'a> {
             }
             let memory = &mut entry.workgroup_memory_size;
             match variable.class {
-                Some(StorageClass::PushConstant) => entry.push_constant_size = entry.push_constant_size.max(ty.size()),
+                Some(StorageClass::PushConstant) => {
+                    entry.push_constant_size = entry.push_constant_size.max(ty.size());
+                    entry.push_constant_element = ty.element;
+                }
                 // Workgroup blocks all start at the same address.
                 Some(StorageClass::Workgroup)
                     if self.decorations.get(variable.data_type, Decoration::Block).is_some() =>
@@ -222,6 +226,7 @@ impl<'a> Module<'a> {
                 _ => {
                     let Some(new) = self.binding(id, variable)? else { continue };
                     let old = bindings.entry((new.set, new.binding)).or_insert_with(|| new.clone());
+                    old.element = old.element.filter(|_| old.element == new.element);
                     old.min_size = old.min_size.max(new.min_size);
                     old.count = old.count.zip(new.count).map(|(old, new)| old.max(new));
                 }
@@ -284,6 +289,7 @@ impl<'a> Module<'a> {
             count: count.map(|count| count.try_into().unwrap_or(u32::MAX)),
             name: self.name(id).or_else(|| self.name(element_id)),
             min_size: element.size(),
+            element: element.element,
         }))
     }
 }

@@ -17,6 +17,8 @@ pub(super) struct Type {
     /// Of a scalar, or of a vector's components.
     scalar: Option<ScalarType>,
     components: Option<u32>,
+    /// The type that all of its scalars have, at any depth, if they have one.
+    pub(super) element: Option<ScalarType>,
     /// A matrix counts as one of columns with no stated stride.
     extent: Extent,
     /// The bytes of its scalars, with no padding between them.
@@ -78,6 +80,7 @@ impl Types {
         let none = Type::default();
         let scalar = |ty: ScalarType| Type {
             scalar: Some(ty),
+            element: Some(ty),
             extent: Extent::scalar(ty.bits()),
             unpadded: ty.bits().div_ceil(8).into(),
             ..none
@@ -109,6 +112,7 @@ impl Types {
                     extent: scalar.matrix(rows, columns, None),
                     unpadded,
                     matrix: Some(Matrix { scalar, rows, columns }),
+                    element: column.element,
                     ..none
                 }
             }
@@ -123,6 +127,7 @@ impl Types {
                     extent: element.extent.array(length.min(i64::MAX as u64) as i64, stride),
                     unpadded: element.unpadded.saturating_mul(length),
                     matrix: element.matrix,
+                    element: element.element,
                     bad_length,
                     array: Some((innermost, count.map(|count| count.saturating_mul(length)))),
                     ..none
@@ -134,6 +139,7 @@ impl Types {
                 Type {
                     extent: element.extent.array(0, None),
                     array: Some((innermost, None)),
+                    element: element.element,
                     bad_length: element.bad_length,
                     ..none
                 }
@@ -162,6 +168,7 @@ impl Types {
             summary.extent.push(member.extent_with(matrices), decoration(Decoration::Offset));
             summary.unpadded = summary.unpadded.saturating_add(member.unpadded);
             summary.bad_length = summary.bad_length.or(member.bad_length);
+            summary.element = member.element.filter(|_| index == 0 || summary.element == member.element);
         }
         Type { extent: summary.extent.closed(), ..summary }
     }
