@@ -3,6 +3,7 @@
 mod behaviour;
 mod corners;
 mod floats;
+mod generator;
 mod outlined;
 mod peers;
 mod random;

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 const OPWRIGHT: &str = env!("CARGO_BIN_EXE_opwright");
 
-fn tool(name: &str, arguments: &[&str], input: &[u8]) -> String {
+pub(super) fn tool(name: &str, arguments: &[&str], input: &[u8]) -> String {
     let mut child = Command::new(name).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
