@@ -7,6 +7,7 @@ mod narrow;
 mod push;
 mod source;
 mod target_name;
+mod vectors;
 
 pub use target_name::TargetName;
 
@@ -81,6 +82,7 @@ fn lower(mut first: Source, options: &CompileOptions, context: &Context) -> Resu
     for kernel in first.body.ops_of::<gpu::FuncOp>().collect::<Vec<_>>() {
         if kernel.is_kernel(&first.body) && env.has(Capability::Shader) {
             let name = kernel.op().symbol_name(&first.body).expect("a function is a symbol");
+            vectors::as_buffers(kernel, &mut first.body);
             shared.insert(name, narrow::carry(kernel, &env, options.push_constants, &mut first.body)?);
         }
     }
@@ -107,6 +109,7 @@ fn lower(mut first: Source, options: &CompileOptions, context: &Context) -> Resu
     }
     module.verify(context)?;
     run_pass("spirv-lower-abi-attrs", &mut module, context)?;
+    module.body_mut().into_iter().for_each(push::unbind);
     module.body_mut().into_iter().for_each(|body| modes::add(body, &strict, &env));
     if env.has(Capability::Shader) {
         coherence::order_memory(&mut module, &env);

@@ -52,3 +52,13 @@ pub(super) fn scalars_as_push_constants(shared: &FxHashMap<Name, Shared>, module
         }
     }
 }
+
+/// A memref argument in push-constant memory was given a binding like any other, which Vulkan does not allow.
+pub(super) fn unbind(module: &mut Body) {
+    for variable in module.ops_of::<GlobalVariableOp>().collect::<Vec<_>>() {
+        if PointerType::cast(variable.r#type(module)).is_some_and(|ty| ty.storage_class() == StorageClass::PushConstant)
+        {
+            variable.set_descriptor_set(None, module).set_binding(None, module);
+        }
+    }
+}

@@ -154,3 +154,20 @@ fn only_buffers_that_are_written_around_a_barrier_are_coherent() {
 fn workgroup_memory_cannot_be_an_argument() {
     assert!(refusal(&kernel("", 1, "%shared: memref<4xf32, 3>", "", "")).contains("argument #0 is in workgroup"));
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_vector_by_value_and_a_memref_of_push_constants_are_arguments() {
+    let pushed = "memref<2xi32, #spirv.storage_class<PushConstant>>";
+    let body = format!(
+        "%byte = vector.extract %v[1, 2] : i8 from vector<2x3xi8>
+         %x = arith.extsi %byte : i8 to i32
+         %y = memref.load %p[%i] : {pushed}
+         %z = arith.addi %x, %y : i32
+         memref.store %z, %out[%i] : memref<2xi32>"
+    );
+    let binary = binary(&kernel("", 2, &format!("%out: memref<2xi32>, %v: vector<2x3xi8>, %p: {pushed}"), &body, ""));
+    let mut dispatch = dispatch([1, 1, 1], [Buffer::zeroed(8), Buffer::from_slice(&[1i8, 2, 3, 4, 5, -6])]);
+    dispatch.push_constants = [10, 20].map(i32::to_ne_bytes).concat();
+    assert_eq!(run::<i32>(&binary, Device::Vulkan, dispatch, 0), [4, 14]);
+}
