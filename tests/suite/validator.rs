@@ -1,6 +1,7 @@
 //! The validator, beside `spirv-val` on valid binaries and on mutants of them.
 //!
-//! `OPWRIGHT_SEEDS` sets the number of mutants, and `OPWRIGHT_BINARIES` names a folder of further `.spv` files.
+//! `OPWRIGHT_SEEDS` sets the number of mutants and `OPWRIGHT_FIRST_SEED` where they start. `OPWRIGHT_BINARIES` names a
+//! folder of further `.spv` files.
 
 use std::io::Write;
 use std::path::Path;
@@ -87,16 +88,23 @@ fn it_agrees_with_spirv_val_on_mutants() {
     }
     binaries.retain(|(_, binary)| objection(binary).is_none());
     let (mut invalid, mut missed, mut stricter) = (0, 0, 0);
-    let count = std::env::var("OPWRIGHT_SEEDS").map_or(600, |count| count.parse().unwrap());
-    for seed in 0..count {
+    let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+    let (first, count) = (number("OPWRIGHT_FIRST_SEED", 0), number("OPWRIGHT_SEEDS", 600));
+    for seed in first..first + count {
         let random = &mut Random(seed);
         let (name, binary) = &binaries[seed as usize % binaries.len()];
         let binary = mutant(binary, random);
         let (theirs, ours) = (objection(&binary), validate(&binary, Environment::Vulkan(3)));
         invalid += u64::from(theirs.is_some());
         match (theirs, ours) {
-            (Some(objection), Ok(())) => missed += (println!("accepted: {objection} (seed {seed}, {name})"), 1).1,
-            (None, Err(error)) => stricter += (println!("refused: {error} (seed {seed}, {name})"), 1).1,
+            (Some(objection), Ok(())) => {
+                println!("accepted: {objection} (seed {seed}, {name})");
+                missed += 1;
+            }
+            (None, Err(error)) => {
+                println!("refused: {error} (seed {seed}, {name})");
+                stricter += 1;
+            }
             _ => {}
         }
     }

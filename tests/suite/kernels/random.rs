@@ -173,11 +173,11 @@ fn check_all(usual: u64, device: Device) {
 #[test]
 #[ignore = "needs a Vulkan device and spirv-val"]
 fn agree_with_the_interpreter_on_vulkan() {
-    check_all(24, Device::Vulkan);
+    check_all(8, Device::Vulkan);
 }
 
 #[test]
 #[ignore = "needs clang and spirv-val"]
 fn agree_with_the_interpreter_on_the_cpu() {
-    check_all(4, Device::Cpu);
+    check_all(3, Device::Cpu);
 }

@@ -81,8 +81,7 @@ impl<'a> Graph<'a> {
             if matches!(op, Op::LoopMerge | Op::SelectionMerge) {
                 block.merge = Some(label(at.word(0)?, at)?);
                 block.next = (op == Op::LoopMerge).then(|| label(at.word(1)?, at)).transpose()?;
-                let control = at.word(1 + usize::from(op == Op::LoopMerge))?;
-                require!(at, control & 3 != 3, "its two hints contradict each other");
+                require!(at, op != Op::LoopMerge || at.word(2)? & 3 != 3, "it has both Unroll and DontUnroll");
                 continue;
             }
             for operand in module.operands(op, at)?.skip(usize::from(op != Op::Branch)) {

@@ -125,7 +125,7 @@ fn chain(module: &Module<'_>, op: Op, at: Instruction<'_>) -> Checked {
             "its base's type needs an ArrayStride"
         );
     }
-    if class == Some(Storage::PhysicalStorageBuffer) && module.is_vulkan && matches!(module.ty(ty), Ty::Struct(_)) {
+    if class == Some(Storage::PhysicalStorageBuffer) && module.is_vulkan {
         layout::check(module, ty)?;
     }
     for &index in indices {
