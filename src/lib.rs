@@ -4,6 +4,7 @@
 //! - To run a binary on the CPU or on Vulkan: [`run`].
 //! - To run a function: [`interpret`], and `run::interpreter` for one that launches kernels.
 //! - To transform: [`ir`], the handles in [`dialect`], the drivers in [`rewrite`], and [`pass::Pipeline`].
+//! - To prove or test rules: [`check`].
 //! - To add ops, dialects and rules: `tablegen!`, `include_tablegen!` and `#[derive(SpirvOp)]`.
 //!
 //! The manual is the `docs` folder of the package.
@@ -22,6 +23,8 @@ extern crate self as opwright;
 #[cfg(feature = "gpu")]
 pub mod analysis;
 pub mod builtin;
+#[cfg(feature = "check")]
+pub mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod conversion;

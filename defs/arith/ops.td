@@ -43,7 +43,10 @@ defvar Arith_Integers = SignlessIntegerOrIndexLike;
 // Whether `a` is a value that the fast-math flags rule out.
 def Arith_RuledOut : MeaningFunction<["flags", "a"],
   (i_or (breaks $flags, "nnan", (f_is_nan $a)), (breaks $flags, "ninf", (f_is_infinite $a)))>;
-// Likewise for any of these operands and results.
+// `a`, as exactly as the fast-math flags ask for it.
+def Arith_Relaxed : MeaningFunction<["flags", "a"], (ite (breaks $flags, "afn", -1), (roughly $a),
+  (ite (breaks $flags, "nsz", -1), (ite (f_eq $a, 0), (one_of $a, (f_neg $a)), $a), $a))>;
+// Whether the flags rule out any of these operands and results.
 class Arith_AnyRuledOut<list<string> names> {
   defvar each = !foreach(name, names, !dag(Arith_RuledOut, ?, ["fastmath", name]));
   dag test = !foldl(!head(each), !tail(each), earlier, next, (i_or earlier, next));
@@ -152,7 +155,7 @@ def Arith_MinUIOp : Arith_TotalOp<"minui", "The lesser of two integers, taken as
 
 class Arith_IeeeOp<string mnemonic, string text, MeaningOperator word, list<Trait> traits = []>
     : Arith_FloatOp<mnemonic, text, traits> {
-  let meaning = (word $lhs, $rhs);
+  let meaning = (Arith_Relaxed $fastmath, (word $lhs, $rhs));
   let poisonIf = Arith_AnyRuledOut<["lhs", "rhs", "result"]>.test;
 }
 def Arith_AddFOp : Arith_IeeeOp<"addf", "The nearest float to the sum. Opposite infinities give NaN.", f_add, [Commutative]>;
@@ -224,14 +227,13 @@ def Arith_TruncIOp : Arith_CastOp<"trunci", "Keeps the low bits.", Arith_Fixed, 
 let meaning = (f_convert $in, $out), poisonIf = Arith_AnyRuledOut<["in"]>.test in
 def Arith_ExtFOp : Arith_CastOp<"extf", "Widens a float.", FloatLike, FloatLike, [Arith_Width<"Greater">],
                                 Arith_OptionalFastMath, Arith_FastMathFormat>;
-def Arith_ConvertUp : MeaningOfTwo<(f_neg (f_convert_down (f_neg $a), $b))>;
 def Arith_ConvertAway : MeaningOfTwo<(ite
-  (f_eq (f_sub $a, (f_convert (f_convert_down:$below $a, $b), $a)), (f_sub (f_convert (Arith_ConvertUp:$above $a, $b), $a), $a)),
+  (f_eq (f_sub $a, (f_convert (f_convert_down:$below $a, $b), $a)), (f_sub (f_convert (f_convert_up:$above $a, $b), $a), $a)),
   (ite (f_lt $a, 0), $below, $above), (f_convert $a, $b))>;
 // Only a float that the narrower type holds is folded, so that no rounding mode matters.
 let meaning = (by_case $roundingmode, (f_convert $in, $out):$to_nearest_even, (f_convert_down $in, $out):$downward,
-                       (Arith_ConvertUp $in, $out):$upward, (Arith_ConvertAway $in, $out):$to_nearest_away,
-                       (ite (f_lt $in, 0), (Arith_ConvertUp $in, $out), (f_convert_down $in, $out)):$toward_zero),
+                       (f_convert_up $in, $out):$upward, (Arith_ConvertAway $in, $out):$to_nearest_away,
+                       (f_convert_inwards $in, $out):$toward_zero),
     poisonIf = Arith_AnyRuledOut<["in", "out"]>.test, foldsIf = (f_eq (f_convert $out, $in), $in) in
 def Arith_TruncFOp : Arith_CastOp<"truncf", "Narrows a float: by default to the nearest, ties to even.", FloatLike, FloatLike, [Arith_Width<"Less">],
   !con((ins OptionalAttr<Arith_RoundingMode>:$roundingmode), Arith_OptionalFastMath),

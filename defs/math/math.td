@@ -26,7 +26,7 @@ class Math_IntOp<string mnemonic, string text, list<string> names = ["operand"]>
 // A function of floats. Outside its domain it gives NaN, which is left to the device and not folded.
 class Math_Function<string mnemonic, string text, list<string> names, MeaningOperator word, bit folds = true>
     : Math_FloatOp<mnemonic, text, names> {
-  let meaning = MeaningOfNames<word, names>.value;
+  let meaning = (Arith_Relaxed $fastmath, MeaningOfNames<word, names>.value);
   let poisonIf = Arith_AnyRuledOut<!listconcat(names, ["result"])>.test;
   let foldsConstants = folds;
   let foldsIf = (i_not (f_is_nan $result));
@@ -74,8 +74,9 @@ def Math_CopySignOp
 def Math_PowFOp : Math_Function<"powf", "Power, as C's `pow`: a negative base needs a whole exponent, or gives NaN.",
                                 ["lhs", "rhs"], f_pow>;
 def Math_FmaOp : Math_Function<"fma", "`a * b + c`, rounded once.", ["a", "b", "c"], f_fma, false>;
-def Math_Clamp : MeaningOfThree<(poison_if (f_gt $b, $c), (f_maximum (f_minimum $a, $c), $b))>;
-def Math_ClampFOp : Math_Function<"clampf", "Brings a value between two bounds. A NaN stays; crossed bounds give poison.",
+def Math_Clamp : MeaningOfThree<(poison_if (i_not (f_le $b, $c)),
+                                           (one_of (f_maximum:$bounded (f_minimum $a, $c), $b), (ite (f_eq $bounded, 0), (f_neg $bounded), $bounded)))>;
+def Math_ClampFOp : Math_Function<"clampf", "Brings a value between two bounds. A NaN stays, and a zero may have either sign. Bounds that are not in order give poison.",
                                   ["value", "min", "max"], Math_Clamp, false> {
   let assemblyFormat = !strconcat("$value `to` ` ` `[` $min `,` $max `]`", Arith_FastMathFormat, "attr-dict `:` type($result)");
 }

@@ -88,6 +88,9 @@ def f_past_nan : MeaningOfThree<(ite (f_is_nan $a), (ite (f_is_nan $b), "nan", $
 def f_min_number : MeaningOfTwo<(f_past_nan $a, $b, (f_minimum $a, $b))>;
 def f_max_number : MeaningOfTwo<(f_past_nan $a, $b, (f_maximum $a, $b))>;
 
+def f_convert_up : MeaningOfTwo<(f_neg (f_convert_down (f_neg $a), $b))>;
+def f_convert_inwards : MeaningOfTwo<(ite (f_lt $a, 0), (f_convert_up $a, $b), (f_convert_down $a, $b))>;
+
 // Whether `a`, rounded towards zero, fits the integer type `b`.
 def f_fits_signed : MeaningOfTwo<(i_and
   (f_le (f_neg (f_scale:$bound (typed_like 1, F64), (i_sub (width_of $b), 1))), (f_trunc:$whole (f_convert $a, F64))),

@@ -103,6 +103,8 @@ def by_case : MeaningForm<"nx*>s", "`(by_case $kind, (...):$add, (...):$mul)`: t
 def breaks : MeaningForm<"nb>b", [{
   `(breaks $flags, "nsw", condition)`, or `(breaks $unit, condition)`: whether the op makes this promise and the
   condition holds. Folding takes no promise to be made.}]>;
+def attached : MeaningForm<">n", [{
+  `(attached "name")`, or `(attached "name", Enum)`: an attribute that the record does not declare; 0 if it is absent.}]>;
 def poison_if : MeaningForm<"bv>e", "The value, with poison in each element where the condition holds.">;
 def undefined_if : MeaningForm<"bv>e", "The value. If the condition holds or is poison anywhere, the op is undefined.">;
 def poisoned : MeaningForm<"X>T", "Poison of this type.">;

@@ -20,6 +20,9 @@ class Rule {
   int benefit = 0;
   // Whether a type converter, if there is one, applies to what the rule binds and builds.
   bit converts = true;
+  // The rule may give poison, or the other zero, where its source gives a value. `check-rules` asks no more of it, and
+  // says so. Give the reason beside it.
+  bit lenient = false;
 }
 
 // The source is `(Op:$name arguments...)`: the op's operands and attributes as declared, then its successors.
@@ -65,7 +68,11 @@ class Expand<dag from, dag to, list<dag> where = [], int extra = 0> : Pat<from, 
 class Fold<dag from, dag to, list<dag> where = [], int extra = 0> : Pat<from, to, where, extra>;
 
 // A rule that a record cannot say: fn(op, extra..., &mut Rewriter) -> Outcome.
-class NativePattern<Op op, string name, dag extra = (args)> : Rule, Call<name, extra> { Op root = op; }
+class NativePattern<Op op, string name, dag extra = (args)> : Rule, Call<name, extra> {
+  Op root = op;
+  // A source like a `Pattern`'s, for `check-rules` to build cases from. Without one, it tries the root alone.
+  dag matches = ?;
+}
 class NativeFold<Op op, string name, dag extra = (args)> : NativePattern<op, name, extra>;
 
 def constant;

@@ -48,15 +48,19 @@ def SPIRV_QuantizeToF16Op
                      (one_of (f_copy_sign:$zero 0, $operand), (f_neg $zero)), (f_convert $half, $operand));
 }
 
-def SPIRV_IAddOp : SPIRV_BinaryOp<"IAdd", "Wrapping sum.", SPIRV_IntegerValues, [Commutative]> {
-  let meaning = (i_add $operand1, $operand2);
+// Whether an operation wraps in a way that a decoration rules out.
+class SPIRV_Wraps<MeaningOperator signed, MeaningOperator unsigned, dag second = (u_resize $operand2, $operand1)> {
+  dag test = (i_or (breaks (attached "no_signed_wrap"), (signed $operand1, second)),
+                   (breaks (attached "no_unsigned_wrap"), (unsigned $operand1, second)));
 }
-def SPIRV_ISubOp : SPIRV_BinaryOp<"ISub", "Wrapping difference.", SPIRV_IntegerValues> {
-  let meaning = (i_sub $operand1, $operand2);
+class SPIRV_WrappingOp<string name, string text, MeaningOperator word, MeaningOperator signed, MeaningOperator unsigned,
+                       list<Trait> traits = []> : SPIRV_BinaryOp<name, text, SPIRV_IntegerValues, traits> {
+  let meaning = (word $operand1, $operand2);
+  let poisonIf = SPIRV_Wraps<signed, unsigned>.test;
 }
-def SPIRV_IMulOp : SPIRV_BinaryOp<"IMul", "Wrapping product.", SPIRV_IntegerValues, [Commutative]> {
-  let meaning = (i_mul $operand1, $operand2);
-}
+def SPIRV_IAddOp : SPIRV_WrappingOp<"IAdd", "Wrapping sum.", i_add, s_add_wraps, u_add_wraps, [Commutative]>;
+def SPIRV_ISubOp : SPIRV_WrappingOp<"ISub", "Wrapping difference.", i_sub, s_sub_wraps, u_lt>;
+def SPIRV_IMulOp : SPIRV_WrappingOp<"IMul", "Wrapping product.", i_mul, s_mul_wraps, u_mul_wraps, [Commutative]>;
 def SPIRV_SDivOp : SPIRV_BinaryOp<"SDiv", "Signed quotient, rounded toward zero.", SPIRV_IntegerValues> {
   let meaning = (s_div $operand1, $operand2);
   let undefinedIf = (s_cannot_divide $operand1, $operand2);
@@ -151,7 +155,9 @@ class SPIRV_Shift<string name, string text, MeaningOperator word>
   let meaning = (word $operand1, (u_resize $operand2, $operand1));
   let poisonIf = (i_shifts_out $operand1, $operand2);
 }
-def SPIRV_ShiftLeftLogicalOp : SPIRV_Shift<"ShiftLeftLogical", "Shifts left.", i_shl>;
+def SPIRV_ShiftLeftLogicalOp : SPIRV_Shift<"ShiftLeftLogical", "Shifts left.", i_shl> {
+  let poisonIf = (i_or (i_shifts_out $operand1, $operand2), SPIRV_Wraps<s_shl_wraps, u_shl_wraps>.test);
+}
 def SPIRV_ShiftRightLogicalOp : SPIRV_Shift<"ShiftRightLogical", "Shifts right, filling with zeros.", u_shr>;
 def SPIRV_ShiftRightArithmeticOp : SPIRV_Shift<"ShiftRightArithmetic", "Shifts right, filling with the sign.", s_shr>;
 

@@ -69,8 +69,11 @@ foreach pair = [[SPIRV_IEqualOp, SPIRV_INotEqualOp], [SPIRV_LogicalEqualOp, SPIR
 def : Fold<(SPIRV_BitwiseAndOp (SPIRV_UConvertOp:$wide $narrow), (constant $mask)), (replaceWithValue $wide),
            [(Where<"canonicalize::covers"> $mask, $narrow)], 3>;
 
+let matches = (SPIRV_UModOp (SPIRV_UModOp $x, (constant $a)), (constant $b)) in
 def : NativePattern<SPIRV_UModOp, "canonicalize::nested_remainder">;
+let matches = (SPIRV_BitcastOp (SPIRV_BitcastOp $x)) in
 def : NativePattern<SPIRV_BitcastOp, "canonicalize::bitcast_chain">;
+let matches = (SPIRV_CompositeExtractOp (SPIRV_CompositeInsertOp $a, (SPIRV_CompositeConstructOp $parts))) in
 def : NativePattern<SPIRV_CompositeExtractOp, "canonicalize::extract_inserted">;
 def : NativePattern<SPIRV_AccessChainOp, "canonicalize::join_chains">;
 def : NativePattern<SPIRV_SelectionOp, "canonicalize::select_stored_value">;
@@ -81,7 +84,8 @@ def SpirvToGl : PatternSet<"Spells common idioms as GLSL.std.450 instructions.">
   let rustModule = "opwright::dialect::spirv";
 }
 
-let set = SpirvToGl in {
+// As in MLIR, these take the bounds to be in order, no float to be a NaN, and the two zeros to be alike.
+let set = SpirvToGl, lenient = true in {
   foreach row = [["FOrd", "GLFClamp"], ["S", "GLSClamp"], ["U", "GLUClamp"]] in
     foreach test = ["LessThan", "LessThanEqual"] in {
       defvar less = SPIRV_Named<row[0] # test>.op;

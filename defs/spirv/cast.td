@@ -25,7 +25,9 @@ def SPIRV_ConvertSToFOp : SPIRV_NumberCastOp<"ConvertSToF", "A signed integer to
 def SPIRV_ConvertUToFOp : SPIRV_NumberCastOp<"ConvertUToF", "An unsigned integer to a float.",
   SPIRV_IntegerValues, SPIRV_AnyFloatValues> { let meaning = (f_from_unsigned $operand, $result); }
 def SPIRV_FConvertOp : SPIRV_NumberCastOp<"FConvert", "A float to another width.",
-  SPIRV_AnyFloatValues, SPIRV_AnyFloatValues, 1> { let meaning = (f_convert $operand, $result); }
+  SPIRV_AnyFloatValues, SPIRV_AnyFloatValues, 1> { let meaning = (by_case (attached "fp_rounding_mode", SPIRV_FPRoundingMode), (f_convert $operand, $result):$RTE,
+                         (f_convert_inwards $operand, $result):$RTZ, (f_convert_up $operand, $result):$RTP,
+                         (f_convert_down $operand, $result):$RTN); }
 def SPIRV_SConvertOp : SPIRV_NumberCastOp<"SConvert", "Sign-extends or truncates.",
   SPIRV_IntegerValues, SPIRV_IntegerValues, 1> { let meaning = (s_resize $operand, $result); }
 def SPIRV_UConvertOp : SPIRV_NumberCastOp<"UConvert", "Zero-extends or truncates.",

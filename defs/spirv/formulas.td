@@ -88,8 +88,7 @@ def SPIRV_Determinant3 : SPIRV_Expansion<SPIRV_Determinant2>;
 def SPIRV_Determinant : SPIRV_Expansion<SPIRV_Determinant3>;
 
 // Each packing gives the scalars whose bits are joined.
-def SPIRV_GL_PackHalf2x16 : MeaningOfOne<(one_of (f_convert $a, F16), (f_copy_sign (f_convert_down (f_abs $a), F16),
-                                                                                   (f_convert $a, F16)))>;
+def SPIRV_GL_PackHalf2x16 : MeaningOfOne<(one_of (f_convert $a, F16), (f_convert_inwards $a, F16))>;
 def SPIRV_GL_UnpackHalf2x16 : MeaningOfOne<(f_convert (v_regroup $a, F16), F32)>;
 def SPIRV_GL_PackDouble2x32 : SPIRV_As1<v_same>;
 def SPIRV_GL_UnpackDouble2x32 : MeaningOfOne<(v_regroup $a, I32)>;

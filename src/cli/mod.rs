@@ -2,6 +2,7 @@
 //!
 //! Exit status 0 is success, 1 bad input and 2 bad usage.
 
+mod check;
 mod compile;
 mod completions;
 mod dtype;
@@ -32,6 +33,7 @@ enum Command {
     Opt,
     Translate(translate::TranslateArgs),
     Tblgen(tblgen::TblgenArgs),
+    CheckRules(check::CheckArgs),
     List(list::ListArgs),
     Completions(completions::CompletionsArgs),
 }
@@ -144,6 +146,7 @@ impl Tool {
             Command::Opt => Ok(()),
             Command::Translate(args) => translate::run(&args, &mut self.context),
             Command::Tblgen(args) => tblgen::run(&args),
+            Command::CheckRules(args) => check::run(&args, &self),
             Command::List(args) => list::run(&args, &self),
             Command::Completions(args) => completions::run(&args, &self.registry),
         }

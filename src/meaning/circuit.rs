@@ -43,7 +43,7 @@ pub(crate) enum Node {
 }
 
 /// How closely a device keeps to what is computed here.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub(crate) enum Precision {
     #[default]
     Exact,
@@ -126,7 +126,8 @@ impl Circuit {
         })
     }
 
-    fn simplified(&mut self, primitive: Primitive, [mut a, mut b, c]: [Term; 3], to: Sort) -> Term {
+    /// A node whose sorts are known to fit.
+    pub fn simplified(&mut self, primitive: Primitive, [mut a, mut b, c]: [Term; 3], to: Sort) -> Term {
         use Primitive::*;
         let commutes =
             matches!(primitive, IAdd | IMul | UMulHigh | SMulHigh | IAnd | IOr | IXor | IEq | FAdd | FMul | FEq);
@@ -140,11 +141,18 @@ impl Circuit {
             IOr if is_full || a == b => b,
             IAnd | IMul if is_zero => b,
             IEq if a == b => Term::TRUE,
+            IOr | IAnd if self.is_complement(a, b) || self.is_complement(b, a) => {
+                Term::known(to, if primitive == IOr { u64::MAX } else { 0 })
+            }
             Select if a == Term::TRUE || b == c => b,
             Select if a == Term::FALSE => c,
             BitsAs | UResize | SResize | FConvert if a.sort == to => a,
             _ => self.add(Node::Apply(primitive, [a, b, c]), to),
         }
+    }
+
+    fn is_complement(&self, a: Term, b: Term) -> bool {
+        matches!(a.node().map(|node| self.nodes[node].0), Some(Node::Apply(Primitive::INot, [inner, ..])) if inner == b)
     }
 
     #[inline]
@@ -162,6 +170,11 @@ impl Circuit {
 
     pub fn and(&mut self, a: Term, b: Term) -> Term {
         self.logic(Primitive::IAnd, &[a, b])
+    }
+
+    /// The two terms of which `term` is the conjunction, if it is one.
+    pub fn conjuncts(&self, term: Term) -> Option<[Term; 2]> {
+        if let Node::Apply(Primitive::IAnd, [a, b, _]) = self.nodes[term.node()?].0 { Some([a, b]) } else { None }
     }
 
     pub fn not(&mut self, a: Term) -> Term {

@@ -94,6 +94,13 @@ pub(crate) enum Shape {
     Opaque,
 }
 
+impl Shape {
+    /// A scalar is its own only part.
+    pub fn count(self) -> usize {
+        if let Shape::Parts(count) = self { count } else { 1 }
+    }
+}
+
 /// How types come apart.
 #[derive(Clone, Copy)]
 pub(crate) struct Shapes {

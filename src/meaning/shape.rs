@@ -9,13 +9,11 @@ use crate::ir::{DYNAMIC, Type};
 const MISSHAPEN: &str = "its meaning does not cover these shapes";
 
 impl Unfolder<'_> {
-    pub(super) fn reshape(&mut self, form: Form, values: &[Datum]) -> Unfolded<Datum> {
+    pub fn reshape(&mut self, form: Form, values: &[Datum]) -> Unfolded<Datum> {
         let shapes = self.shapes;
         let path = |steps: &[Datum]| shapes.leaves(&Datum::Parts(steps.into()));
         Ok(match (form, values) {
-            (Form::VCount, &[Datum::Type(ty)]) => {
-                Datum::Number(if let Shape::Parts(count) = shapes.shape(ty)? { count as i64 } else { 1 })
-            }
+            (Form::VCount, &[Datum::Type(ty)]) => Datum::Number(shapes.shape(ty)?.count() as i64),
             (Form::VCount, [whole]) => Datum::Number(shapes.parts(whole)?.len() as i64),
             (Form::VPart, [whole, steps @ ..]) => {
                 path(steps)?.iter().try_fold(whole.clone(), |whole, index| self.part(&whole, index))?

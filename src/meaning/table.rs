@@ -1,7 +1,7 @@
 //! A meaning as the generator writes it. `defs/prelude/meanings.td` documents each form.
 
 use super::Primitive;
-use crate::ir::{OpDef, Traits, Type};
+use crate::ir::{Attr, EnumDef, OpDef, Traits, Type};
 
 /// What an op computes from its operands, and when that is poison or undefined.
 pub struct Meaning {
@@ -29,6 +29,24 @@ impl Meaning {
     pub fn is_elementwise(&self) -> bool {
         self.is_elementwise
     }
+
+    /// The undeclared attributes that it reads, with the values that each can have.
+    pub(crate) fn attached(&self) -> Vec<(&'static str, Vec<Attr>)> {
+        let (mut pending, mut found) = (vec![self.value], Vec::<(_, Vec<_>)>::new());
+        while let Some(expr) = pending.pop() {
+            match *expr {
+                Expr::Attached(name, _) if found.iter().any(|known| known.0 == name) => {}
+                Expr::Attached(name, None) => found.push((name, vec![Attr::unit()])),
+                Expr::Attached(name, Some(def)) => {
+                    found.push((name, def.cases().map(|case| def.encode(case.1)).collect()))
+                }
+                Expr::Apply(_, inner) | Expr::Form(_, inner) | Expr::Cases(_, inner) => pending.extend(inner),
+                Expr::Call(body, arguments) => pending.extend(arguments.iter().chain([body])),
+                _ => {}
+            }
+        }
+        found
+    }
 }
 
 /// A node of a meaning.
@@ -40,6 +58,8 @@ pub enum Expr {
     /// The values of this declared operand.
     Group(u8),
     Attr(u8),
+    /// An attribute that the record does not declare: a unit, or a case of this enum.
+    Attached(&'static str, Option<&'static EnumDef>),
     /// The type of this result.
     Result(u8),
     /// A parameter of the current function, or a name that a form has bound.

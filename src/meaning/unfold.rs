@@ -8,7 +8,7 @@ use super::circuit::{Choice, Circuit, Precision, Term};
 use super::datum::{Datum, Lane, MOST_LANES, Shapes, TOO_LARGE};
 use super::primitive::Class;
 use super::{Expr, Form, Meaning, Primitive, Sort, Unfolded};
-use crate::ir::{Arity, Attr, AttrKind, Body, Op, OpDef, Type, Types, group_range};
+use crate::ir::{Arity, Attr, AttrKind, Body, Name, Op, OpDef, Type, Types, group_range};
 use smallvec::SmallVec;
 
 const NO_MEANING: &str = "its record states no meaning";
@@ -21,6 +21,7 @@ pub(crate) type Data = SmallVec<[Datum; 3]>;
 pub(crate) struct Instance {
     pub def: &'static OpDef,
     pub attrs: SmallVec<[Option<Attr>; 2]>,
+    pub attached: &'static [(Name, Attr)],
     pub operand_sizes: SmallVec<[u32; 4]>,
     pub results: Types,
 }
@@ -30,13 +31,19 @@ impl Instance {
     pub fn of(op: Op, body: &Body) -> Instance {
         let def = op.def(body);
         let attrs = (0..def.attrs.len()).map(|index| op.attr_or_default(index, body)).collect();
-        Instance { def, attrs, operand_sizes: op.operand_sizes(body).into(), results: op.result_types(body) }
+        Instance {
+            def,
+            attrs,
+            attached: op.extra_attrs(body),
+            operand_sizes: op.operand_sizes(body).into(),
+            results: op.result_types(body),
+        }
     }
 
     /// An op with one result, whose attributes have their defaults.
     pub fn plain(def: &'static OpDef, result: Type) -> Instance {
         let attrs = def.attrs.iter().map(|spec| spec.or_default(None)).collect();
-        Instance { def, attrs, operand_sizes: SmallVec::new(), results: Types::from_slice(&[result]) }
+        Instance { def, attrs, attached: &[], operand_sizes: SmallVec::new(), results: Types::from_slice(&[result]) }
     }
 }
 
@@ -97,7 +104,7 @@ impl<'a> Unfolder<'a> {
     }
 
     fn value(&mut self, expr: &Expr) -> Unfolded<Datum> {
-        let Instance { def, attrs, operand_sizes, results } = self.instance;
+        let Instance { def, attrs, attached, operand_sizes, results } = self.instance;
         match *expr {
             Expr::Operand(index) => self.operands.get(usize::from(index)).cloned().ok_or("it has too few operands"),
             Expr::Group(index) => {
@@ -109,6 +116,10 @@ impl<'a> Unfolder<'a> {
                 })
             }
             Expr::Attr(index) => attrs[usize::from(index)].map_or(Ok(Datum::Number(0)), |attr| self.attr(attr)),
+            Expr::Attached(name, _) => attached
+                .iter()
+                .find(|entry| entry.0.as_str() == name)
+                .map_or(Ok(Datum::Number(0)), |entry| self.attr(entry.1)),
             Expr::Result(index) => results.get(usize::from(index)).map(|&ty| Datum::Type(ty)).ok_or("it has no result"),
             Expr::Local(index) => Ok(self.locals[self.frame + usize::from(index)].clone()),
             Expr::Constant => self.shapes.constant(attrs[0].ok_or("it has no value")?, results[0]),

@@ -36,6 +36,13 @@ impl Extension {
         self.additions.iter().for_each(|set| context.add_data(set));
     }
 
+    /// All that has rules: its dialect, the ops that it adds to others, and its sets.
+    pub(crate) fn rules(
+        &self,
+    ) -> (Option<&'static Dialect>, &'static [&'static OpDef], impl Iterator<Item = &'static PatternSet>) {
+        (self.dialect, self.ops, self.sets.iter().copied().chain(self.additions))
+    }
+
     /// Adds its passes and pattern sets.
     pub fn add_to(&self, registry: &mut Registry) {
         registry

@@ -3,7 +3,7 @@
 use super::options::split_outside;
 use super::{Pass, PassDef, PassOptions, Registry};
 use crate::ir::{Context, Location, Module, Verdict};
-use crate::rewrite::Anchor;
+use crate::rewrite::{Anchor, Firing};
 use std::time::{Duration, Instant};
 
 const ANY: &str = "any";
@@ -90,21 +90,8 @@ impl Pipeline {
     ) -> Verdict {
         for step in &self.steps {
             let (start, mut trace) = (Instant::now(), Vec::new());
-            let work = |root: &mut Anchor<'_>| {
-                crate::ensure!(
-                    is_named(root, &step.path[0]),
-                    "is the root, but the pipeline runs on '{}'",
-                    step.path[0]
-                );
-                step.descend(root, &step.path[1..])
-            };
-            let verdict = Anchor::traced(module, context, traces.then_some(&mut trace), &work).and_then(|()| {
-                let after = |error: crate::ir::Diagnostic| {
-                    let location = error.location();
-                    error.with_note(location, format!("found after the pass '{}'", step.def.name))
-                };
-                module.verify(context).map_err(after)
-            });
+            let verdict = step.run(module, context, traces.then_some(&mut trace));
+            let trace: Vec<_> = trace.into_iter().map(|firing| (firing.location, firing.text)).collect();
             observe(Event {
                 pass: step.def,
                 module: verdict.is_ok().then_some(module),
@@ -115,6 +102,11 @@ impl Pipeline {
         }
         Ok(())
     }
+
+    /// Like [`Pipeline::run`], and adds each use of a rule to `trace`.
+    pub(crate) fn run_traced(&self, module: &mut Module, context: &Context, trace: &mut Vec<Firing>) -> Verdict {
+        self.steps.iter().try_for_each(|step| step.run(module, context, Some(trace)))
+    }
 }
 
 fn is_named(anchor: &Anchor<'_>, name: &str) -> bool {
@@ -122,6 +114,18 @@ fn is_named(anchor: &Anchor<'_>, name: &str) -> bool {
 }
 
 impl Step {
+    fn run(&self, module: &mut Module, context: &Context, trace: Option<&mut Vec<Firing>>) -> Verdict {
+        let work = |root: &mut Anchor<'_>| {
+            crate::ensure!(is_named(root, &self.path[0]), "is the root, but the pipeline runs on '{}'", self.path[0]);
+            self.descend(root, &self.path[1..])
+        };
+        Anchor::traced(module, context, trace, &work)?;
+        module.verify(context).map_err(|error| {
+            let location = error.location();
+            error.with_note(location, format!("found after the pass '{}'", self.def.name))
+        })
+    }
+
     fn descend(&self, anchor: &mut Anchor<'_>, path: &[String]) -> Verdict {
         let (name, rest) = match path {
             [name, rest @ ..] => (name.as_str(), rest),

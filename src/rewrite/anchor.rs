@@ -9,6 +9,15 @@ use rustc_hash::FxHashMap;
 /// Stands between the prefix and the number of a name that is not final.
 const PROVISIONAL: char = '\u{1}';
 
+/// One use of a rule.
+pub(crate) struct Firing {
+    pub location: Location,
+    pub text: String,
+    /// The rule's address.
+    pub rule: usize,
+    pub is_lenient: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Requests {
     attrs: Vec<(Name, Option<Attr>)>,
@@ -16,7 +25,7 @@ pub(super) struct Requests {
     /// How many globals the anchors around this one are still waiting for.
     earlier: usize,
     /// Which rule fired where, if that is wanted.
-    pub trace: Option<Vec<(Location, String)>>,
+    pub trace: Option<Vec<Firing>>,
 }
 
 impl Requests {
@@ -61,7 +70,7 @@ impl<'a> Anchor<'a> {
     pub(crate) fn traced(
         module: &mut Module,
         context: &Context,
-        trace: Option<&mut Vec<(Location, String)>>,
+        trace: Option<&mut Vec<Firing>>,
         work: &(dyn Fn(&mut Anchor<'_>) -> Verdict + Sync),
     ) -> Verdict {
         let (root, holder) = (module.root, &mut module.holder);

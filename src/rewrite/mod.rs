@@ -14,8 +14,10 @@ mod simplify;
 mod structure;
 
 pub use anchor::Anchor;
+pub(crate) use anchor::Firing;
 pub use convert::{Conversion, Legality, convert};
 pub use greedy::{GreedyOptions, RegionSimplify, apply_greedily};
 pub use rewriter::Rewriter;
+pub(crate) use rule::folds_of_added_ops;
 pub use rule::{Adapted, DialectRules, Folded, IntoOutcome, NoMatch, Outcome, Pattern, PatternSet, Patterns, Rule};
 pub use structure::has_converted_types;

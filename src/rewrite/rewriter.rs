@@ -294,7 +294,8 @@ impl<'a> Rewriter<'a> {
             Ok(()) => {
                 if let Some(trace) = &mut self.requests.trace {
                     let text = format!("'{}' rewritten by {} ({})", rule.root.name, rule.name, rule.origin);
-                    trace.push((op.location(&self.builder), text));
+                    let (location, is_lenient) = (op.location(&self.builder), rule.is_lenient());
+                    trace.push(super::Firing { location, text, rule: std::ptr::from_ref(rule) as usize, is_lenient });
                 }
                 Ok(replacement)
             }

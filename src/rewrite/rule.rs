@@ -130,6 +130,10 @@ pub struct Rule {
     pub(super) apply: fn(Op, &mut Rewriter<'_>) -> Outcome,
     /// What runs in place of `apply`.
     pub(super) closure: Option<&'static Closure>,
+    /// The ops of its source, for the check of rules. Empty if only the root is known, and `k` for the fold by its
+    /// meaning.
+    sketch: &'static str,
+    is_lenient: bool,
 }
 
 /// A rule as a plain type, for [`Rule::from_pattern`].
@@ -153,7 +157,33 @@ impl Rule {
         origin: Origin,
         apply: fn(Op, &mut Rewriter<'_>) -> Outcome,
     ) -> Rule {
-        Rule { name, root, benefit, declarative, origin, converts, apply, closure: None }
+        Rule { name, root, benefit, declarative, origin, converts, apply, closure: None, sketch: "", is_lenient: false }
+    }
+
+    #[doc(hidden)]
+    pub const fn sketched(self, sketch: &'static str, is_lenient: bool) -> Rule {
+        Rule { sketch, is_lenient, ..self }
+    }
+
+    pub(crate) fn sketch(&self) -> &'static str {
+        self.sketch
+    }
+
+    pub(crate) fn is_lenient(&self) -> bool {
+        self.is_lenient
+    }
+
+    /// The same rule, but that `after` runs whenever it has applied.
+    #[cfg(test)]
+    pub(crate) fn followed_by(
+        &'static self,
+        after: impl Fn(Op, usize, &mut Rewriter<'_>) -> Outcome + Sync + RefUnwindSafe + 'static,
+    ) -> Rule {
+        let closure = move |op, rewriter: &mut Rewriter<'_>| {
+            let first_new = rewriter.op_bound();
+            (self.apply)(op, rewriter).and_then(|()| after(op, first_new, rewriter))
+        };
+        Rule { closure: Some(Box::leak(Box::new(closure))), ..*self }
     }
 
     /// The rule that runs `rewrite` on each `T`, as a `NativePattern` does. Like a type, it lasts as long as the process,
@@ -188,7 +218,7 @@ impl Rule {
     /// The fold of an op's constant operands by its meaning. It comes before any rule of an ordinary benefit.
     #[doc(hidden)]
     pub const fn by_meaning(root: &'static OpDef, origin: Origin) -> Rule {
-        Rule::new("its meaning", root, 13, (true, false), origin, super::constant::by_meaning)
+        Rule::new("its meaning", root, 13, (true, false), origin, super::constant::by_meaning).sketched("k", false)
     }
 }
 

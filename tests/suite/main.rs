@@ -7,6 +7,8 @@ mod extension;
 mod kernels;
 mod library;
 mod manual;
+mod meanings;
+mod programs;
 mod properties;
 mod run;
 mod run_command;

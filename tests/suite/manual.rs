@@ -40,6 +40,7 @@ fn the_commands_succeed() {
     run_commands("docs/command-line.md", folder.path());
     run_commands("docs/spirv.md", folder.path());
     run_commands("docs/cpu.md", folder.path());
+    run_commands("docs/checking-rules.md", folder.path());
 }
 
 #[test]
@@ -57,9 +58,22 @@ fn the_kernels_run() {
 }
 
 #[test]
+#[ignore = "needs a Vulkan device"]
+fn the_whole_program_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let header = format!("{:117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (4, 25), }");
+    fs::write(folder.path().join("x.npy"), [b"\x93NUMPY\x01\0\x76\0", header.as_bytes(), &[0; 400]].concat()).unwrap();
+    run_commands("docs/programs.md", folder.path());
+    assert!(fs::read(folder.path().join("y.npy")).unwrap().ends_with(&0.04f32.to_le_bytes().repeat(100)));
+}
+
+#[test]
 fn the_defs_and_the_mlir_are_accepted() {
     let folder = tempfile::tempdir().unwrap();
-    let defs = format!("include \"opwright.td\"\n{}", examples("README.md", "tablegen"));
+    let defs = format!(
+        "include \"opwright.td\"\n{}",
+        examples("README.md", "tablegen") + &examples("docs/meanings.md", "tablegen")
+    );
     fs::write(folder.path().join("mine.td"), defs).unwrap();
     assert!(call("opwright tblgen mine.td", folder.path()).contains("AverageOp"));
 

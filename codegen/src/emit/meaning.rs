@@ -35,6 +35,10 @@ impl Emitter<'_, '_> {
             Expr::Operand(index) => indexed("Operand", *index),
             Expr::Group(index) => indexed("Group", *index),
             Expr::Attr(index) => indexed("Attr", *index),
+            Expr::Attached(name, enumeration) => {
+                let enumeration = optional(enumeration.as_ref().map(|path| self.descriptor(path)));
+                quote!(Mx::Attached(#name, #enumeration))
+            }
             Expr::Result(index) => indexed("Result", *index),
             Expr::Local(index) => indexed("Local", *index),
             Expr::Int(value) => {

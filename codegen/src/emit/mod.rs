@@ -10,6 +10,7 @@ mod meaning;
 mod op;
 mod parametric;
 mod rule;
+mod sketch;
 
 use crate::model::names::is_built_in;
 use crate::model::{Fields, Model};

@@ -2,6 +2,7 @@
 //! rewrite. Every variable of the model is one `let`.
 
 use super::expr::as_slice;
+use super::sketch::sketch;
 use super::{Emitter, constant, documentation, number, origin};
 use crate::model::attr::{AttrType, Presence};
 use crate::model::hook::{Hook, label};
@@ -77,7 +78,14 @@ impl<'r> Emitter<'_, 'r> {
                     (label(rule.record), self.descriptor(&root.path()), origin(rule.record), self.rule_function(body));
                 let (benefit, declarative, converts) =
                     (rule.benefit, matches!(rule.action, Action::Pattern(_)), rule.converts);
-                quote!(rewrite::Rule::new(#name, #root, #benefit, (#declarative, #converts), #origin, #function))
+                let source = if let Action::Pattern(pattern) = &rule.action { Some(&pattern.source) } else { rule.example.as_ref() };
+                let sketch = source.filter(|_| self.model.ops[rule.root].meaning.is_some()).map(|source| sketch(source, self.model));
+                let sketch = sketch.or_else(|| rule.record.is_a("FoldByMeaning").then(|| "k".to_owned()));
+                let sketched = (sketch.is_some() || rule.is_lenient).then(|| {
+                    let (sketch, is_lenient) = (sketch.unwrap_or_default(), rule.is_lenient);
+                    quote!(.sketched(#sketch, #is_lenient))
+                });
+                quote!(rewrite::Rule::new(#name, #root, #benefit, (#declarative, #converts), #origin, #function) #sketched)
             });
         rules.collect()
     }

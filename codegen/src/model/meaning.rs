@@ -22,6 +22,8 @@ pub(crate) enum Expr {
     Operand(usize),
     Group(usize),
     Attr(usize),
+    /// Its name, and the path of its enum.
+    Attached(String, Option<String>),
     Result(usize),
     Local(usize),
     Int(i64),
@@ -273,6 +275,13 @@ impl<'r> Reader<'_, 'r> {
         self.is_elementwise &= !name.starts_with("v_") && !SHAPED.contains(&name);
         let (mut cases, mut mask) = (Vec::new(), None);
         let arguments = match (name, &dag.args[..]) {
+            ("attached", [(Value::String(name), _), rest @ ..]) => {
+                let mut ty = Scalar::NUMBER;
+                ty.enumeration = rest.first().and_then(|of| if let Value::Def(of) = of.0 { Some(of) } else { None });
+                let path = ty.enumeration.map(|of| self.model.enum_of(of).map(|of| of.path.clone())).transpose()?;
+                return Ok((Expr::Attached((*name).to_owned(), path), ty));
+            }
+            ("attached", _) => return Err(self.error("'attached' takes the name of an attribute")),
             ("v_each", [count, part]) => {
                 let count = self.argument(count.clone(), names)?;
                 names.push_local(dag.name.unwrap_or(""), Scalar::NUMBER);

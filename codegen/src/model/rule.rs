@@ -67,6 +67,9 @@ pub(crate) struct Rule<'r> {
     /// Whether it is the user's, and its home is built in.
     pub is_addition: bool,
     pub action: Action<'r>,
+    /// What a native rule matches, if its record says.
+    pub example: Option<OpMatch>,
+    pub is_lenient: bool,
 }
 
 /// The state of checking one pattern.
@@ -165,9 +168,15 @@ impl<'r> Model<'r> {
                 }),
             )
         };
+        let specificity = checker.specificity;
+        let example = super::meaning::optional_dag(record, "matches").filter(|_| record.is_a("NativePattern"));
+        let example = example.map(|dag| checker.op_match(dag)).transpose()?;
+        if example.as_ref().is_some_and(|example| example.op != root) {
+            return Err(checker.error("what it `matches` must start with its root"));
+        }
         let dialect = record.optional_def("dialect").unwrap_or(self.ops[root].dialect);
         let home = set.map_or(if is_fold { Home::Folds(dialect) } else { Home::Canonicalizations(dialect) }, Home::Set);
-        let benefit = i32::try_from(record.int("benefit")?.saturating_add(checker.specificity))
+        let benefit = i32::try_from(record.int("benefit")?.saturating_add(specificity))
             .ok()
             .filter(|benefit| *benefit > i32::MIN);
         Ok(Rule {
@@ -178,6 +187,8 @@ impl<'r> Model<'r> {
             converts,
             is_addition: super::names::is_addition(record, set.unwrap_or(dialect)),
             action,
+            example,
+            is_lenient: record.flag("lenient"),
         })
     }
 }

@@ -42,7 +42,8 @@ let set = ArithToSpirv in {
   def : BinaryConversion<Arith_SubFOp, SPIRV_FSubOp>;
   def : BinaryConversion<Arith_MulFOp, SPIRV_FMulOp>;
   def : BinaryConversion<Arith_DivFOp, SPIRV_FDivOp>;
-  def : BinaryConversion<Arith_RemFOp, SPIRV_FRemOp>;
+  // As in MLIR, whatever a divisor of zero gives. `compile` has an exact rule, in ieee.td.
+  let lenient = true in def : BinaryConversion<Arith_RemFOp, SPIRV_FRemOp>;
   def : UnaryConversion<Arith_NegFOp, SPIRV_FNegateOp>;
   defm : FloatExtreme<Arith_MaximumFOp, Arith_MaxNumFOp, "Max", SPIRV_BitwiseAndOp>;
   defm : FloatExtreme<Arith_MinimumFOp, Arith_MinNumFOp, "Min", SPIRV_BitwiseOrOp>;

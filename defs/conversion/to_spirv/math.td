@@ -29,7 +29,8 @@ let set = MathToSpirv in {
   foreach row = [["Cbrt", "Cbrt"], ["Erf", "Erf"], ["Erfc", "Erfc"], ["ExpM1", "Expm1"], ["Log1p", "Log1p"], ["Round", "Round"]] in
     def : UnaryConversion<!cast<Op>("Math_" # row[0] # "Op"), Library<"CL", row[1]>.op, Floats, -1>;
   def : Pattern<(Math_SincosOp $a), [(Math_SinOp $a), (Math_CosOp $a)]> { let converts = false; }
-  def : BinaryConversion<Math_Atan2Op, SPIRV_GLAtan2Op, ShortFloats, 1>;
+  // As in MLIR, whatever two zeros give. `compile` has an exact rule, in ieee.td.
+  let lenient = true in def : BinaryConversion<Math_Atan2Op, SPIRV_GLAtan2Op, ShortFloats, 1>;
   def : BinaryConversion<Math_Atan2Op, SPIRV_CLAtan2Op>;
   def : BinaryConversion<Math_PowFOp, SPIRV_CLPowOp, Floats, -1>;
 
@@ -72,8 +73,8 @@ let set = MathToSpirv in {
     (SPIRV_FOrdGreaterThanEqualOp:$up (SPIRV_FSubOp $magnitude, $whole), (Float<"0.5"> $a)),
     (Math_CopySignOp (SPIRV_FAddOp $whole, (SPIRV_SelectOp $up, (Float<"1"> $a), (Float<"0"> $a))), $a)]>;
 
-  // GLSL's Pow is undefined for a negative base.
-  def : Pattern<(Math_PowFOp ShortFloats:$x, $y), [
+  // GLSL's Pow is undefined for a negative base. As in MLIR, so is this for a base of zero; see ieee.td for `compile`.
+  let lenient = true in def : Pattern<(Math_PowFOp ShortFloats:$x, $y), [
     (SPIRV_FOrdLessThanOp:$negative $x, (Float<"0">:$zero $x)),
     (SPIRV_FOrdNotEqualOp:$fractional (SPIRV_FRemOp $y, (Float<"1"> $x)), $zero),
     (SPIRV_GLFAbsOp:$base (SPIRV_SelectOp (SPIRV_LogicalAndOp $fractional, $negative), (Float<"NaN"> $x), $x)),

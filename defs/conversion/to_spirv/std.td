@@ -21,8 +21,10 @@ let set = StdToSpirv in {
     def : BinaryConversion<!cast<Op>("Arith_" # row[0] # "Op"), !cast<Op>("SPIRV_" # row[1] # "Op"), SpirvInts>;
   def : Pat<(Arith_RemSIOp SpirvInts:$a, $b), (SPIRV_SRemOp $a, $b), [(Where<"values::has_signed_remainder">)], 1>;
   def : Pat<(Arith_RemSIOp SpirvInts:$a, $b), (SPIRV_ISubOp $a, (SPIRV_IMulOp (SPIRV_SDivOp $a, $b), $b))>;
-  foreach name = ["Add", "Sub", "Mul", "Div", "Rem"] in
+  foreach name = ["Add", "Sub", "Mul", "Div"] in
     def : BinaryConversion<!cast<Op>("Arith_" # name # "FOp"), !cast<Op>("SPIRV_F" # name # "Op"), SPIRV_Floats>;
+  // SPIR-V does not say what a divisor of zero gives.
+  let lenient = true in def : BinaryConversion<Arith_RemFOp, SPIRV_FRemOp, SPIRV_Floats>;
   def : UnaryConversion<Arith_NegFOp, SPIRV_FNegateOp, SPIRV_Floats>;
   def : BinaryConversion<Arith_AndIOp, SPIRV_LogicalAndOp, SPIRV_Bools>;
   def : BinaryConversion<Arith_OrIOp, SPIRV_LogicalOrOp, SPIRV_Bools>;

@@ -116,7 +116,11 @@ pub(super) fn log1p(x: Value, b: &mut Builder<'_>) -> Value {
     let (log, held) = (b.apply::<LogOp>(&[sum]), b.with_float::<FSubOp>(sum, 1.0));
     let ratio = b.apply::<FDivOp>(&[x, held]);
     let (corrected, is_ordinary) = (b.apply::<FMulOp>(&[log, ratio]), is_ordinary(held, b));
-    b.select(is_ordinary, corrected, x)
+    // What is left is a sum of 1, where `x` is its own answer, and the infinities and NaNs.
+    let one = b.apply::<FDivOp>(&[sum, sum]);
+    let is_tiny = b.fcmp(FCmpPredicate::Oeq, sum, one);
+    let rest = b.select(is_tiny, x, log);
+    b.select(is_ordinary, corrected, rest)
 }
 
 /// The Taylor series near zero, and elsewhere formula 7.1.26 of Abramowitz and Stegun. Both suffice for an f32.

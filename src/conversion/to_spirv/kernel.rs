@@ -7,7 +7,7 @@ use crate::dialect::{func, gpu, memref};
 use crate::ir::{Attr, Body, Builder, Diagnostic, Name, OpClass, Point, Region, Scope, Type, Verdict};
 use crate::rewrite::{Anchor, GreedyOptions, PatternSet, Patterns, RegionSimplify, apply_greedily, convert};
 
-pub(super) static ALL_SETS: [&PatternSet; 11] = [
+pub(crate) static ALL_SETS: [&PatternSet; 11] = [
     &GPU_TO_SPIRV,
     &ARITH_TO_SPIRV,
     &CF_TO_SPIRV,

@@ -24,7 +24,7 @@ mod vector;
 mod wide;
 
 pub(crate) use float::has_flags;
-pub(crate) use kernel::{lower_module, target_of};
+pub(crate) use kernel::{ALL_SETS, lower_module, target_of};
 pub use storage::Client;
 pub use target::{SpirvConversion, SpirvOptions};
 
