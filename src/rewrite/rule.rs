@@ -179,9 +179,10 @@ impl Rule {
         &'static self,
         after: impl Fn(Op, usize, &mut Rewriter<'_>) -> Outcome + Sync + RefUnwindSafe + 'static,
     ) -> Rule {
+        let apply = self.apply;
         let closure = move |op, rewriter: &mut Rewriter<'_>| {
             let first_new = rewriter.op_bound();
-            (self.apply)(op, rewriter).and_then(|()| after(op, first_new, rewriter))
+            apply(op, rewriter).and_then(|()| after(op, first_new, rewriter))
         };
         Rule { closure: Some(Box::leak(Box::new(closure))), ..*self }
     }

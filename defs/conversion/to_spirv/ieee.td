@@ -40,13 +40,6 @@ let set = MathToSpirv in {
     (SPIRV_SelectOp (SPIRV_LogicalOrOp (SPIRV_FOrdEqualOp $y, $zero), (SPIRV_FOrdEqualOp $x, $one)), $one,
                     (SPIRV_SelectOp $invalid, (Float<"NaN"> $x), $power))], [(NeedsEdges $flags)], 10>;
 
-  // As a float, a large exponent would always be even.
-  def : Pattern<(Math_FPowIOp Floats:$x, Ints:$n, $flags), [
-    (Math_PowFOp:$magnitude (Math_AbsFOp $x), (SPIRV_ConvertSToFOp (Signed (source $n)), (returnType $x)), $flags),
-    (SPIRV_IEqualOp:$odd (SPIRV_BitwiseAndOp $n, (Int<1>:$one $n)), $one),
-    (SPIRV_SelectOp $odd, (Math_CopySignOp $magnitude, $x), $magnitude)], [(IsStandalone)], 10>;
-  def : Expand<(Math_FPowIOp $x, Bools:$n, $flags), (Math_FPowIOp $x, (Arith_ExtSIOp $n, (returnType (Shaped<I32> $n))), $flags)>;
-
   // The angle within the first octant, mirrored.
   def : Pattern<(Math_Atan2Op Singles:$y, $x, $flags), [
     (Float<"0">:$zero $x), (SPIRV_GLFAbsOp:$rise $y), (SPIRV_GLFAbsOp:$run $x),

@@ -82,8 +82,12 @@ let set = MathToSpirv in {
     (SPIRV_IEqualOp:$odd (SPIRV_BitwiseAndOp $whole, (Int<1>:$one $whole)), $one),
     (SPIRV_FNegateOp:$negated (SPIRV_GLPowOp:$power $base, $y)),
     (Helper<"values::settle_power"> (SPIRV_SelectOp (SPIRV_LogicalAndOp $negative, $odd), $negated, $power), $x, $y)]>;
-  def : Pat<(Math_FPowIOp Floats:$x, Ints:$n),
-            (Math_PowFOp $x, (SPIRV_ConvertSToFOp (Signed (source $n)), (returnType $x)))>;
+  // As a float, a large exponent would always be even.
+  def : Pattern<(Math_FPowIOp Floats:$x, Ints:$n, $flags), [
+    (Math_PowFOp:$magnitude (Math_AbsFOp $x), (SPIRV_ConvertSToFOp (Signed (source $n)), (returnType $x)), $flags),
+    (SPIRV_IEqualOp:$odd (SPIRV_BitwiseAndOp $n, (Int<1>:$one $n)), $one),
+    (SPIRV_SelectOp $odd, (Math_CopySignOp $magnitude, $x), $magnitude)]>;
+  def : Expand<(Math_FPowIOp $x, Bools:$n, $flags), (Math_FPowIOp $x, (Arith_ExtSIOp $n, (returnType (Shaped<I32> $n))), $flags)>;
   def : Pat<(Math_IPowIOp Ints:$x, $n), (Helper<"values::integer_power"> (Signed (source $x)), (Signed (source $n)))>;
 
   // Near zero the plain forms lose every digit, so a series stands in. For log1p it is that of 2 atanh(x / (2 + x)).
