@@ -40,7 +40,7 @@ fn array_value(bits: &[u64], count: usize, element: Type) -> Attr {
 pub(super) fn lower_global(op: GlobalOp, rw: &mut Rewriter<'_>) -> Outcome {
     let memref = op.r#type(rw);
     let Storage { word, packed, pointer, .. } =
-        values::is_whole(rw).then(|| SpirvConversion::of(rw)?.storage(memref)).unwrap_or(Err(NoMatch::SILENT))?;
+        if values::is_whole(rw) { SpirvConversion::of(rw)?.storage(memref)? } else { return Err(NoMatch::SILENT) };
     let value = op.initial_value(rw).filter(|&value| value != Attr::unit()).map(|value| {
         let wrapper = StructType::cast(pointer.pointee());
         let array = wrapper.map_or(pointer.pointee(), |wrapper| wrapper.members()[0]);

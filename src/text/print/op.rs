@@ -51,9 +51,12 @@ impl Names {
     }
 }
 
-/// For each source whose locations were printed: its name, where its lines start, and how many precede them.
+/// The name of a source, where its lines start, and how many precede them.
+type Lines = (Name, Vec<u32>, usize);
+
+/// Of each source whose locations were printed.
 #[derive(Default)]
-pub(super) struct SourceLines(Mutex<FxHashMap<u32, (Name, Vec<u32>, usize)>>);
+pub(super) struct SourceLines(Mutex<FxHashMap<u32, Lines>>);
 
 impl<'a> Printer<'a> {
     /// Writes `%name`.

@@ -138,6 +138,9 @@ fn built_in(module: &Module<'_>, each: Decorated<'_>, op: Op) -> Checked {
     let (at, ty) = (each.at, module.type_of(each.target));
     let Some(which) = each.parameters.first().copied().and_then(BuiltIn::from_u32) else { return Ok(()) };
     require!(at, which == WorkgroupSize || !constant::is_constant(op), "only WorkgroupSize can be a constant");
+    let sizes = module.get(each.target).filter(|_| op == Op::ConstantComposite).and_then(|at| at.words.get(2..));
+    let is_empty = sizes.unwrap_or_default().iter().any(|&size| module.known_integer(size) == Some(0));
+    require!(at, !is_empty, "a workgroup cannot be empty");
     let count = match which {
         NumWorkgroups | WorkgroupSize | WorkgroupId | LocalInvocationId | GlobalInvocationId => 3,
         LocalInvocationIndex | SubgroupSize | NumSubgroups | SubgroupId | SubgroupLocalInvocationId => 1,

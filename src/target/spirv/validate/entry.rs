@@ -44,6 +44,8 @@ fn check_modes(module: &Module<'_>, model: Model, modes: &[Instruction<'_>], ent
             "its sizes must be constants"
         );
         require!(at, mode != Mode::LocalSize || !operands.contains(&0), "a workgroup cannot be empty");
+        let is_foreign = matches!(mode, Mode::OriginLowerLeft | Mode::PixelCenterInteger);
+        require!(at, !is_foreign || module.strict.is_none(), "Vulkan has no {mode:?}");
         let is_by_width = (Mode::DenormPreserve as u32..=Mode::RoundingModeRTZ as u32).contains(&(mode as u32))
             || mode == Mode::FPFastMathDefault;
         require!(

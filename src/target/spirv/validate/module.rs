@@ -66,7 +66,7 @@ pub(super) struct Module<'a> {
 }
 
 /// The parts of a module, in their order.
-#[derive(Clone, Copy, PartialEq, PartialOrd, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 enum Section {
     Capabilities,
     Extensions,
