@@ -1,31 +1,31 @@
-//! The integer ops that addresses are made of, evaluated at compile time. Values are held sign-extended.
+//! The integer ops that addresses are made of, by kind. Their meanings evaluate them. Values are held sign-extended.
 
 use crate::dialect::llvm::*;
-use crate::ir::{OpClass, OpDef};
+use crate::ir::{OpClass, OpDef, Type};
+use crate::meaning::Sort;
+use crate::meaning::constant::{self, Purpose};
+use crate::meaning::datum::{Datum, Shapes};
+use crate::meaning::unfold::Instance;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum IntOp {
-    Add,
-    Sub,
-    Mul,
-    UDiv,
-    SDiv,
-    URem,
-    SRem,
-    And,
-    Or,
-    XOr,
-    Shl,
-    LShr,
-    AShr,
-    SMin,
-    SMax,
-    UMin,
-    UMax,
-    ZExt,
-    SExt,
-    Trunc,
+macro_rules! kinds {
+    ($($case:ident $op:ident)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(super) enum IntOp { $($case),* }
+
+        impl IntOp {
+            const ALL: &[IntOp] = &[$(IntOp::$case),*];
+
+            fn def(self) -> &'static OpDef {
+                match self { $(IntOp::$case => $op::def()),* }
+            }
+        }
+    };
 }
+
+kinds!(
+    Add AddOp Sub SubOp Mul MulOp UDiv UDivOp SDiv SDivOp URem URemOp SRem SRemOp And AndOp Or OrOp XOr XOrOp
+    Shl ShlOp LShr LShrOp AShr AShrOp SMin SMinOp SMax SMaxOp UMin UMinOp UMax UMaxOp ZExt ZExtOp SExt SExtOp Trunc TruncOp
+);
 
 /// The low `width` bits, sign-extended.
 pub(super) fn signed(value: i64, width: u32) -> i64 {
@@ -39,15 +39,7 @@ pub(super) fn unsigned(value: i64, width: u32) -> u64 {
 
 impl IntOp {
     pub fn of(def: &'static OpDef) -> Option<IntOp> {
-        macro_rules! table {
-            ($($case:ident $op:ident)*) => { [$(($op::def(), IntOp::$case)),*] };
-        }
-        let table = table!(
-            Add AddOp Sub SubOp Mul MulOp UDiv UDivOp SDiv SDivOp URem URemOp SRem SRemOp And AndOp Or OrOp XOr XOrOp
-            Shl ShlOp LShr LShrOp AShr AShrOp SMin SMinOp SMax SMaxOp UMin UMinOp UMax UMaxOp
-            ZExt ZExtOp SExt SExtOp Trunc TruncOp
-        );
-        table.into_iter().find(|row| row.0 == def).map(|row| row.1)
+        IntOp::ALL.iter().copied().find(|op| op.def() == def)
     }
 
     pub fn is_division(self) -> bool {
@@ -56,29 +48,10 @@ impl IntOp {
 
     /// The result, of `to` bits, for operands of `from` bits; a cast ignores `b`. `None` where LLVM has no value.
     pub fn evaluate(self, a: i64, b: i64, from: u32, to: u32) -> Option<i64> {
-        let (ua, ub) = (unsigned(a, from), unsigned(b, from));
-        let amount = (ub < from.into()).then_some(ub);
-        let result = match self {
-            IntOp::Add => a.wrapping_add(b),
-            IntOp::Sub => a.wrapping_sub(b),
-            IntOp::Mul => a.wrapping_mul(b),
-            IntOp::UDiv => ua.checked_div(ub)? as i64,
-            IntOp::SDiv => a.checked_div(b)?,
-            IntOp::URem => ua.checked_rem(ub)? as i64,
-            IntOp::SRem => a.checked_rem(b)?,
-            IntOp::And => a & b,
-            IntOp::Or => a | b,
-            IntOp::XOr => a ^ b,
-            IntOp::Shl => a << amount?,
-            IntOp::LShr => (ua >> amount?) as i64,
-            IntOp::AShr => a >> amount?,
-            IntOp::SMin => a.min(b),
-            IntOp::SMax => a.max(b),
-            IntOp::UMin => ua.min(ub) as i64,
-            IntOp::UMax => ua.max(ub) as i64,
-            IntOp::ZExt => ua as i64,
-            IntOp::SExt | IntOp::Trunc => a,
-        };
-        Some(signed(result, to))
+        let (def, sort) = (self.def(), Sort::Int(from as u8));
+        let operands = [a, b].map(|value| Datum::known(sort, value as u64));
+        let (instance, shapes) = (Instance::plain(def, Type::int(to)), Shapes::of(def.dialect));
+        let results = constant::results(&instance, &operands[..def.operands.len()], shapes, Purpose::Evaluate)?;
+        Some(signed(constant::bits_of(&results[0], Purpose::Evaluate)? as i64, to))
     }
 }

@@ -157,7 +157,7 @@ fn affine(op: IntOp, a: &Affine, b: &Affine, from: u32, to: u32) -> Option<Shape
             each(&|a, _| a & mask as i64, (mask & u64::MAX.checked_shl(a.zeros).unwrap_or(0)).trailing_zeros())
         }
         (IntOp::Or | IntOp::XOr, Some(bits)) if a.offset_bits().is_some() => {
-            let combined = |offset| op.evaluate(offset, bits as i64, 64, 64).unwrap_or(0);
+            let combined = |offset| op.evaluate(offset, bits as i64, 64, 64).expect("any bits can be combined");
             each(&|a, _| combined(a).wrapping_sub(combined(0)), a.zeros.min(b.zeros))
         }
         (IntOp::UDiv | IntOp::URem, Some(divisor)) if divisor.is_power_of_two() => {
