@@ -200,6 +200,11 @@ impl Type {
         Type::get(TypeKind::Vector { shape: &[length as i64], scalable: 0, element })
     }
 
+    /// A memref of this shape, with no layout and no memory space.
+    pub fn memref(shape: &[i64], element: Type) -> Type {
+        Type::get(TypeKind::MemRef { shape: Some(shape), element, layout: None, space: None })
+    }
+
     /// A function type.
     pub fn function(inputs: &[Type], results: &[Type]) -> Type {
         Type::get(TypeKind::Function { inputs, results })
