@@ -1,5 +1,7 @@
 //! Conversions between dialects.
 
+#[cfg(all(feature = "spirv", any(feature = "gpu", feature = "llvm")))]
+mod by_meaning;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
 pub mod grid;
 #[cfg(all(feature = "spirv", feature = "llvm"))]

@@ -92,6 +92,11 @@ impl Circuit {
         }
     }
 
+    /// What the node with this number computes.
+    pub fn term(&self, node: usize) -> Term {
+        Term { sort: self.nodes[node].1, is_known: false, payload: node as u64 }
+    }
+
     fn add(&mut self, node: Node, sort: Sort) -> Term {
         let number = *self.numbers.entry((node, sort)).or_insert_with(|| {
             self.nodes.push((node, sort));

@@ -115,6 +115,18 @@ primitives! {
 }
 
 impl Primitive {
+    /// The number of operands, without the type that a conversion gives.
+    pub(crate) fn arity(self) -> usize {
+        use Primitive::*;
+        match (self, self.class()) {
+            (Select | FFma, _) => 3,
+            (INot | IOnes | ILeadingZeros | IReverse | FIsSubnormal, _) => 1,
+            (FAdd | FSub | FMul | FDiv | FRem | FCopySign | FAtan2 | FPow, _) => 2,
+            (_, Class::Float | Class::Convert(..) | Class::Bits) => 1,
+            _ => 2,
+        }
+    }
+
     /// Whether devices only approximate it.
     pub(crate) fn is_transcendental(self) -> bool {
         self >= Primitive::FSin

@@ -6,7 +6,7 @@
 
 use super::{Anchor, NoMatch, Outcome, Patterns, Rewriter, Rule};
 use crate::builtin::{UnrealizedConversionCastOp as CastOp, cast_source};
-use crate::ir::{Attr, Body, Builder, Op, OpClass, Point, Region, Traits, Type, Value, Verdict};
+use crate::ir::{Attr, Body, Builder, Op, OpClass, OpDef, Point, Region, Traits, Type, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::any::Any;
 use std::cell::RefCell;
@@ -230,6 +230,21 @@ fn convert_blocks(inputs: Option<&[Type]>, conversion: &dyn Conversion, rewriter
     Ok(())
 }
 
+impl Rewriter<'_> {
+    pub(crate) fn has_rules_for(&self, def: &'static OpDef) -> bool {
+        !self.patterns.rules.of(def).is_empty()
+    }
+
+    /// Whether the conversion would keep `op`, if a rule had built it, or has rules to try on it.
+    pub(crate) fn can_convert(&self, op: Op) -> bool {
+        let Some(Converted { conversion, .. }) = self.converted else { return false };
+        match conversion.legality_of_built(op, self) {
+            Legality::Legal => conversion.check_available(op, self).is_ok(),
+            _ => self.has_rules_for(op.def(self)),
+        }
+    }
+}
+
 fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Rewriter<'_>) -> Verdict {
     if op.block(rewriter).is_none() {
         return Ok(());
@@ -250,7 +265,7 @@ fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Re
         let last_resort = Rule::new("the last resort", def, 0, (false, false), def.origin, |op, rewriter| {
             rewriter.converted.as_ref().ok_or(NoMatch::SILENT)?.conversion.expand(op, rewriter)
         });
-        rewriter.apply_first(&[&last_resort], op).map_err(|last| NoMatch(refusal.0.or(last.0)))
+        rewriter.apply_first(&[&last_resort], op).map_err(|last| refusal.or(last))
     });
     if let Some(damage) = rewriter.damage.take() {
         return Err(damage);

@@ -21,6 +21,11 @@ impl NoMatch {
     pub fn because(reason: impl Into<String>) -> NoMatch {
         NoMatch(Some(reason.into().into()))
     }
+
+    /// This one, unless it is silent.
+    pub(crate) fn or(self, other: NoMatch) -> NoMatch {
+        NoMatch(self.0.or(other.0))
+    }
 }
 
 impl From<String> for NoMatch {

@@ -2,7 +2,7 @@
 
 use super::ops::ProgramOp;
 use crate::conversion::spirv_to_llvm::volatile::Volatile;
-use crate::conversion::spirv_to_llvm::{SPIRV_VALUES_TO_LLVM, constructs, types, untyped};
+use crate::conversion::spirv_to_llvm::{SPIRV_VALUES_TO_LLVM, by_meaning, constructs, types, untyped};
 use crate::dialect::llvm;
 use crate::dialect::spirv::StorageClass;
 use crate::ir::{Body, Op, OpClass, Traits, Type, Verdict};
@@ -28,7 +28,7 @@ impl Conversion for Values {
     }
 
     fn expand(&self, op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
-        untyped::value(op, rewriter)
+        untyped::value(op, rewriter).or_else(|_| by_meaning(op, rewriter))
     }
 
     fn convert_type(&self, ty: Type) -> Outcome<Type> {

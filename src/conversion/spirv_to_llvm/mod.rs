@@ -21,7 +21,7 @@ use std::str::FromStr;
 
 use crate::dialect::spirv::{self, ClientAPI, StorageClass};
 use crate::ir::{Body, Enum, Op, Type, Verdict};
-use crate::rewrite::{Anchor, Conversion, Legality, NoMatch, Outcome, Patterns, Rewriter, convert};
+use crate::rewrite::{Anchor, Conversion, Legality, Outcome, Patterns, Rewriter, convert};
 
 crate::generated!("conversion.spirv_to_llvm");
 
@@ -59,12 +59,16 @@ impl Conversion for ClientApi {
 
     fn expand(&self, op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
         let families = [untyped::value, untyped::memory, group::instruction];
-        families.iter().find_map(|family| family(op, rewriter).ok()).ok_or(NoMatch::SILENT)
+        families.iter().find_map(|family| family(op, rewriter).ok()).map_or_else(|| by_meaning(op, rewriter), Ok)
     }
 
     fn convert_type(&self, ty: Type) -> Outcome<Type> {
         Ok(types::convert(ty, Some(crate::dialect::llvm::pointer()), &|class| self.address_space(class))?)
     }
+}
+
+pub(super) fn by_meaning(op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
+    super::by_meaning::expand(op, |_, ty| Ok(ty), &[&spirv::DIALECT], rewriter)
 }
 
 fn run(options: &ConvertSpirvToLlvmOptions, anchor: &mut Anchor<'_>) -> Verdict {

@@ -1,6 +1,8 @@
 //! The conversion target: which ops may remain, and which ops the target environment allows.
 
+use crate::conversion::by_meaning;
 use crate::dialect::spirv::{self, Capability, TargetEnv};
+use crate::dialect::{arith, math};
 use crate::ir::{Body, Dialect, Op, Type};
 use crate::rewrite::{Conversion, Legality, NoMatch, Outcome, Rewriter};
 
@@ -143,6 +145,12 @@ impl Conversion for SpirvConversion {
     }
 
     fn expand(&self, op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
-        if self.whole { super::wide::expand(op, rewriter) } else { Err(NoMatch::SILENT) }
+        if !self.whole {
+            return Err(NoMatch::SILENT);
+        }
+        super::wide::expand(op, rewriter).or_else(|refusal| {
+            let dialects = [&arith::DIALECT, &math::DIALECT, &spirv::DIALECT];
+            by_meaning::expand(op, |rw, ty| rw.convert_type(ty), &dialects, rewriter).map_err(|last| refusal.or(last))
+        })
     }
 }

@@ -4,6 +4,7 @@ mod behaviour;
 mod corners;
 mod floats;
 mod generator;
+mod meant;
 mod outlined;
 mod peers;
 mod random;
