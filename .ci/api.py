@@ -1,14 +1,12 @@
 #!/usr/bin/env python3
-"""Lists the public API of the workspace's libraries, or checks that it still has all of a release's.
+"""Checks that the workspace's libraries still have all of the public API of a release.
 
-    .ci/api.py list [ROOT]     one line for each fact that a program may rely on
-    .ci/api.py check FILE      fails if a line of FILE, which xz has packed, no longer holds
+    .ci/api.py CHECKOUT        fails if a fact that a program for CHECKOUT may rely on no longer holds
 
 The facts come from rustdoc's JSON: each path with its signature, each implemented trait, and what must not grow, which
 is the variants of an exhaustive enum, the fields of an exhaustive struct and the required items of a trait.
 """
 import json
-import lzma
 import os
 import subprocess
 import sys
@@ -18,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+ROOT = Path(__file__).resolve().parent.parent
 CRATES = ["opwright", "opwright_codegen", "opwright_defs"]
 # Other traits that the compiler implements by itself come and go with its version.
 AUTO_TRAITS = {"Send", "Sync", "Unpin", "UnwindSafe", "RefUnwindSafe"}
@@ -124,34 +123,34 @@ class Crate:
                 yield from self.facts(targets[0], f"{path}::{use['name']}", inside)
 
 
-def current(root: Path) -> set[str]:
+def facts_of(root: Path) -> set[str]:
+    # Both checkouts share their dependencies' builds. Without its output, Cargo documents a crate again.
+    target = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
+    documents = {name: target / "doc" / f"{name}.json" for name in CRATES}
+    for document in documents.values():
+        document.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         # Only rustdoc is told that it may be unstable, since a build script that saw this would run again.
         wrapper = Path(folder, "rustdoc")
         wrapper.write_text('#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc "$@"\n')
         wrapper.chmod(0o700)
         environment = os.environ | {"RUSTDOC": str(wrapper), "RUSTDOCFLAGS": "-Zunstable-options --output-format=json"}
+        environment["CARGO_TARGET_DIR"] = str(target)
         subprocess.run("cargo doc --quiet --locked --workspace --lib --no-deps".split(), cwd=root, env=environment, check=True)
-    documents = Path(os.environ.get("CARGO_TARGET_DIR", root / "target"), "doc")
     facts: set[str] = set()
-    for name in CRATES:
-        crate = Crate(json.loads((documents / f"{name}.json").read_text()))
+    for name, document in documents.items():
+        crate = Crate(json.loads(document.read_text()))
         facts |= set(crate.contents(crate.items([crate.root])[0], name, ()))
     return facts
 
 
 def main() -> int:
-    root = Path(__file__).resolve().parent.parent
-    match sys.argv[1:]:
-        case ["list", *other] if len(other) < 2:
-            print("\n".join(sorted(current(Path(*other) if other else root))))
-            return 0
-        case ["check", file]:
-            released = set(lzma.decompress(Path(file).read_bytes()).decode().splitlines())
-            lost = sorted(released - current(root))
-            print("".join(f"no longer true: {fact}\n" for fact in lost) + f"{len(released) - len(lost)} of {len(released)} facts of the API hold")
-            return int(bool(lost))
-    sys.exit(__doc__)
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    released = facts_of(Path(sys.argv[1]))
+    lost = sorted(released - facts_of(ROOT))
+    print("".join(f"no longer true: {fact}\n" for fact in lost) + f"{len(released) - len(lost)} of {len(released)} facts of the API hold")
+    return int(bool(lost) or not released)
 
 
 if __name__ == "__main__":
