@@ -179,7 +179,8 @@ impl Expansion<'_, '_> {
         for Match { def, result, .. } in matches {
             let types = vec![type_of(term.sort)?; def.results.len()];
             let op = self.rw.insert(OpState::new(def).operands(&values).results(&types));
-            if op.check_declaration(self.rw).is_ok() && self.rw.can_convert(op) {
+            let verifies = || def.verify.is_none_or(|verify| verify(op, &self.rw.scope()).is_ok());
+            if op.check_declaration(self.rw).is_ok() && verifies() && self.rw.can_convert(op) {
                 return Ok(op.result(result, self.rw));
             }
             self.rw.erase(op);
