@@ -115,29 +115,33 @@ let poisonIf = (i_or (i_shifts_out $lhs, $rhs), (breaks $isExact, (u_lt (i_trail
 
 defvar Arith_ByZero = " A divisor of zero is undefined behaviour.";
 let undefinedIf = (i_eq $rhs, 0) in {
-  def Arith_DivUIOp : Arith_ExactOp<"divui", "Unsigned quotient." # Arith_ByZero, "div_unsigned"> {
+  def Arith_DivUIOp : Arith_ExactOp<"divui", !strconcat("Unsigned quotient.", Arith_ByZero), "div_unsigned"> {
     let meaning = (u_div $lhs, $rhs);
     let poisonIf = (breaks $isExact, (i_ne (u_rem $lhs, $rhs), 0));
   }
   let meaning = (ite (i_eq (u_rem $lhs, $rhs), 0), (u_div:$down $lhs, $rhs), (i_add $down, 1)) in
-  def Arith_CeilDivUIOp : Arith_IntOp<"ceildivui", "Unsigned quotient, rounded up." # Arith_ByZero, "ceil_div_unsigned">;
+  def Arith_CeilDivUIOp : Arith_IntOp<"ceildivui",
+      !strconcat("Unsigned quotient, rounded up.", Arith_ByZero), "ceil_div_unsigned">;
   let meaning = (u_rem $lhs, $rhs) in
-  def Arith_RemUIOp : Arith_IntOp<"remui", "Unsigned remainder." # Arith_ByZero, "rem_unsigned">;
+  def Arith_RemUIOp : Arith_IntOp<"remui", !strconcat("Unsigned remainder.", Arith_ByZero), "rem_unsigned">;
 }
 
 defvar Arith_ByZeroOrOverflow = " A divisor of zero, or the least integer over -1, is undefined behaviour.";
 let undefinedIf = (s_cannot_divide $lhs, $rhs) in {
-  def Arith_DivSIOp : Arith_ExactOp<"divsi", "Signed quotient, rounded towards zero." # Arith_ByZeroOrOverflow, "div_signed"> {
+  def Arith_DivSIOp : Arith_ExactOp<"divsi",
+      !strconcat("Signed quotient, rounded towards zero.", Arith_ByZeroOrOverflow), "div_signed"> {
     let meaning = (s_div $lhs, $rhs);
     let poisonIf = (breaks $isExact, (i_ne (s_rem $lhs, $rhs), 0));
   }
   let meaning = (ite (s_rounds_down $lhs, $rhs), (i_add (s_div:$inner $lhs, $rhs), 1), $inner) in
-  def Arith_CeilDivSIOp : Arith_IntOp<"ceildivsi", "Signed quotient, rounded up." # Arith_ByZeroOrOverflow, "ceil_div_signed">;
+  def Arith_CeilDivSIOp : Arith_IntOp<"ceildivsi",
+      !strconcat("Signed quotient, rounded up.", Arith_ByZeroOrOverflow), "ceil_div_signed">;
   let meaning = (ite (s_rounds_up $lhs, $rhs), (i_sub (s_div:$inner $lhs, $rhs), 1), $inner) in
-  def Arith_FloorDivSIOp : Arith_IntOp<"floordivsi", "Signed quotient, rounded down." # Arith_ByZeroOrOverflow,
+  def Arith_FloorDivSIOp : Arith_IntOp<"floordivsi", !strconcat("Signed quotient, rounded down.", Arith_ByZeroOrOverflow),
                                        "floor_div_signed">;
   let meaning = (s_rem $lhs, $rhs) in
-  def Arith_RemSIOp : Arith_IntOp<"remsi", "Signed remainder, with the sign of the dividend." # Arith_ByZeroOrOverflow,
+  def Arith_RemSIOp : Arith_IntOp<"remsi",
+      !strconcat("Signed remainder, with the sign of the dividend.", Arith_ByZeroOrOverflow),
                                   "rem_signed">;
 }
 
@@ -214,18 +218,22 @@ defvar Arith_IndexOrMemRef = AnyTypeOf<[Arith_Integers, MemRefOf<[AnySignlessInt
 defvar Arith_Bits = AnyTypeOf<[Arith_Fixed, FloatLike, MemRefOf<[AnySignlessInteger, AnyFloat]>]>;
 
 let meaning = (u_resize $in, $out) in
-def Arith_ExtUIOp : Arith_CastOp<"extui", "Widens with zeros.", Arith_Fixed, Arith_Fixed,
+def Arith_ExtUIOp : Arith_CastOp<"extui",
+    "The same unsigned number in a wider type: the new bits are zeros.", Arith_Fixed, Arith_Fixed,
                                  [Arith_Width<"Greater">, RangeIs<"cast_unsigned">]>;
 let meaning = (s_resize $in, $out) in
-def Arith_ExtSIOp : Arith_CastOp<"extsi", "Widens with the sign.", Arith_Fixed, Arith_Fixed,
+def Arith_ExtSIOp : Arith_CastOp<"extsi",
+    "The same signed number in a wider type. An `i1` that is true becomes -1.", Arith_Fixed, Arith_Fixed,
                                  [Arith_Width<"Greater">, RangeIs<"cast_signed">]>;
 let meaning = (u_resize $in, $out),
     poisonIf = (i_or (breaks $overflowFlags, "nsw", (i_ne (s_resize $out, $in), $in)),
                      (breaks $overflowFlags, "nuw", (i_ne (u_resize $out, $in), $in))) in
-def Arith_TruncIOp : Arith_CastOp<"trunci", "Keeps the low bits.", Arith_Fixed, Arith_Fixed,
+def Arith_TruncIOp : Arith_CastOp<"trunci",
+    "Keeps the low bits. It is poison if that changes the number in a way that a flag rules out.", Arith_Fixed, Arith_Fixed,
                                   [Arith_Width<"Less">, RangeIs<"cast_signed">], Arith_Overflow, Arith_OverflowFormat>;
 let meaning = (f_convert $in, $out), poisonIf = Arith_AnyRuledOut<["in"]>.test in
-def Arith_ExtFOp : Arith_CastOp<"extf", "Widens a float.", FloatLike, FloatLike, [Arith_Width<"Greater">],
+def Arith_ExtFOp : Arith_CastOp<"extf",
+    "The same float in a wider format, exactly. A NaN stays a NaN.", FloatLike, FloatLike, [Arith_Width<"Greater">],
                                 Arith_OptionalFastMath, Arith_FastMathFormat>;
 def Arith_ConvertAway : MeaningOfTwo<(ite
   (f_eq (f_sub $a, (f_convert (f_convert_down:$below $a, $b), $a)), (f_sub (f_convert (f_convert_up:$above $a, $b), $a), $a)),
@@ -253,13 +261,16 @@ def Arith_FPToSIOp : Arith_CastOp<"fptosi", "From a float to a signed integer, t
 let meaning = (bits_as $in, $out) in
 def Arith_BitcastOp : Arith_CastOp<"bitcast", "The same bits in another type.", Arith_Bits, Arith_Bits, [Arith_Width<"Equal">]>;
 let meaning = (s_resize $in, $out) in
-def Arith_IndexCastOp : Arith_CastOp<"index_cast", "To or from `index`, signed.", Arith_IndexOrMemRef,
+def Arith_IndexCastOp : Arith_CastOp<"index_cast",
+    "Converts to or from `index`. It widens with the sign, and narrows to the low bits.", Arith_IndexOrMemRef,
   Arith_IndexOrMemRef, [Verify<"verify_index_cast", (args $in, $out)>, RangeIs<"cast_signed">]>;
 let meaning = (u_resize $in, $out) in
-def Arith_IndexCastUIOp : Arith_CastOp<"index_castui", "To or from `index`, unsigned.", Arith_IndexOrMemRef,
+def Arith_IndexCastUIOp : Arith_CastOp<"index_castui",
+    "Converts to or from `index`. It widens with zeros, and narrows to the low bits.", Arith_IndexOrMemRef,
   Arith_IndexOrMemRef, [Verify<"verify_index_cast", (args $in, $out)>, RangeIs<"cast_unsigned">]>;
 
-def Arith_CmpIOp : Arith_Op<"cmpi", "Compares integers.",
+def Arith_CmpIOp : Arith_Op<"cmpi",
+    "Compares integers, as signed or unsigned by the predicate. As a signed `i1`, true is less than false.",
     [SameTypeOperands, BoolsShapedLike<"lhs", "result">, RangeFrom<"compare_ranges", (args $predicate)>]> {
   let arguments = (ins Arith_CmpIPredicate:$predicate, Arith_Integers:$lhs, Arith_Integers:$rhs);
   let results = (outs BoolLike:$result);
@@ -267,7 +278,8 @@ def Arith_CmpIOp : Arith_Op<"cmpi", "Compares integers.",
   let meaning = (i_compare $predicate, $lhs, $rhs);
 }
 
-def Arith_CmpFOp : Arith_Op<"cmpf", "Compares floats.", [SameTypeOperands, BoolsShapedLike<"lhs", "result">]> {
+def Arith_CmpFOp : Arith_Op<"cmpf",
+    "Compares floats. With a NaN, an `o` predicate is false and a `u` predicate true. The two zeros are equal.", [SameTypeOperands, BoolsShapedLike<"lhs", "result">]> {
   let arguments = !con((ins Arith_CmpFPredicate:$predicate, FloatLike:$lhs, FloatLike:$rhs), Arith_FastMath);
   let results = (outs BoolLike:$result);
   let assemblyFormat = !strconcat("$predicate `,` $lhs `,` $rhs", Arith_FastMathFormat, "attr-dict `:` type($lhs)");

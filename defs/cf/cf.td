@@ -13,7 +13,7 @@ class CF_Edge<string block, string values> {
 }
 
 def CF_BranchOp : Op<CF, "br", [Pure, Terminator, BranchOperands<["destOperands"]>]> {
-  let summary = "Jumps.";
+  let summary = "Jumps to a block, whose arguments become the operands.";
   let arguments = (ins Variadic<AnyType>:$destOperands);
   let successors = (successor AnySuccessor:$dest);
   let assemblyFormat = CF_Edge<"dest", "destOperands">.format # "attr-dict";

@@ -24,7 +24,7 @@ def Func_FuncOp : Op<Func, "func", [FunctionLike]> {
 
 def Func_ReturnOp : Op<Func, "return",
     [Pure, Terminator, HasParent<"func.func">, Verify<"verify_return", (args $operands)>]> {
-  let summary = "Leaves a function.";
+  let summary = "Leaves the function, with one operand for each of its results.";
   let arguments = (ins Variadic<AnyType>:$operands);
   let assemblyFormat = "attr-dict ($operands^ `:` type($operands))?";
 }

@@ -12,7 +12,8 @@ class GPU_AsyncOp<string mnemonic, string text, dag operands, string format, dag
 
 defvar GPU_LaunchSize = AnyTypeOf<[Index, I32, I64]>;
 
-def GPU_LaunchFuncOp : GPU_AsyncOp<"launch_func", "Launches a kernel.",
+def GPU_LaunchFuncOp : GPU_AsyncOp<"launch_func",
+    "Runs a kernel once for each invocation of a grid of workgroups, which run in any order.",
     (ins SymbolRefAttr:$kernel, GPU_LaunchSize:$gridSizeX, GPU_LaunchSize:$gridSizeY, GPU_LaunchSize:$gridSizeZ,
          GPU_LaunchSize:$blockSizeX, GPU_LaunchSize:$blockSizeY, GPU_LaunchSize:$blockSizeZ,
          Optional<GPU_LaunchSize>:$clusterSizeX, Optional<GPU_LaunchSize>:$clusterSizeY, Optional<GPU_LaunchSize>:$clusterSizeZ,
@@ -27,28 +28,31 @@ def GPU_LaunchFuncOp : GPU_AsyncOp<"launch_func", "Launches a kernel.",
   let executor = "execute::launch";
 }
 
-def GPU_WaitOp : GPU_AsyncOp<"wait", "Waits for asynchronous work.", (ins), "attr-dict"> {
+def GPU_WaitOp : GPU_AsyncOp<"wait",
+    "Waits for the work of its tokens. With `async` it does not block, and gives one token for them all.", (ins), "attr-dict"> {
   let executor = "execute::wait";
 }
-def GPU_AllocOp : GPU_AsyncOp<"alloc", "Allocates on the device.",
+def GPU_AllocOp : GPU_AsyncOp<"alloc", "Allocates on the device. The contents are undefined at first.",
   (ins Variadic<Index>:$dynamicSizes, Variadic<Index>:$symbolOperands, UnitAttr:$hostShared),
   "(`host_shared` $hostShared^)? ` ` `(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
   (outs AnyMemRef:$memref)> {
   let executor = "execute::alloc";
 }
-def GPU_DeallocOp : GPU_AsyncOp<"dealloc", "Frees on the device.", (ins AnyMemRef:$memref), "$memref attr-dict `:` type($memref)"> {
+def GPU_DeallocOp : GPU_AsyncOp<"dealloc",
+    "Frees what `gpu.alloc` gave. To use it afterwards is undefined behaviour.", (ins AnyMemRef:$memref), "$memref attr-dict `:` type($memref)"> {
   let executor = "execute::dealloc";
 }
 def GPU_MemcpyOp : GPU_AsyncOp<"memcpy", "Copies to or from the device.", (ins AnyMemRef:$dst, AnyMemRef:$src),
   "$dst `,` $src `:` type($dst) `,` type($src) attr-dict"> {
   let executor = "execute::memcpy";
 }
-def GPU_MemsetOp : GPU_AsyncOp<"memset", "Fills memory on the device.", (ins AnyMemRef:$dst, AnyType:$value),
+def GPU_MemsetOp : GPU_AsyncOp<"memset",
+    "Sets every element of a memref on the device to one value.", (ins AnyMemRef:$dst, AnyType:$value),
   "$dst `,` $value `:` type($dst) `,` type($value) attr-dict"> {
   let executor = "execute::memset";
 }
 
-foreach row = [["Register", "Lets the device reach host memory."], ["Unregister", "Undoes `gpu.host_register`."]] in
+foreach row = [["Register", "Lets the device reach host memory."], ["Unregister", "Undoes `gpu.host_register`, so the device may no longer reach the memory."]] in
   def GPU_Host#row[0]#Op : GPU_Op<"host_" # !tolower(row[0]), row[1]> {
     let arguments = (ins AnyRankedOrUnrankedMemRef:$value);
     let assemblyFormat = "$value attr-dict `:` type($value)";

@@ -30,7 +30,7 @@ class GPU_TerminatorOp<string mnemonic, string text, list<Trait> traits> : GPU_O
   let arguments = (ins Variadic<AnyType>:$operands);
   let assemblyFormat = "attr-dict ($operands^ `:` type($operands))?";
 }
-def GPU_ReturnOp : GPU_TerminatorOp<"return", "Leaves a device function.",
+def GPU_ReturnOp : GPU_TerminatorOp<"return", "Leaves a `gpu.func`. A kernel returns no values.",
   [HasParent<"gpu.func">, Verify<"opwright::dialect::func::verify_return", (args $operands)>]>;
 def GPU_YieldOp : GPU_TerminatorOp<"yield", "Ends the region of a reduction.", []>;
 
@@ -42,9 +42,11 @@ class GPU_LaunchOp<string mnemonic, string text, string bound, bit isSize>
   let assemblyFormat = "$dimension (`upper_bound` $upper_bound^)? attr-dict";
 }
 def GPU_ThreadIdOp : GPU_LaunchOp<"thread_id", "The invocation's place in its workgroup.", "known_block_size", false>;
-def GPU_BlockDimOp : GPU_LaunchOp<"block_dim", "The size of a workgroup.", "known_block_size", true>;
+def GPU_BlockDimOp : GPU_LaunchOp<"block_dim",
+    "The number of invocations of a workgroup along one axis; at least 1.", "known_block_size", true>;
 def GPU_BlockIdOp : GPU_LaunchOp<"block_id", "The workgroup's place in the grid.", "known_grid_size", false>;
-def GPU_GridDimOp : GPU_LaunchOp<"grid_dim", "The number of workgroups.", "known_grid_size", true>;
+def GPU_GridDimOp : GPU_LaunchOp<"grid_dim",
+    "The number of workgroups of the launch along one axis; at least 1.", "known_grid_size", true>;
 def GPU_GlobalIdOp : GPU_LaunchOp<"global_id", "The invocation's place in the grid.", "", false>;
 
 class GPU_SubgroupValueOp<string mnemonic, string text, int bound, bit isSize, string type = " `:` type($result)">
@@ -54,7 +56,8 @@ class GPU_SubgroupValueOp<string mnemonic, string text, int bound, bit isSize, s
   let assemblyFormat = "(`upper_bound` $upper_bound^)? attr-dict" # type;
 }
 def GPU_LaneIdOp : GPU_SubgroupValueOp<"lane_id", "The invocation's place in its subgroup.", 128, false, "">;
-def GPU_SubgroupSizeOp : GPU_SubgroupValueOp<"subgroup_size", "The size of a subgroup.", 128, true>;
+def GPU_SubgroupSizeOp : GPU_SubgroupValueOp<"subgroup_size",
+    "The number of lanes of a subgroup, whether or not all are active.", 128, true>;
 def GPU_SubgroupIdOp : GPU_SubgroupValueOp<"subgroup_id", "The subgroup's place in its workgroup.", 0xFFFFFFFF, false>;
 def GPU_NumSubgroupsOp : GPU_SubgroupValueOp<"num_subgroups", "The number of subgroups in a workgroup.", 0xFFFFFFFF, true>;
 
@@ -99,13 +102,14 @@ def GPU_RotateOp : GPU_ExchangeOp<"rotate", "The value of the lane `offset` furt
   let verifier = "kernel::verify_rotate";
 }
 
-def GPU_SubgroupBroadcastOp : GPU_Op<"subgroup_broadcast", "The value of one lane.", [AllTypesMatch<["src", "result"]>]> {
+def GPU_SubgroupBroadcastOp : GPU_Op<"subgroup_broadcast",
+    "The value of the first active lane, or of the stated one, which must be active and the same for all.", [AllTypesMatch<["src", "result"]>]> {
   let arguments = (ins AnyType:$src, Optional<I32>:$lane, GPU_BroadcastType:$broadcast_type);
   let results = (outs AnyType:$result);
   let assemblyFormat = "$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)";
 }
 
-def GPU_PrintfOp : GPU_Op<"printf", "Prints, as C's `printf` does."> {
+def GPU_PrintfOp : GPU_Op<"printf", "Prints, as C's `printf` does. The output of invocations comes in any order."> {
   let arguments = (ins StrAttr:$format, Variadic<AnyTypeOf<[AnyInteger, Index, AnyFloat]>>:$args);
   let assemblyFormat = "$format attr-dict (`,` $args^ `:` type($args))?";
 }

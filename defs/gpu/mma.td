@@ -16,17 +16,20 @@ class GPU_MatrixOp<string mnemonic, string text, dag operands, string format, li
 class GPU_ElementOf<string matrix, string value>
     : TypesMatchWith<"'" # value # "' is an element of '" # matrix # "'", matrix, value, "mma::element">;
 
-def GPU_SubgroupMmaLoadMatrixOp : GPU_MatrixOp<"load_matrix", "Reads a matrix.", !con((ins AnyMemRef:$srcMemref), GPU_Placement),
+def GPU_SubgroupMmaLoadMatrixOp : GPU_MatrixOp<"load_matrix",
+    "A subgroup reads a matrix together, from rows that lie `leadDimension` elements apart.", !con((ins AnyMemRef:$srcMemref), GPU_Placement),
   "$srcMemref `[` $indices `]` attr-dict `:` type($srcMemref) `->` type($res)",
   [ReadsMemory, MemRef_Indexed<(args $srcMemref, $indices)>]>;
 
-def GPU_SubgroupMmaStoreMatrixOp : GPU_Op<"subgroup_mma_store_matrix", "Writes a matrix.",
+def GPU_SubgroupMmaStoreMatrixOp : GPU_Op<"subgroup_mma_store_matrix",
+    "A subgroup writes a matrix together, to rows that lie `leadDimension` elements apart.",
     [MemRef_Indexed<(args $dstMemref, $indices)>]> {
   let arguments = !con((ins GPU_Matrix:$src, AnyMemRef:$dstMemref), GPU_Placement);
   let assemblyFormat = "$src `,` $dstMemref `[` $indices `]` attr-dict `:` type($src) `,` type($dstMemref)";
 }
 
-def GPU_SubgroupMmaComputeOp : GPU_MatrixOp<"compute", "`A * B + C`.",
+def GPU_SubgroupMmaComputeOp : GPU_MatrixOp<"compute",
+    "`A * B + C`, by a subgroup together. The products are summed in any order.",
   (ins GPU_Matrix:$opA, GPU_Matrix:$opB, GPU_Matrix:$opC, UnitAttr:$a_transpose, UnitAttr:$b_transpose),
   "$opA `,` $opB `,` $opC attr-dict `:` type($opA) `,` type($opB) `->` type($res)",
   [Pure, AllTypesMatch<["opC", "res"]>, Verify<"mma::verify_product">]>;
@@ -34,7 +37,8 @@ def GPU_SubgroupMmaComputeOp : GPU_MatrixOp<"compute", "`A * B + C`.",
 def GPU_SubgroupMmaConstantMatrixOp : GPU_MatrixOp<"constant_matrix", "A matrix with one value everywhere.",
   (ins AnyType:$value), "$value attr-dict `:` type($res)", [Pure, GPU_ElementOf<"res", "value">]>;
 
-def GPU_SubgroupMmaElementwiseOp : GPU_MatrixOp<"elementwise", "An op on each element.",
+def GPU_SubgroupMmaElementwiseOp : GPU_MatrixOp<"elementwise",
+    "Applies one op to the elements that have the same place in each matrix.",
   (ins Variadic<GPU_Matrix>:$args, GPU_MMAElementwiseOp:$opType), "$opType $args attr-dict `:` functional-type($args, $res)">;
 
 def GPU_SubgroupMmaExtractThreadLocalOp : GPU_MatrixOp<"extract_thread_local", "One of the elements that this invocation holds.",

@@ -58,17 +58,22 @@ class Index_CastOp<string mnemonic, string text>
     : Index_Op<mnemonic, text, (ins AnyTypeOf<[AnyInteger, Index]>:$input), AnyTypeOf<[AnyInteger, Index]>,
                "$input attr-dict `:` type($input) `to` type($result)",
                [Verify<"opwright::dialect::arith::verify_index_cast", (args $input, $result)>]>;
-def Index_CastSOp : Index_CastOp<"casts", "To or from `index`, signed."> { let meaning = (s_resize $input, $result); }
-def Index_CastUOp : Index_CastOp<"castu", "To or from `index`, unsigned."> { let meaning = (u_resize $input, $result); }
+def Index_CastSOp : Index_CastOp<"casts",
+    "Converts to or from `index`. It widens with the sign, and narrows to the low bits."> { let meaning = (s_resize $input, $result); }
+def Index_CastUOp : Index_CastOp<"castu",
+    "Converts to or from `index`. It widens with zeros, and narrows to the low bits."> { let meaning = (u_resize $input, $result); }
 
-def Index_CmpOp : Index_Op<"cmp", "Compares.", (ins Index_CmpPredicate:$pred, Index:$lhs, Index:$rhs), I1,
+def Index_CmpOp : Index_Op<"cmp",
+    "Compares two indices, as signed or unsigned by the predicate.", (ins Index_CmpPredicate:$pred, Index:$lhs, Index:$rhs), I1,
                            "$pred `(` $lhs `,` $rhs `)` attr-dict"> { let meaning = (i_compare $pred, $lhs, $rhs); }
 def Index_SizeOfOp : Index_Op<"sizeof", "The number of bits of `index`.", (ins), Index, "attr-dict"> {
   let meaning = (width_of $result);
 }
-def Index_ConstantOp : Index_Op<"constant", "A number.", (ins IndexAttr:$value), Index, "attr-dict $value",
+def Index_ConstantOp : Index_Op<"constant",
+    "A constant index. A target with a narrower `index` keeps its low bits.", (ins IndexAttr:$value), Index, "attr-dict $value",
                                 [ConstantLike]>;
-def Index_BoolConstantOp : Index_Op<"bool.constant", "True or false.", (ins BoolAttr:$value), I1, "attr-dict $value",
+def Index_BoolConstantOp : Index_Op<"bool.constant",
+    "A constant `i1`, which is what a comparison of constants folds to.", (ins BoolAttr:$value), I1, "attr-dict $value",
                                     [ConstantLike]>;
 
 foreach op = Index_BinaryOps in

@@ -16,11 +16,14 @@ class LLVM_NullaryOp<string mnemonic, string text> : LLVM_Op<mnemonic, text, [Pu
   let assemblyFormat = "attr-dict `:` type($res)";
 }
 
-def LLVM_UndefOp : LLVM_NullaryOp<"mlir.undef", "Any bits."> { let meaning = (frozen (poisoned $res)); }
+def LLVM_UndefOp : LLVM_NullaryOp<"mlir.undef",
+    "Any bits, which may differ at each use."> { let meaning = (frozen (poisoned $res)); }
 def LLVM_PoisonOp : LLVM_NullaryOp<"mlir.poison", "A value that must not matter."> { let meaning = (poisoned $res); }
-def LLVM_ZeroOp : LLVM_NullaryOp<"mlir.zero", "All bits zero."> { let meaning = (v_same 0); }
+def LLVM_ZeroOp : LLVM_NullaryOp<"mlir.zero",
+    "All bits zero, in any type; for a pointer that is null."> { let meaning = (v_same 0); }
 
-def LLVM_ExtractElementOp : LLVM_Op<"extractelement", "One element of a vector.", [Pure, ElementTypeOf<"vector", "res">]> {
+def LLVM_ExtractElementOp : LLVM_Op<"extractelement",
+    "One element of a vector; poison for a position beyond its length.", [Pure, ElementTypeOf<"vector", "res">]> {
   let arguments = (ins LLVM_Vector:$vector, AnySignlessInteger:$position);
   let results = (outs LLVM_Any:$res);
   let assemblyFormat = "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)";

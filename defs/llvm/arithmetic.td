@@ -11,44 +11,59 @@ class LLVM_BinaryOp<string mnemonic, string text, TypeConstraint type>
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($res)";
 }
 
-def LLVM_AddOp : LLVM_BinaryOp<"add", "Wrapping sum.", LLVM_Ints> { let meaning = (i_add $lhs, $rhs); }
-def LLVM_SubOp : LLVM_BinaryOp<"sub", "Wrapping difference.", LLVM_Ints> { let meaning = (i_sub $lhs, $rhs); }
-def LLVM_MulOp : LLVM_BinaryOp<"mul", "Wrapping product.", LLVM_Ints> { let meaning = (i_mul $lhs, $rhs); }
-def LLVM_UDivOp : LLVM_BinaryOp<"udiv", "Unsigned quotient.", LLVM_Ints> {
+def LLVM_AddOp : LLVM_BinaryOp<"add",
+    "The sum. It wraps, and is the same for signed and unsigned integers.", LLVM_Ints> { let meaning = (i_add $lhs, $rhs); }
+def LLVM_SubOp : LLVM_BinaryOp<"sub",
+    "The difference. It wraps, and is the same for signed and unsigned integers.", LLVM_Ints> { let meaning = (i_sub $lhs, $rhs); }
+def LLVM_MulOp : LLVM_BinaryOp<"mul",
+    "The product. It wraps, and is the same for signed and unsigned integers.", LLVM_Ints> { let meaning = (i_mul $lhs, $rhs); }
+def LLVM_UDivOp : LLVM_BinaryOp<"udiv",
+    "Unsigned quotient, rounded down. A divisor of zero is undefined behaviour.", LLVM_Ints> {
   let meaning = (u_div $lhs, $rhs);
   let undefinedIf = (i_eq $rhs, 0);
 }
-def LLVM_SDivOp : LLVM_BinaryOp<"sdiv", "Signed quotient, rounded towards zero.", LLVM_Ints> {
+def LLVM_SDivOp : LLVM_BinaryOp<"sdiv",
+    "Signed quotient, rounded towards zero. A divisor of zero, or the least integer over -1, is undefined behaviour.", LLVM_Ints> {
   let meaning = (s_div $lhs, $rhs);
   let undefinedIf = (s_cannot_divide $lhs, $rhs);
 }
-def LLVM_URemOp : LLVM_BinaryOp<"urem", "Unsigned remainder.", LLVM_Ints> {
+def LLVM_URemOp : LLVM_BinaryOp<"urem", "Unsigned remainder. A divisor of zero is undefined behaviour.", LLVM_Ints> {
   let meaning = (u_rem $lhs, $rhs);
   let undefinedIf = (i_eq $rhs, 0);
 }
-def LLVM_SRemOp : LLVM_BinaryOp<"srem", "Remainder with the sign of the dividend.", LLVM_Ints> {
+def LLVM_SRemOp : LLVM_BinaryOp<"srem",
+    "Remainder with the sign of the dividend. A divisor of zero, or the least integer over -1, is undefined behaviour.", LLVM_Ints> {
   let meaning = (s_rem $lhs, $rhs);
   let undefinedIf = (s_cannot_divide $lhs, $rhs);
 }
-def LLVM_AndOp : LLVM_BinaryOp<"and", "Bitwise and.", LLVM_Ints> { let meaning = (i_and $lhs, $rhs); }
-def LLVM_OrOp : LLVM_BinaryOp<"or", "Bitwise or.", LLVM_Ints> { let meaning = (i_or $lhs, $rhs); }
-def LLVM_XOrOp : LLVM_BinaryOp<"xor", "Bitwise exclusive or.", LLVM_Ints> { let meaning = (i_xor $lhs, $rhs); }
-def LLVM_ShlOp : LLVM_BinaryOp<"shl", "Left shift.", LLVM_Ints> {
+def LLVM_AndOp : LLVM_BinaryOp<"and",
+    "The bits that are set in both integers.", LLVM_Ints> { let meaning = (i_and $lhs, $rhs); }
+def LLVM_OrOp : LLVM_BinaryOp<"or",
+    "The bits that are set in either integer.", LLVM_Ints> { let meaning = (i_or $lhs, $rhs); }
+def LLVM_XOrOp : LLVM_BinaryOp<"xor",
+    "The bits that are set in just one integer.", LLVM_Ints> { let meaning = (i_xor $lhs, $rhs); }
+def LLVM_ShlOp : LLVM_BinaryOp<"shl", "Left shift. A shift by the width or more is poison.", LLVM_Ints> {
   let meaning = (i_shl $lhs, $rhs);
   let poisonIf = (i_shifts_out $lhs, $rhs);
 }
-def LLVM_LShrOp : LLVM_BinaryOp<"lshr", "Right shift that fills with zeros.", LLVM_Ints> {
+def LLVM_LShrOp : LLVM_BinaryOp<"lshr",
+    "Right shift that fills with zeros. A shift by the width or more is poison.", LLVM_Ints> {
   let meaning = (u_shr $lhs, $rhs);
   let poisonIf = (i_shifts_out $lhs, $rhs);
 }
-def LLVM_AShrOp : LLVM_BinaryOp<"ashr", "Right shift that fills with the sign.", LLVM_Ints> {
+def LLVM_AShrOp : LLVM_BinaryOp<"ashr",
+    "Right shift that fills with the sign. A shift by the width or more is poison.", LLVM_Ints> {
   let meaning = (s_shr $lhs, $rhs);
   let poisonIf = (i_shifts_out $lhs, $rhs);
 }
-def LLVM_FAddOp : LLVM_BinaryOp<"fadd", "Float sum.", LLVM_Floats> { let meaning = (f_add $lhs, $rhs); }
-def LLVM_FSubOp : LLVM_BinaryOp<"fsub", "Float difference.", LLVM_Floats> { let meaning = (f_sub $lhs, $rhs); }
-def LLVM_FMulOp : LLVM_BinaryOp<"fmul", "Float product.", LLVM_Floats> { let meaning = (f_mul $lhs, $rhs); }
-def LLVM_FDivOp : LLVM_BinaryOp<"fdiv", "Float quotient.", LLVM_Floats> { let meaning = (f_div $lhs, $rhs); }
+def LLVM_FAddOp : LLVM_BinaryOp<"fadd",
+    "The sum of floats, rounded to the nearest. IEEE 754 gives the infinities and NaNs.", LLVM_Floats> { let meaning = (f_add $lhs, $rhs); }
+def LLVM_FSubOp : LLVM_BinaryOp<"fsub",
+    "The difference of floats, rounded to the nearest. IEEE 754 gives the infinities and NaNs.", LLVM_Floats> { let meaning = (f_sub $lhs, $rhs); }
+def LLVM_FMulOp : LLVM_BinaryOp<"fmul",
+    "The product of floats, rounded to the nearest. IEEE 754 gives the infinities and NaNs.", LLVM_Floats> { let meaning = (f_mul $lhs, $rhs); }
+def LLVM_FDivOp : LLVM_BinaryOp<"fdiv",
+    "The quotient of floats. Zero over zero is NaN, and another number over zero an infinity.", LLVM_Floats> { let meaning = (f_div $lhs, $rhs); }
 def LLVM_FRemOp : LLVM_BinaryOp<"frem", "Float remainder with the sign of the dividend.", LLVM_Floats> {
   let meaning = (f_rem $lhs, $rhs);
 }
@@ -60,7 +75,8 @@ class LLVM_UnaryOp<string mnemonic, string text, TypeConstraint type>
   let assemblyFormat = "$operand attr-dict `:` type($res)";
 }
 
-def LLVM_FNegOp : LLVM_UnaryOp<"fneg", "Flips the sign.", LLVM_Floats> { let meaning = (f_neg $operand); }
+def LLVM_FNegOp : LLVM_UnaryOp<"fneg",
+    "Flips the sign bit, also of a zero or a NaN.", LLVM_Floats> { let meaning = (f_neg $operand); }
 def LLVM_FreezeOp : LLVM_UnaryOp<"freeze", "Turns poison into some fixed value.", LLVM_Any> {
   let meaning = (frozen $operand);
 }
@@ -72,9 +88,11 @@ class LLVM_CompareOp<string mnemonic, string text, EnumAttr predicates, TypeCons
   let assemblyFormat = "quoted($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)";
 }
 
-def LLVM_ICmpOp : LLVM_CompareOp<"icmp", "Compares integers or pointers.", LLVM_ICmpPredicate,
+def LLVM_ICmpOp : LLVM_CompareOp<"icmp",
+    "Compares integers or addresses, as signed or unsigned by the predicate.", LLVM_ICmpPredicate,
     AnyTypeOf<[LLVM_Ints, LLVM_Pointers]>> { let meaning = (i_compare $predicate, $lhs, $rhs); }
-def LLVM_FCmpOp : LLVM_CompareOp<"fcmp", "Compares floats.", LLVM_FCmpPredicate, LLVM_Floats> {
+def LLVM_FCmpOp : LLVM_CompareOp<"fcmp",
+    "Compares floats. With a NaN, an `o` predicate is false and a `u` predicate true. The two zeros are equal.", LLVM_FCmpPredicate, LLVM_Floats> {
   let meaning = (f_compare $predicate, $lhs, $rhs);
 }
 
@@ -100,11 +118,16 @@ class LLVM_ExtendOp<string mnemonic, string text, TypeConstraint type>
 class LLVM_TruncateOp<string mnemonic, string text, TypeConstraint type>
     : LLVM_CastOp<mnemonic, text, type, type, [Verify<"arithmetic::narrower", (args $res, $arg)>]>;
 
-def LLVM_SExtOp : LLVM_ExtendOp<"sext", "Widens with the sign.", LLVM_Ints> { let meaning = (s_resize $arg, $res); }
-def LLVM_ZExtOp : LLVM_ExtendOp<"zext", "Widens with zeros.", LLVM_Ints> { let meaning = (u_resize $arg, $res); }
-def LLVM_FPExtOp : LLVM_ExtendOp<"fpext", "Widens a float.", LLVM_Floats> { let meaning = (f_convert $arg, $res); }
-def LLVM_TruncOp : LLVM_TruncateOp<"trunc", "Keeps the low bits.", LLVM_Ints> { let meaning = (u_resize $arg, $res); }
-def LLVM_FPTruncOp : LLVM_TruncateOp<"fptrunc", "Rounds to a narrower float.", LLVM_Floats> {
+def LLVM_SExtOp : LLVM_ExtendOp<"sext",
+    "The same signed number in a wider type. An `i1` that is true becomes -1.", LLVM_Ints> { let meaning = (s_resize $arg, $res); }
+def LLVM_ZExtOp : LLVM_ExtendOp<"zext",
+    "The same unsigned number in a wider type: the new bits are zeros.", LLVM_Ints> { let meaning = (u_resize $arg, $res); }
+def LLVM_FPExtOp : LLVM_ExtendOp<"fpext",
+    "The same float in a wider format, exactly. A NaN stays a NaN.", LLVM_Floats> { let meaning = (f_convert $arg, $res); }
+def LLVM_TruncOp : LLVM_TruncateOp<"trunc",
+    "An integer in a narrower type, which keeps its low bits.", LLVM_Ints> { let meaning = (u_resize $arg, $res); }
+def LLVM_FPTruncOp : LLVM_TruncateOp<"fptrunc",
+    "The nearest narrower float. What is too large for it becomes an infinity.", LLVM_Floats> {
   let meaning = (f_convert $arg, $res);
 }
 def LLVM_SIToFPOp : LLVM_CastOp<"sitofp", "A signed integer as a float.", LLVM_Ints, LLVM_Floats> {
@@ -119,10 +142,12 @@ def LLVM_FPToSIOp : LLVM_CastOp<"fptosi", "A float as a signed integer, rounded 
 def LLVM_FPToUIOp : LLVM_CastOp<"fptoui", "A float as an unsigned integer, rounded towards zero.", LLVM_Floats, LLVM_Ints> {
   let meaning = (f_to_unsigned_or_poison $arg, $res);
 }
-def LLVM_PtrToIntOp : LLVM_CastOp<"ptrtoint", "A pointer's address.", LLVM_Pointers, LLVM_Ints> {
+def LLVM_PtrToIntOp : LLVM_CastOp<"ptrtoint",
+    "A pointer's address, widened with zeros or cut to its low bits.", LLVM_Pointers, LLVM_Ints> {
   let meaning = (u_resize $arg, $res);
 }
-def LLVM_IntToPtrOp : LLVM_CastOp<"inttoptr", "The pointer to an address.", LLVM_Ints, LLVM_Pointers> {
+def LLVM_IntToPtrOp : LLVM_CastOp<"inttoptr",
+    "The pointer to an address, which is widened with zeros or cut to its low bits.", LLVM_Ints, LLVM_Pointers> {
   let meaning = (u_resize $arg, $res);
 }
 def LLVM_AddrSpaceCastOp : LLVM_CastOp<"addrspacecast", "A pointer in another address space.", LLVM_Pointers, LLVM_Pointers>;

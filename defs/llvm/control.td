@@ -4,7 +4,8 @@
 
 include "llvm/base.td"
 
-def LLVM_BrOp : LLVM_Op<"br", "Goes to a block.", [Terminator, Pure, BranchOperands<["dest_operands"]>]> {
+def LLVM_BrOp : LLVM_Op<"br",
+    "Jumps to a block, whose arguments become the operands.", [Terminator, Pure, BranchOperands<["dest_operands"]>]> {
   let arguments = (ins Variadic<LLVM_Any>:$dest_operands);
   let successors = (successor AnySuccessor:$dest);
   let assemblyFormat = "$dest (`(` $dest_operands^ `:` type($dest_operands) `)`)? attr-dict";
@@ -49,7 +50,7 @@ def LLVM_ReturnOp : LLVM_Op<"return", "Leaves a function, or gives a global its 
 defvar LLVM_CallFlags = (ins UnitAttr:$convergent, UnitAttr:$no_unwind, UnitAttr:$will_return, UnitAttr:$no_inline,
                              UnitAttr:$always_inline);
 
-def LLVM_CallOp : LLVM_Op<"call", "Calls a function by name."> {
+def LLVM_CallOp : LLVM_Op<"call", "Calls a function that this module defines or declares."> {
   let description = "It has no operand bundles, but MLIR's generic form needs their empty lists.";
   let arguments = !con((ins FlatSymbolRefAttr:$callee, Variadic<LLVM_Any>:$callee_operands,
                             Variadic<LLVM_Any>:$op_bundle_operands, DenseI32ArrayAttr:$op_bundle_sizes,

@@ -27,13 +27,15 @@ def LLVM_GEPOp : LLVM_Op<"getelementptr", "The address of a part of what a point
 defvar LLVM_Access = (ins LLVM_Alignment:$alignment, UnitAttr:$volatile_, UnitAttr:$nontemporal,
                           DefaultValuedAttr<LLVM_AtomicOrdering, "not_atomic">:$ordering);
 
-def LLVM_LoadOp : LLVM_Op<"load", "Reads memory."> {
+def LLVM_LoadOp : LLVM_Op<"load",
+    "Reads memory. An address that is invalid or lacks the alignment is undefined behaviour."> {
   let arguments = !con((ins LLVM_PointerType:$addr), LLVM_Access);
   let results = (outs LLVM_Any:$res);
   let assemblyFormat = "(`volatile` $volatile_^)? $addr (`atomic` $ordering^)? attr-dict `:` type($addr) `->` type($res)";
 }
 
-def LLVM_StoreOp : LLVM_Op<"store", "Writes memory."> {
+def LLVM_StoreOp : LLVM_Op<"store",
+    "Writes memory. An address that is invalid or lacks the alignment is undefined behaviour."> {
   let arguments = !con((ins LLVM_Any:$value, LLVM_PointerType:$addr), LLVM_Access);
   let assemblyFormat = [{
     (`volatile` $volatile_^)? $value `,` $addr (`atomic` $ordering^)? attr-dict `:` type($value) `,` type($addr)
@@ -55,7 +57,7 @@ def LLVM_CmpXchgOp : LLVM_Op<"cmpxchg", "Writes `val` if memory holds `cmp`; giv
   let assemblyFormat = "$ptr `,` $cmp `,` $val $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)";
 }
 
-def LLVM_FenceOp : LLVM_Op<"fence", "Orders the accesses around it."> {
+def LLVM_FenceOp : LLVM_Op<"fence", "Orders the accesses around it, as other threads see them through atomics."> {
   let arguments = (ins LLVM_AtomicOrdering:$ordering);
   let assemblyFormat = "$ordering attr-dict";
 }

@@ -22,7 +22,8 @@ def LLVM_FuncOp : LLVM_Op<"func", "A function, or without a body its declaration
   let verifier = "symbols::verify_func";
 }
 
-def LLVM_GlobalOp : LLVM_Op<"mlir.global", "A global variable or constant.", [Symbol, IsolatedFromAbove]> {
+def LLVM_GlobalOp : LLVM_Op<"mlir.global",
+    "A global variable or constant. `llvm.mlir.addressof` gives its address.", [Symbol, IsolatedFromAbove]> {
   let description = "Its value is an attribute, or what its region returns. An external one with neither is a declaration.";
   let arguments = !con((ins SymbolNameAttr:$sym_name, TypeAttrOf<LLVM_Any>:$global_type, LLVM_Linkage:$linkage,
                        UnitAttr:$constant, OptionalAttr<TypedAttr>:$value, OptionalAttr<I64Attr>:$alignment,

@@ -26,17 +26,19 @@ class MemRef_AllocationOp<string mnemonic, string text>
 def MemRef_AllocOp : MemRef_AllocationOp<"alloc", "Allocates. In workgroup memory, the workgroup shares one allocation."> {
   let executor = "execute::alloc";
 }
-def MemRef_AllocaOp : MemRef_AllocationOp<"alloca", "Allocates until the function returns."> {
+def MemRef_AllocaOp : MemRef_AllocationOp<"alloca",
+    "Allocates until the function returns. The contents are undefined at first."> {
   let executor = "execute::alloca";
 }
 
-def MemRef_DeallocOp : MemRef_Op<"dealloc", "Frees an allocation."> {
+def MemRef_DeallocOp : MemRef_Op<"dealloc",
+    "Frees what `memref.alloc` gave. To use it or free it again is undefined behaviour."> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$memref);
   let assemblyFormat = "$memref attr-dict `:` type($memref)";
   let executor = "execute::dealloc";
 }
 
-def MemRef_LoadOp : MemRef_Op<"load", "Reads an element.",
+def MemRef_LoadOp : MemRef_Op<"load", "Reads the element at these indices. An index out of bounds is undefined behaviour.",
     [ReadsMemory, ElementTypeOf<"memref", "result">, MemRef_Indexed<(args $memref, $indices)>]> {
   let arguments = !con((ins AnyMemRef:$memref, Variadic<Index>:$indices), MemRef_AccessHints);
   let results = (outs AnyType:$result);
@@ -44,7 +46,8 @@ def MemRef_LoadOp : MemRef_Op<"load", "Reads an element.",
   let executor = "execute::load";
 }
 
-def MemRef_StoreOp : MemRef_Op<"store", "Writes an element.",
+def MemRef_StoreOp : MemRef_Op<"store",
+    "Writes the element at these indices. An index out of bounds is undefined behaviour.",
     [ElementTypeOf<"memref", "value">, MemRef_Indexed<(args $memref, $indices)>]> {
   let arguments = !con((ins AnyType:$value, AnyMemRef:$memref, Variadic<Index>:$indices), MemRef_AccessHints);
   let assemblyFormat = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)";
@@ -62,20 +65,22 @@ def MemRef_AtomicRMWOp : MemRef_Op<"atomic_rmw", "Updates an element atomically,
   let executor = "execute::atomic_rmw";
 }
 
-def MemRef_CopyOp : MemRef_Op<"copy", "Copies every element.", [SameOperandsAndResultElementType]> {
+def MemRef_CopyOp : MemRef_Op<"copy",
+    "Copies every element, whatever the two layouts. Shapes that differ are undefined behaviour.", [SameOperandsAndResultElementType]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$source, AnyRankedOrUnrankedMemRef:$target);
   let assemblyFormat = "$source `,` $target attr-dict `:` type($source) `to` type($target)";
   let executor = "execute::copy";
 }
 
-def MemRef_DimOp : MemRef_Op<"dim", "The size of one dimension.", [Pure]> {
+def MemRef_DimOp : MemRef_Op<"dim",
+    "The size of one dimension, counted from 0. One beyond the rank is undefined behaviour.", [Pure]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$source, Index:$index);
   let results = (outs Index:$result);
   let assemblyFormat = "attr-dict $source `,` $index `:` type($source)";
   let executor = "execute_view::dim";
 }
 
-def MemRef_RankOp : MemRef_Op<"rank", "The number of dimensions.", [Pure]> {
+def MemRef_RankOp : MemRef_Op<"rank", "The number of dimensions, which is 0 for a memref of one scalar.", [Pure]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$memref);
   let results = (outs Index:$result);
   let assemblyFormat = "$memref attr-dict `:` type($memref)";
@@ -155,21 +160,24 @@ def MemRef_AssumeAlignmentOp : MemRef_Op<"assume_alignment", "The same view, pro
   let executor = "execute_view::same_view";
 }
 
-def MemRef_ExtractAlignedPointerAsIndexOp : MemRef_Op<"extract_aligned_pointer_as_index", "The address of the data.", [Pure]> {
+def MemRef_ExtractAlignedPointerAsIndexOp : MemRef_Op<"extract_aligned_pointer_as_index",
+    "The address of the allocation's data, without the view's offset.", [Pure]> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$source);
   let results = (outs Index:$aligned_pointer);
   let assemblyFormat = "$source `:` type($source) `->` type(results) attr-dict";
   let executor = "execute_view::aligned_pointer";
 }
 
-def MemRef_GlobalOp : MemRef_Op<"global", "Memory with a name.", [Symbol]> {
+def MemRef_GlobalOp : MemRef_Op<"global",
+    "Memory with a name, which lasts as long as the program. To write a `constant` one is undefined behaviour.", [Symbol]> {
   let arguments = (ins SymbolNameAttr:$sym_name, OptionalAttr<StrAttr>:$sym_visibility, TypeAttrOf<AnyMemRef>:$type,
                        OptionalAttr<AnyAttr>:$initial_value, UnitAttr:$constant, MemRef_Alignment:$alignment);
   let assemblyFormat = [{($sym_visibility^)? (`constant` $constant^)? $sym_name `:` $type
     custom<Initializer>(ref($type), $initial_value) attr-dict}];
 }
 
-def MemRef_GetGlobalOp : MemRef_Op<"get_global", "A view of a `memref.global`.", [Pure]> {
+def MemRef_GetGlobalOp : MemRef_Op<"get_global",
+    "A view of a `memref.global`. Every such view of it is the same memory.", [Pure]> {
   let arguments = (ins FlatSymbolRefAttr:$name);
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "$name `:` type($result) attr-dict";
@@ -180,7 +188,7 @@ def MemRef_GetGlobalOp : MemRef_Op<"get_global", "A view of a `memref.global`.",
 def : Fold<(MemRef_DimOp $view, (constant $axis)), (constant (Helper<"static_size"> $view, $axis))>;
 def : Fold<(MemRef_RankOp AnyMemRef:$view), (constant (Helper<"rank_of"> $view))>;
 foreach op = [MemRef_CastOp, MemRef_MemorySpaceCastOp] in
-  def : Fold<(op:$r $view), (replaceWithValue $view), [(SameType (result $r, 0), $view)]>;
+  def : Fold<(op:$r $view), (replaceWithValue $view), [(sameType $r, $view)]>;
 def : Pat<(MemRef_LoadOp (MemRef_CastOp AnyMemRef:$view), $at, $hint, $alignment), (MemRef_LoadOp $view, $at, $hint, $alignment)>;
 def : Pat<(MemRef_StoreOp $value, (MemRef_CastOp AnyMemRef:$view), $at, $hint, $alignment),
           (MemRef_StoreOp $value, $view, $at, $hint, $alignment)>;

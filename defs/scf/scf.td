@@ -39,7 +39,8 @@ def SCF_ForOp : SCF_RegionOp<"for", "A counted loop, which may carry values from
   let executor = "execute::counted";
 }
 
-def SCF_IfOp : SCF_RegionOp<"if", "Runs one of two regions.",
+def SCF_IfOp : SCF_RegionOp<"if",
+    "Runs the first region if the condition is true, and else the second, which may be empty if there are no results.",
     [SingleBlockImplicitTerminator<SCF_YieldOp>, NoRegionArguments]> {
   let arguments = (ins I1:$condition);
   let regions = (region SizedRegion<1>:$thenRegion, AnyRegion:$elseRegion);

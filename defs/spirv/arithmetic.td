@@ -18,28 +18,35 @@ class SPIRV_UnaryOp<string name, string text, TypeConstraint type, string format
   let assemblyFormat = format;
 }
 
-def SPIRV_FAddOp : SPIRV_BinaryOp<"FAdd", "Float sum.", SPIRV_FloatValues, [Commutative]> {
+def SPIRV_FAddOp : SPIRV_BinaryOp<"FAdd",
+    "The sum of floats, rounded to the nearest. IEEE 754 gives the infinities and NaNs.", SPIRV_FloatValues, [Commutative]> {
   let meaning = (f_add $operand1, $operand2);
 }
-def SPIRV_FSubOp : SPIRV_BinaryOp<"FSub", "Float difference.", SPIRV_FloatValues> {
+def SPIRV_FSubOp : SPIRV_BinaryOp<"FSub",
+    "The difference of floats, rounded to the nearest. IEEE 754 gives the infinities and NaNs.", SPIRV_FloatValues> {
   let meaning = (f_sub $operand1, $operand2);
 }
-def SPIRV_FMulOp : SPIRV_BinaryOp<"FMul", "Float product.", SPIRV_FloatValues, [Commutative]> {
+def SPIRV_FMulOp : SPIRV_BinaryOp<"FMul",
+    "The product of floats, rounded to the nearest. IEEE 754 gives the infinities and NaNs.", SPIRV_FloatValues, [Commutative]> {
   let meaning = (f_mul $operand1, $operand2);
 }
-def SPIRV_FDivOp : SPIRV_BinaryOp<"FDiv", "Float quotient.", SPIRV_FloatValues> {
+def SPIRV_FDivOp : SPIRV_BinaryOp<"FDiv",
+    "The quotient of floats. Zero over zero is NaN, and another number over zero an infinity.", SPIRV_FloatValues> {
   let meaning = (f_div $operand1, $operand2);
 }
-def SPIRV_FModOp : SPIRV_BinaryOp<"FMod", "Float remainder, with the divisor's sign.", SPIRV_Floats> {
+def SPIRV_FModOp : SPIRV_BinaryOp<"FMod",
+    "Float remainder, with the divisor's sign. A divisor of zero gives poison.", SPIRV_Floats> {
   let meaning = (roughly (ite (f_lt (f_mul (f_rem:$rest $operand1, $operand2), (f_copy_sign 1, $operand2)), 0),
                               (f_add $rest, $operand2), (f_copy_sign $rest, $operand2)));
   let poisonIf = (f_eq $operand2, 0);
 }
-def SPIRV_FRemOp : SPIRV_BinaryOp<"FRem", "Float remainder, with the dividend's sign.", SPIRV_Floats> {
+def SPIRV_FRemOp : SPIRV_BinaryOp<"FRem",
+    "Float remainder, with the dividend's sign. A divisor of zero gives poison.", SPIRV_Floats> {
   let meaning = (roughly (f_rem $operand1, $operand2));
   let poisonIf = (f_eq $operand2, 0);
 }
-def SPIRV_FNegateOp : SPIRV_UnaryOp<"FNegate", "Flips a float's sign.", SPIRV_FloatValues, SPIRV_ResultTypeFormat> {
+def SPIRV_FNegateOp : SPIRV_UnaryOp<"FNegate",
+    "Flips a float's sign, also that of a zero.", SPIRV_FloatValues, SPIRV_ResultTypeFormat> {
   let meaning = (f_neg $operand);
 }
 def SPIRV_QuantizeToF16Op
@@ -58,30 +65,38 @@ class SPIRV_WrappingOp<string name, string text, MeaningOperator word, MeaningOp
   let meaning = (word $operand1, $operand2);
   let poisonIf = SPIRV_Wraps<signed, unsigned>.test;
 }
-def SPIRV_IAddOp : SPIRV_WrappingOp<"IAdd", "Wrapping sum.", i_add, s_add_wraps, u_add_wraps, [Commutative]>;
-def SPIRV_ISubOp : SPIRV_WrappingOp<"ISub", "Wrapping difference.", i_sub, s_sub_wraps, u_lt>;
-def SPIRV_IMulOp : SPIRV_WrappingOp<"IMul", "Wrapping product.", i_mul, s_mul_wraps, u_mul_wraps, [Commutative]>;
-def SPIRV_SDivOp : SPIRV_BinaryOp<"SDiv", "Signed quotient, rounded toward zero.", SPIRV_IntegerValues> {
+def SPIRV_IAddOp : SPIRV_WrappingOp<"IAdd",
+    "The sum. It wraps, and is poison if a decoration rules that out.", i_add, s_add_wraps, u_add_wraps, [Commutative]>;
+def SPIRV_ISubOp : SPIRV_WrappingOp<"ISub",
+    "The difference. It wraps, and is poison if a decoration rules that out.", i_sub, s_sub_wraps, u_lt>;
+def SPIRV_IMulOp : SPIRV_WrappingOp<"IMul",
+    "The product. It wraps, and is poison if a decoration rules that out.", i_mul, s_mul_wraps, u_mul_wraps, [Commutative]>;
+def SPIRV_SDivOp : SPIRV_BinaryOp<"SDiv",
+    "Signed quotient, rounded toward zero. A divisor of zero, or the least integer over -1, is undefined behaviour.", SPIRV_IntegerValues> {
   let meaning = (s_div $operand1, $operand2);
   let undefinedIf = (s_cannot_divide $operand1, $operand2);
 }
-def SPIRV_UDivOp : SPIRV_BinaryOp<"UDiv", "Unsigned quotient.", SPIRV_IntegerValues> {
+def SPIRV_UDivOp : SPIRV_BinaryOp<"UDiv",
+    "Unsigned quotient, rounded down. A divisor of zero is undefined behaviour.", SPIRV_IntegerValues> {
   let meaning = (u_div $operand1, $operand2);
   let undefinedIf = (i_eq $operand2, 0);
 }
-def SPIRV_SModOp : SPIRV_BinaryOp<"SMod", "Signed remainder, with the divisor's sign.", SPIRV_Integers> {
+def SPIRV_SModOp : SPIRV_BinaryOp<"SMod",
+    "Signed remainder, with the divisor's sign. A divisor of zero, or the least integer over -1, is undefined behaviour.", SPIRV_Integers> {
   let meaning = (ite (s_rounds_up $operand1, $operand2), (i_add (s_rem:$rest $operand1, $operand2), $operand2), $rest);
   let undefinedIf = (s_cannot_divide $operand1, $operand2);
 }
-def SPIRV_SRemOp : SPIRV_BinaryOp<"SRem", "Signed remainder, with the dividend's sign.", SPIRV_Integers> {
+def SPIRV_SRemOp : SPIRV_BinaryOp<"SRem",
+    "Signed remainder, with the dividend's sign. A divisor of zero, or the least integer over -1, is undefined behaviour.", SPIRV_Integers> {
   let meaning = (s_rem $operand1, $operand2);
   let undefinedIf = (s_cannot_divide $operand1, $operand2);
 }
-def SPIRV_UModOp : SPIRV_BinaryOp<"UMod", "Unsigned remainder.", SPIRV_Integers> {
+def SPIRV_UModOp : SPIRV_BinaryOp<"UMod", "Unsigned remainder. A divisor of zero is undefined behaviour.", SPIRV_Integers> {
   let meaning = (u_rem $operand1, $operand2);
   let undefinedIf = (i_eq $operand2, 0);
 }
-def SPIRV_SNegateOp : SPIRV_UnaryOp<"SNegate", "Subtracts from zero.", SPIRV_IntegerValues, SPIRV_ResultTypeFormat> {
+def SPIRV_SNegateOp : SPIRV_UnaryOp<"SNegate",
+    "Subtracts from zero. The least integer wraps to itself.", SPIRV_IntegerValues, SPIRV_ResultTypeFormat> {
   let meaning = (i_neg $operand);
 }
 
@@ -107,7 +122,7 @@ def SPIRV_UMulExtendedOp : SPIRV_ExtendedOp<"UMulExtended", "Both halves of an u
   let meaning = (v_parts (i_mul $operand1, $operand2), (u_mul_high $operand1, $operand2));
 }
 
-def SPIRV_DotOp : SPIRV_CoreOp<"Dot", "The dot product of floats.",
+def SPIRV_DotOp : SPIRV_CoreOp<"Dot", "The dot product of floats. A device may sum the products in any order.",
     [Pure, SameTypeOperands, ElementTypeOf<"vector1", "result">]> {
   let arguments = (ins SPIRV_VectorOf<SPIRV_AnyFloat>:$vector1, SPIRV_VectorOf<SPIRV_AnyFloat>:$vector2);
   let results = (outs SPIRV_AnyFloat:$result);
@@ -115,7 +130,7 @@ def SPIRV_DotOp : SPIRV_CoreOp<"Dot", "The dot product of floats.",
   let meaning = (SPIRV_DotProduct $vector1, $vector2);
 }
 
-def SPIRV_VectorTimesScalarOp : SPIRV_CoreOp<"VectorTimesScalar", "Scales a vector.",
+def SPIRV_VectorTimesScalarOp : SPIRV_CoreOp<"VectorTimesScalar", "Multiplies each element of a vector by one float.",
     [Pure, AllTypesMatch<["vector", "result"]>, ElementTypeOf<"vector", "scalar">]> {
   let arguments = (ins SPIRV_VectorOf<SPIRV_Float>:$vector, SPIRV_Float:$scalar);
   let results = (outs SPIRV_VectorOf<SPIRV_Float>:$result);
@@ -123,16 +138,19 @@ def SPIRV_VectorTimesScalarOp : SPIRV_CoreOp<"VectorTimesScalar", "Scales a vect
   let meaning = (f_mul $vector, $scalar);
 }
 
-def SPIRV_BitwiseAndOp : SPIRV_BinaryOp<"BitwiseAnd", "The bits set in both.", SPIRV_Integers, [Commutative]> {
+def SPIRV_BitwiseAndOp : SPIRV_BinaryOp<"BitwiseAnd",
+    "The bits that are set in both integers.", SPIRV_Integers, [Commutative]> {
   let meaning = (i_and $operand1, $operand2);
 }
-def SPIRV_BitwiseOrOp : SPIRV_BinaryOp<"BitwiseOr", "The bits set in either.", SPIRV_Integers, [Commutative]> {
+def SPIRV_BitwiseOrOp : SPIRV_BinaryOp<"BitwiseOr",
+    "The bits that are set in either integer.", SPIRV_Integers, [Commutative]> {
   let meaning = (i_or $operand1, $operand2);
 }
 def SPIRV_BitwiseXorOp : SPIRV_BinaryOp<"BitwiseXor", "The bits set in just one.", SPIRV_Integers, [Commutative]> {
   let meaning = (i_xor $operand1, $operand2);
 }
-def SPIRV_NotOp : SPIRV_UnaryOp<"Not", "Flips every bit.", SPIRV_Integers> { let meaning = (i_not $operand); }
+def SPIRV_NotOp : SPIRV_UnaryOp<"Not",
+    "Flips every bit of an integer, so 0 becomes -1.", SPIRV_Integers> { let meaning = (i_not $operand); }
 def SPIRV_BitReverseOp : SPIRV_UnaryOp<"BitReverse", "Reverses the order of the bits.", SPIRV_Integers> {
   let meaning = (i_reverse $operand);
 }
@@ -171,19 +189,22 @@ class SPIRV_BitFieldOp<string name, string text, dag values, list<string> same>
 // The lowest `b` bits, in the type of `a`.
 def SPIRV_LowBits : MeaningOfTwo<(i_not (i_shl (typed_like -1, $a), (u_resize $b, $a)))>;
 def SPIRV_FieldOverruns : MeaningOfThree<(u_gt (u_add_saturated (u_resize $b, I64), (u_resize $c, I64)), (width_of $a))>;
-def SPIRV_BitFieldInsertOp : SPIRV_BitFieldOp<"BitFieldInsert", "Replaces a run of bits.",
+def SPIRV_BitFieldInsertOp : SPIRV_BitFieldOp<"BitFieldInsert",
+    "`base`, with `count` bits from `offset` on replaced by the lowest of `insert`. A run that ends beyond the width is poison.",
   (ins SPIRV_Integers:$base, SPIRV_Integers:$insert), ["base", "insert", "result"]> {
   let meaning = (i_xor $base, (i_and (i_xor $base, (i_shl $insert, (u_resize:$by $offset, $base))),
                                      (i_shl (SPIRV_LowBits $base, $count), $by)));
   let poisonIf = (SPIRV_FieldOverruns $base, $offset, $count);
 }
-def SPIRV_BitFieldSExtractOp : SPIRV_BitFieldOp<"BitFieldSExtract", "A run of bits, sign-extended.",
+def SPIRV_BitFieldSExtractOp : SPIRV_BitFieldOp<"BitFieldSExtract",
+    "`count` bits from `offset` on, sign-extended; 0 for none. A run that ends beyond the width is poison.",
   (ins SPIRV_Integers:$base), ["base", "result"]> {
   let meaning = (ite (i_eq $count, 0), 0, (s_shr (i_shl (u_shr $base, (u_resize $offset, $base)),
                                                          (i_sub:$spare (width_of $base), (u_resize $count, $base))), $spare));
   let poisonIf = (SPIRV_FieldOverruns $base, $offset, $count);
 }
-def SPIRV_BitFieldUExtractOp : SPIRV_BitFieldOp<"BitFieldUExtract", "A run of bits, zero-extended.",
+def SPIRV_BitFieldUExtractOp : SPIRV_BitFieldOp<"BitFieldUExtract",
+    "`count` bits from `offset` on, zero-extended; 0 for none. A run that ends beyond the width is poison.",
   (ins SPIRV_Integers:$base), ["base", "result"]> {
   let meaning = (i_and (u_shr $base, (u_resize $offset, $base)), (SPIRV_LowBits $base, $count));
   let poisonIf = (SPIRV_FieldOverruns $base, $offset, $count);
@@ -229,20 +250,23 @@ class SPIRV_ProductOp<string name, string text, dag factors, TypeConstraint type
 
 defvar SPIRV_FloatVector = SPIRV_VectorOf<SPIRV_Float>;
 def SPIRV_Transformed : MeaningOfTwo<(roughly (v_sum (v_each:$i (v_count $b), (f_mul (v_part $a, $i), (v_part $b, $i)))))>;
-def SPIRV_MatrixTimesMatrixOp : SPIRV_ProductOp<"MatrixTimesMatrix", "The product of two matrices.",
+def SPIRV_MatrixTimesMatrixOp : SPIRV_ProductOp<"MatrixTimesMatrix",
+    "The product of two matrices. Each sum may be taken in any order.",
   (ins SPIRV_MatrixType:$leftmatrix, SPIRV_MatrixType:$rightmatrix), SPIRV_MatrixType> {
   let meaning = (v_each:$i (v_count $rightmatrix), (SPIRV_Transformed $leftmatrix, (v_part $rightmatrix, $i)));
 }
-def SPIRV_MatrixTimesVectorOp : SPIRV_ProductOp<"MatrixTimesVector", "A matrix times a column.",
+def SPIRV_MatrixTimesVectorOp : SPIRV_ProductOp<"MatrixTimesVector",
+    "A matrix times a column. Each sum may be taken in any order.",
   (ins SPIRV_MatrixType:$matrix, SPIRV_FloatVector:$vector), SPIRV_FloatVector> {
   let meaning = (SPIRV_Transformed $matrix, $vector);
 }
-def SPIRV_VectorTimesMatrixOp : SPIRV_ProductOp<"VectorTimesMatrix", "A row times a matrix.",
+def SPIRV_VectorTimesMatrixOp : SPIRV_ProductOp<"VectorTimesMatrix",
+    "A row times a matrix. Each sum may be taken in any order.",
   (ins SPIRV_FloatVector:$vector, SPIRV_MatrixType:$matrix), SPIRV_FloatVector> {
   let meaning = (v_each:$i (v_count $matrix), (SPIRV_DotProduct $vector, (v_part $matrix, $i)));
 }
 
-def SPIRV_OuterProductOp : SPIRV_CoreOp<"OuterProduct", "A column times a row.", [Pure,
+def SPIRV_OuterProductOp : SPIRV_CoreOp<"OuterProduct", "The matrix that is a column times a row.", [Pure,
     TypeDerivedFrom<"the result has a column like 'vector1' for each element of 'vector2'", ["vector1", "vector2"],
                     "result", "arithmetic::outer_product">]> {
   let arguments = (ins SPIRV_FloatVector:$vector1, SPIRV_FloatVector:$vector2);
@@ -251,7 +275,7 @@ def SPIRV_OuterProductOp : SPIRV_CoreOp<"OuterProduct", "A column times a row.",
   let meaning = (v_each:$i (v_count $vector2), (f_mul $vector1, (v_part $vector2, $i)));
 }
 
-def SPIRV_TransposeOp : SPIRV_CoreOp<"Transpose", "Swaps rows and columns.",
+def SPIRV_TransposeOp : SPIRV_CoreOp<"Transpose", "The matrix whose rows are the columns of the operand.",
     [Pure, TypesMatchWith<"the result has the transposed shape", "matrix", "result", "arithmetic::transposed">]> {
   let arguments = (ins SPIRV_MatrixType:$matrix);
   let results = (outs SPIRV_MatrixType:$result);
@@ -260,7 +284,7 @@ def SPIRV_TransposeOp : SPIRV_CoreOp<"Transpose", "Swaps rows and columns.",
 }
 
 defvar SPIRV_AnyMatrix = AnyTypeOf<[SPIRV_MatrixType, SPIRV_CooperativeMatrixType]>;
-def SPIRV_MatrixTimesScalarOp : SPIRV_CoreOp<"MatrixTimesScalar", "Scales a matrix.",
+def SPIRV_MatrixTimesScalarOp : SPIRV_CoreOp<"MatrixTimesScalar", "Multiplies each element of a matrix by one scalar.",
     [Pure, SPIRV_Narrow, AllTypesMatch<["matrix", "result"]>,
      TypesMatchWith<"'scalar' has the type of the matrix's elements", "matrix", "scalar", "arithmetic::component">]> {
   let arguments = (ins SPIRV_AnyMatrix:$matrix, SPIRV_Float:$scalar);

@@ -21,9 +21,10 @@ class SPIRV_AtomicOp<string name, string text, TypeConstraint type, list<string>
   let assemblyFormat = "$memory_scope $semantics operands attr-dict `:` type($pointer)";
 }
 
-def SPIRV_AtomicLoadOp : SPIRV_AtomicOp<"AtomicLoad", "Reads atomically.", SPIRV_Numerical, []>;
+def SPIRV_AtomicLoadOp : SPIRV_AtomicOp<"AtomicLoad",
+    "Reads a scalar, and never sees a part of another atomic write within the scope.", SPIRV_Numerical, []>;
 def SPIRV_AtomicStoreOp
-    : SPIRV_AtomicOp<"AtomicStore", "Writes atomically.", SPIRV_Numerical, ["value"], "AtomicStore", 0>;
+    : SPIRV_AtomicOp<"AtomicStore", "Writes a scalar, so that no atomic read within the scope sees a part of it.", SPIRV_Numerical, ["value"], "AtomicStore", 0>;
 def SPIRV_AtomicExchangeOp : SPIRV_AtomicOp<"AtomicExchange", "Writes, and gives the old value.", SPIRV_Numerical>;
 
 foreach row = [["IIncrement", "Adds one"], ["IDecrement", "Subtracts one"]] in
@@ -50,7 +51,7 @@ class SPIRV_CompareExchangeOp<string name, string text> : SPIRV_CoreOp<name, tex
 def SPIRV_AtomicCompareExchangeOp : SPIRV_CompareExchangeOp<"AtomicCompareExchange",
   "Stores `value` if memory holds `comparator`, and gives the old value.">;
 def SPIRV_AtomicCompareExchangeWeakOp
-    : SPIRV_CompareExchangeOp<"AtomicCompareExchangeWeak", "The deprecated twin of `AtomicCompareExchange`.">;
+    : SPIRV_CompareExchangeOp<"AtomicCompareExchangeWeak", "The same as `AtomicCompareExchange`. SPIR-V 1.4 removed it.">;
 
 defvar SPIRV_BarrierOrdering = [SPIRV_Narrow, SPIRV_OneOrdering<(args $memory_semantics)>];
 defvar SPIRV_BarrierArguments
@@ -62,7 +63,8 @@ def SPIRV_ControlBarrierOp
   let assemblyFormat = "$execution_scope `,` $memory_scope `,` $memory_semantics attr-dict";
 }
 
-def SPIRV_MemoryBarrierOp : SPIRV_CoreOp<"MemoryBarrier", "Orders memory.", SPIRV_BarrierOrdering> {
+def SPIRV_MemoryBarrierOp : SPIRV_CoreOp<"MemoryBarrier",
+    "Orders this invocation's accesses before it and after it, as the scope sees them. It waits for no one.", SPIRV_BarrierOrdering> {
   let arguments = (ins SPIRV_Scope:$memory_scope, SPIRV_MemorySemantics:$memory_semantics);
   let assemblyFormat = "$memory_scope `,` $memory_semantics attr-dict";
 }

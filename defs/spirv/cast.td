@@ -16,21 +16,26 @@ class SPIRV_NumberCastOp<string name, string text, TypeConstraint from, TypeCons
                    [Pure, Verify<"cast::numbers", (args $operand, $result, resizes)>]>;
 
 defvar SPIRV_AnyFloatValues = SPIRV_OrCooperative<SPIRV_AnyFloat>;
-def SPIRV_ConvertFToSOp : SPIRV_NumberCastOp<"ConvertFToS", "A float to a signed integer, toward zero.",
+def SPIRV_ConvertFToSOp : SPIRV_NumberCastOp<"ConvertFToS",
+    "A float to a signed integer, toward zero; poison if it does not fit.",
   SPIRV_AnyFloatValues, SPIRV_IntegerValues> { let meaning = (f_to_signed_or_poison $operand, $result); }
-def SPIRV_ConvertFToUOp : SPIRV_NumberCastOp<"ConvertFToU", "A float to an unsigned integer, toward zero.",
+def SPIRV_ConvertFToUOp : SPIRV_NumberCastOp<"ConvertFToU",
+    "A float to an unsigned integer, toward zero; poison if it does not fit.",
   SPIRV_AnyFloatValues, SPIRV_IntegerValues> { let meaning = (f_to_unsigned_or_poison $operand, $result); }
 def SPIRV_ConvertSToFOp : SPIRV_NumberCastOp<"ConvertSToF", "A signed integer to a float.",
   SPIRV_IntegerValues, SPIRV_AnyFloatValues> { let meaning = (f_from_signed $operand, $result); }
 def SPIRV_ConvertUToFOp : SPIRV_NumberCastOp<"ConvertUToF", "An unsigned integer to a float.",
   SPIRV_IntegerValues, SPIRV_AnyFloatValues> { let meaning = (f_from_unsigned $operand, $result); }
-def SPIRV_FConvertOp : SPIRV_NumberCastOp<"FConvert", "A float to another width.",
+def SPIRV_FConvertOp : SPIRV_NumberCastOp<"FConvert",
+    "A float to another width. What is too large for it rounds to an infinity, unless a rounding mode says otherwise.",
   SPIRV_AnyFloatValues, SPIRV_AnyFloatValues, 1> { let meaning = (by_case (attached "fp_rounding_mode", SPIRV_FPRoundingMode), (f_convert $operand, $result):$RTE,
                          (f_convert_inwards $operand, $result):$RTZ, (f_convert_up $operand, $result):$RTP,
                          (f_convert_down $operand, $result):$RTN); }
-def SPIRV_SConvertOp : SPIRV_NumberCastOp<"SConvert", "Sign-extends or truncates.",
+def SPIRV_SConvertOp : SPIRV_NumberCastOp<"SConvert",
+    "An integer to another width: it widens with the sign, and narrows to the low bits.",
   SPIRV_IntegerValues, SPIRV_IntegerValues, 1> { let meaning = (s_resize $operand, $result); }
-def SPIRV_UConvertOp : SPIRV_NumberCastOp<"UConvert", "Zero-extends or truncates.",
+def SPIRV_UConvertOp : SPIRV_NumberCastOp<"UConvert",
+    "An integer to another width: it widens with zeros, and narrows to the low bits.",
   SPIRV_IntegerValues, SPIRV_IntegerValues, 1> { let meaning = (u_resize $operand, $result); }
 
 defvar SPIRV_Bits = AnyTypeOf<[SPIRV_ScalarOrVector, SPIRV_PointerType]>;
@@ -41,7 +46,8 @@ def SPIRV_BitcastOp : SPIRV_CastOp<"Bitcast", "The same bits as another type.", 
   let meaning = (v_regroup $operand, $result);
 }
 
-def SPIRV_ConvertPtrToUOp : SPIRV_CastOp<"ConvertPtrToU", "A physical pointer's address.",
+def SPIRV_ConvertPtrToUOp : SPIRV_CastOp<"ConvertPtrToU",
+    "A physical pointer's address, widened with zeros or cut to its low bits.",
   (ins SPIRV_PointerType:$pointer), SPIRV_Unsigned, [Verify<"cast::physical", (args $op, $pointer)>]>;
 def SPIRV_ConvertUToPtrOp : SPIRV_CastOp<"ConvertUToPtr", "The physical pointer with an address.",
   (ins SPIRV_Integer:$operand), SPIRV_PointerType, [Verify<"cast::physical", (args $op, $result)>]>;
@@ -49,7 +55,7 @@ def SPIRV_ConvertUToPtrOp : SPIRV_CastOp<"ConvertUToPtr", "The physical pointer 
 class SPIRV_GenericCastOp<string name, string text, dag specificAndGeneric> : SPIRV_CastOp<name, text,
   (ins SPIRV_PointerType:$pointer), SPIRV_PointerType, [Pure, Verify<"cast::generic", specificAndGeneric>]>;
 def SPIRV_PtrCastToGenericOp
-    : SPIRV_GenericCastOp<"PtrCastToGeneric", "Forgets a pointer's storage class.", (args $pointer, $result)>;
+    : SPIRV_GenericCastOp<"PtrCastToGeneric", "The same pointer, in the `Generic` storage class.", (args $pointer, $result)>;
 def SPIRV_GenericCastToPtrOp
     : SPIRV_GenericCastOp<"GenericCastToPtr", "Asserts a generic pointer's storage class.", (args $result, $pointer)>;
 def SPIRV_GenericCastToPtrExplicitOp : SPIRV_GenericCastOp<"GenericCastToPtrExplicit",

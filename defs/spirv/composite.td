@@ -12,7 +12,8 @@ def SPIRV_CompositeConstructOp : SPIRV_CoreOp<"CompositeConstruct", "A composite
   let meaning = (v_same $constituents);
 }
 
-def SPIRV_CompositeExtractOp : SPIRV_CoreOp<"CompositeExtract", "A part of a composite.",
+def SPIRV_CompositeExtractOp : SPIRV_CoreOp<"CompositeExtract",
+    "The part of a composite at constant indices, the outermost first. Each must be in bounds.",
     [Pure, Verify<"composite::part_is", (args $composite, $indices, $component)>]> {
   let arguments = (ins SPIRV_Composite:$composite, I32ArrayAttr:$indices);
   let results = (outs SPIRV_Type:$component);

@@ -9,13 +9,15 @@ class SPIRV_TerminatorOp<string name, string text, list<Trait> traits = []>
   let assemblyFormat = "attr-dict";
 }
 
-def SPIRV_BranchOp : SPIRV_TerminatorOp<"Branch", "Jumps.", [Pure, BranchOperands<["targetOperands"]>]> {
+def SPIRV_BranchOp : SPIRV_TerminatorOp<"Branch",
+    "Jumps to a block, whose arguments become the operands.", [Pure, BranchOperands<["targetOperands"]>]> {
   let arguments = (ins Variadic<SPIRV_Type>:$targetOperands);
   let successors = (successor AnySuccessor:$target);
   let assemblyFormat = "$target (`(` $targetOperands^ `:` type($targetOperands) `)`)? attr-dict";
 }
 
-def SPIRV_BranchConditionalOp : SPIRV_TerminatorOp<"BranchConditional", "Jumps one of two ways.",
+def SPIRV_BranchConditionalOp : SPIRV_TerminatorOp<"BranchConditional",
+    "Jumps to the first block if the condition is true, and else to the second.",
     [Pure, BranchOperands<["trueTargetOperands", "falseTargetOperands"]>]> {
   let arguments = (ins I1:$condition, Variadic<SPIRV_Type>:$trueTargetOperands,
                        Variadic<SPIRV_Type>:$falseTargetOperands, OptionalAttr<I32ArrayAttr>:$branch_weights);
@@ -37,19 +39,22 @@ def SPIRV_SwitchOp : SPIRV_TerminatorOp<"Switch", "Jumps by the value of an inte
   let verifier = "control_flow::verify_switch";
 }
 
-def SPIRV_ReturnOp : SPIRV_TerminatorOp<"Return", "Returns nothing.", [Pure, Verify<"control_flow::returns">]>;
+def SPIRV_ReturnOp : SPIRV_TerminatorOp<"Return",
+    "Leaves a function that has no result.", [Pure, Verify<"control_flow::returns">]>;
 
-def SPIRV_ReturnValueOp : SPIRV_TerminatorOp<"ReturnValue", "Returns a value.", [Pure, Verify<"control_flow::returns">]> {
+def SPIRV_ReturnValueOp : SPIRV_TerminatorOp<"ReturnValue",
+    "Leaves a function, with the operand as its result.", [Pure, Verify<"control_flow::returns">]> {
   let arguments = (ins SPIRV_Type:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
-def SPIRV_KillOp : SPIRV_TerminatorOp<"Kill", "Discards the fragment.">;
-def SPIRV_UnreachableOp : SPIRV_TerminatorOp<"Unreachable", "Is never reached."> {
+def SPIRV_KillOp : SPIRV_TerminatorOp<"Kill", "Ends the invocation of a fragment shader, and discards its outputs.">;
+def SPIRV_UnreachableOp : SPIRV_TerminatorOp<"Unreachable",
+    "Ends a block that never runs. To reach it is undefined behaviour."> {
   let verifier = "control_flow::verify_unreachable";
 }
 
-def SPIRV_FunctionCallOp : SPIRV_CoreOp<"FunctionCall", "Calls a function.",
+def SPIRV_FunctionCallOp : SPIRV_CoreOp<"FunctionCall", "Calls a function of this module. A shader may not recurse.",
     [SPIRV_InFunction, InlinableCall<[SPIRV_ReturnOp, SPIRV_ReturnValueOp], [SPIRV_BranchOp], "control_flow::may_inline">]> {
   let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<SPIRV_Type>:$arguments,
                        OptionalAttr<DictArrayAttr>:$arg_attrs, OptionalAttr<DictArrayAttr>:$res_attrs);

@@ -22,43 +22,74 @@ class SPIRV_Family<SPIRV_Signature shape, list<list<string>> all> {
 }
 
 defvar SPIRV_ShortFloats = SPIRV_ScalarOrVectorOf<SPIRV_Float16or32>;
+// GLSL.std.450 promises the NaNs and infinities here only on a device that is told to keep those.
 defvar SPIRV_Transcendental = [
-  ["Sin", "Sine."], ["Cos", "Cosine."], ["Tan", "Tangent."], ["Asin", "Arc sine."], ["Acos", "Arc cosine."],
-  ["Atan", "Arc tangent."], ["Sinh", "Hyperbolic sine."], ["Cosh", "Hyperbolic cosine."], ["Tanh", "Hyperbolic tangent."],
-  ["Asinh", "Inverse hyperbolic sine."], ["Acosh", "Inverse hyperbolic cosine."],
-  ["Atanh", "Inverse hyperbolic tangent."], ["Exp", "`e` to a power."], ["Log", "Natural logarithm."]];
-defvar SPIRV_Exact = [["FAbs", "Magnitude."], ["Ceil", "Rounds up."], ["Floor", "Rounds down."], ["Sqrt", "Square root."]];
-defvar SPIRV_Powers = [["Pow", "`lhs` to the power `rhs`."], ["Atan2", "The angle of the point (`rhs`, `lhs`)."]];
-defvar SPIRV_FloatBounds = [["FMin", "The lesser float."], ["FMax", "The greater float."]];
+  ["Sin", "The sine of an angle in radians; NaN for an infinity."],
+  ["Cos", "The cosine of an angle in radians; NaN for an infinity."],
+  ["Tan", "The tangent of an angle in radians; NaN for an infinity."],
+  ["Asin", "The arc sine, from -pi/2 to pi/2; NaN beyond -1 and 1."],
+  ["Acos", "The arc cosine, from 0 to pi; NaN beyond -1 and 1."],
+  ["Atan", "The arc tangent, from -pi/2 to pi/2."],
+  ["Sinh", "The hyperbolic sine, which overflows to an infinity."],
+  ["Cosh", "The hyperbolic cosine, which is at least 1 and overflows to infinity."],
+  ["Tanh", "The hyperbolic tangent, from -1 to 1."],
+  ["Asinh", "The inverse hyperbolic sine, which every number has."],
+  ["Acosh", "The inverse hyperbolic cosine; NaN below 1."],
+  ["Atanh", "The inverse hyperbolic tangent; infinite at -1 and 1, and NaN beyond."],
+  ["Exp", "`e` to a power, which overflows to infinity and underflows to 0."],
+  ["Log", "The natural logarithm; minus infinity for 0, and NaN below."]];
+defvar SPIRV_Exact = [
+  ["FAbs", "The float without its sign, also for a zero or an infinity."],
+  ["Ceil", "Rounds up to a whole float. An infinity or a NaN stays."],
+  ["Floor", "Rounds down to a whole float. An infinity or a NaN stays."],
+  ["Sqrt", "The square root; NaN below zero, and -0 for -0."]];
+defvar SPIRV_Powers = [
+  ["Pow", "`lhs` to the power `rhs`. GLSL's is poison for a base below 0, and for 0 with a power of at most 0."],
+  ["Atan2", "The angle of the point (`rhs`, `lhs`), from -pi to pi. GLSL's is poison at the origin."]];
+defvar SPIRV_FloatBounds = [
+  ["FMin", "The lesser float. With a NaN, GLSL's gives either operand, and OpenCL's the other one."],
+  ["FMax", "The greater float. With a NaN, GLSL's gives either operand, and OpenCL's the other one."]];
 
 foreach family = [
   SPIRV_Family<SPIRV_Unary<SPIRV_ShortFloats>, !listconcat(SPIRV_Transcendental, [
-    ["Exp2", "Two to a power."], ["Log2", "Logarithm to base two."], ["Radians", "Degrees to radians."],
-    ["Degrees", "Radians to degrees."]])>,
+    ["Exp2", "Two to a power, which overflows to infinity and underflows to 0."],
+    ["Log2", "The logarithm to base two; minus infinity for 0, and NaN below."],
+    ["Radians", "Degrees to radians: the operand times pi/180."],
+    ["Degrees", "Radians to degrees: the operand times 180/pi."]])>,
   SPIRV_Family<SPIRV_Unary<SPIRV_Floats>, !listconcat(SPIRV_Exact, [
     ["Round", "Rounds to nearest, ties either way."], ["RoundEven", "Rounds to nearest, ties to even."],
-    ["Trunc", "Rounds toward zero."], ["FSign", "-1, 0 or 1, by the sign."], ["Fract", "`x - floor(x)`"],
-    ["InverseSqrt", "One over the square root."], ["Normalize", "Scales to length one."]])>,
+    ["Trunc", "Rounds toward zero to a whole float. An infinity or a NaN stays."],
+    ["FSign", "-1, 0 or 1, by the sign."],
+    ["Fract", "`x - floor(x)`, which is never negative; NaN for an infinity."],
+    ["InverseSqrt", "One over the square root; infinite for 0, and NaN below."],
+    ["Normalize", "Scales a vector to length one; poison if its length is 0."]])>,
   SPIRV_Family<SPIRV_Unary<SPIRV_Integers>, [
-    ["SAbs", "Magnitude."], ["SSign", "-1, 0 or 1, by the sign."], ["FindILsb", "The lowest bit that is set, or -1."]]>,
+    ["SAbs", "The magnitude of a signed integer. The least one keeps its bits."],
+    ["SSign", "-1, 0 or 1, by the sign."],
+    ["FindILsb", "The lowest bit that is set, or -1."]]>,
   SPIRV_Family<SPIRV_Unary<SPIRV_ScalarOrVectorOf<SPIRV_Int32>>, [
     ["FindSMsb", "The highest bit that differs from the sign, or -1."],
     ["FindUMsb", "The highest bit that is set, or -1."]]>,
   SPIRV_Family<SPIRV_Binary<SPIRV_ShortFloats>, SPIRV_Powers>,
   SPIRV_Family<SPIRV_Binary<SPIRV_Floats>, !listconcat(SPIRV_FloatBounds, [
     ["NMin", "The lesser float, ignoring a NaN."], ["NMax", "The greater float, ignoring a NaN."],
-    ["Step", "0 where `rhs < lhs`, else 1."], ["Cross", "Cross product."],
+    ["Step", "0 where `rhs < lhs`, else 1."], ["Cross", "The cross product of two vectors of three."],
     ["Reflect", "`lhs`, reflected at the normal `rhs`."]])>,
   SPIRV_Family<SPIRV_Binary<SPIRV_Integers>, [
-    ["SMin", "Signed minimum."], ["SMax", "Signed maximum."], ["UMin", "Unsigned minimum."],
-    ["UMax", "Unsigned maximum."]]>,
+    ["SMin", "The lesser of two integers, read as signed."],
+    ["SMax", "The greater of two integers, read as signed."],
+    ["UMin", "The lesser of two integers, read as unsigned."],
+    ["UMax", "The greater of two integers, read as unsigned."]]>,
   SPIRV_Family<SPIRV_Ternary<SPIRV_Floats>, [
-    ["FClamp", "`x`, kept between `y` and `z`."], ["NClamp", "`x`, kept between `y` and `z`, ignoring a NaN."],
-    ["Fma", "`x * y + z`"], ["SmoothStep", "A smooth rise from 0 to 1 as `z` goes from `x` to `y`."],
+    ["FClamp", "`x`, kept between `y` and `z`; poison if `y` is greater, or with a NaN."],
+    ["NClamp", "`x`, kept between `y` and `z`, ignoring a NaN."],
+    ["Fma", "`x * y + z`, rounded once or twice as the device chooses."],
+    ["SmoothStep", "A smooth rise from 0 to 1 as `z` goes from `x` to `y`."],
     ["FaceForward", "`x` if `dot(z, y) < 0`, else `-x`."]]>,
   SPIRV_Family<SPIRV_Ternary<SPIRV_Integers>, [
-    ["SClamp", "`x`, kept between `y` and `z`, signed."], ["UClamp", "`x`, kept between `y` and `z`, unsigned."],
-    ["IMix", "Reserved by the instruction set."]]>
+    ["SClamp", "`x`, kept between `y` and `z`, signed; poison if `y` is greater."],
+    ["UClamp", "`x`, kept between `y` and `z`, unsigned; poison if `y` is greater."],
+    ["IMix", "Reserved by the instruction set, which gives it no meaning."]]>
 ] in
   foreach row = family.rows in
     def SPIRV_GL#row[0]#Op : SPIRV_GLOp<row[0], row[1], [SPIRV_Elementwise, SPIRV_Narrow]> {
@@ -71,15 +102,22 @@ foreach family = [
 // A row's third entry, if any, is the instruction's name; otherwise that is the first in lower case.
 foreach family = [
   SPIRV_Family<SPIRV_Unary<SPIRV_Floats>, !listconcat(SPIRV_Transcendental, SPIRV_Exact, [
-    ["Cbrt", "Cube root."], ["Erfc", "One minus the error function."], ["Exp2", "2 to this power."],
-      ["Expm1", "`exp(x) - 1`"], ["Log1p", "`log(1 + x)`"], ["Trunc", "Rounds towards zero."],
-      ["Erf", "The error function."], ["Rint", "Rounds to nearest, ties to even."],
-    ["Round", "Rounds to nearest, ties away from zero."], ["Rsqrt", "One over the square root."]])>,
-  SPIRV_Family<SPIRV_Unary<SPIRV_Integers>, [["SAbs", "Magnitude.", "s_abs"]]>,
+    ["Cbrt", "The cube root, with the sign of the operand."],
+    ["Erfc", "One minus the error function, from 2 to 0; accurate for a large operand."],
+    ["Exp2", "Two to a power, which overflows to infinity and underflows to 0."],
+      ["Expm1", "`exp(x) - 1`, and accurate near zero."],
+      ["Log1p", "`log(1 + x)`, accurate near zero; minus infinity for -1, and NaN below."],
+      ["Trunc", "Rounds toward zero to a whole float. An infinity or a NaN stays."],
+      ["Erf", "The error function, from -1 to 1."], ["Rint", "Rounds to nearest, ties to even."],
+    ["Round", "Rounds to nearest, ties away from zero."],
+    ["Rsqrt", "One over the square root; infinite for 0, and NaN below."]])>,
+  SPIRV_Family<SPIRV_Unary<SPIRV_Integers>, [["SAbs", "The magnitude of a signed integer. The least one keeps its bits.", "s_abs"]]>,
   SPIRV_Family<SPIRV_Binary<SPIRV_Floats>, !listconcat(SPIRV_Powers, SPIRV_FloatBounds)>,
   SPIRV_Family<SPIRV_Binary<SPIRV_Integers>, [
-    ["SMin", "Signed minimum.", "s_min"], ["SMax", "Signed maximum.", "s_max"],
-    ["UMin", "Unsigned minimum.", "u_min"], ["UMax", "Unsigned maximum.", "u_max"]]>,
+    ["SMin", "The lesser of two integers, read as signed.", "s_min"],
+    ["SMax", "The greater of two integers, read as signed.", "s_max"],
+    ["UMin", "The lesser of two integers, read as unsigned.", "u_min"],
+    ["UMax", "The greater of two integers, read as unsigned.", "u_max"]]>,
   SPIRV_Family<SPIRV_Ternary<SPIRV_Floats>, [["Fma", "`x * y + z`, rounded once."], ["Mix", "`x + (y - x) * z`"]]>
 ] in
   foreach row = family.rows in
@@ -90,7 +128,7 @@ foreach family = [
       let assemblyFormat = family.signature.format;
     }
 
-def SPIRV_CLPrintfOp : SPIRV_CLOp<"printf", "Prints, as C does."> {
+def SPIRV_CLPrintfOp : SPIRV_CLOp<"printf", "Prints, as C's `printf` does. It gives 0, or -1 if it fails."> {
   let arguments = (ins SPIRV_PointerType:$format, Variadic<SPIRV_Type>:$arguments);
   let results = (outs SPIRV_Integer:$result);
   let assemblyFormat = "$format ($arguments^)? attr-dict `:` type($format) (`,` type($arguments)^)? `->` type($result)";
@@ -103,9 +141,10 @@ class SPIRV_GLFunction<string name, string text, dag operands, TypeConstraint ty
   let assemblyFormat = SPIRV_ArrowFormat;
 }
 
-def SPIRV_GLLengthOp : SPIRV_GLFunction<"Length", "The length of a vector.", (ins SPIRV_Floats:$operand), SPIRV_Float,
+def SPIRV_GLLengthOp : SPIRV_GLFunction<"Length",
+    "The root of the sum of the squares, which may overflow on the way.", (ins SPIRV_Floats:$operand), SPIRV_Float,
   [Pure, ElementTypeOf<"operand", "result">]> { let meaning = (SPIRV_Length $operand); }
-def SPIRV_GLDistanceOp : SPIRV_GLFunction<"Distance", "The distance between two points.",
+def SPIRV_GLDistanceOp : SPIRV_GLFunction<"Distance", "The length of the difference of two points.",
   (ins SPIRV_Floats:$p0, SPIRV_Floats:$p1), SPIRV_Float, [Pure, SameTypeOperands, ElementTypeOf<"p0", "result">]> {
   let meaning = (SPIRV_Length (f_sub $p0, $p1));
 }
@@ -117,11 +156,13 @@ def SPIRV_GLRefractOp : SPIRV_GLFunction<"Refract", "`i`, refracted at the norma
 }
 
 def SPIRV_Square : Verify<"arithmetic::square", (args $operand)>;
-def SPIRV_GLDeterminantOp : SPIRV_GLFunction<"Determinant", "The determinant.", (ins SPIRV_MatrixType:$operand), SPIRV_Float,
+def SPIRV_GLDeterminantOp : SPIRV_GLFunction<"Determinant",
+    "The determinant of a square matrix.", (ins SPIRV_MatrixType:$operand), SPIRV_Float,
   [Pure, SPIRV_Square, TypesMatchWith<"the result has the elements' type", "operand", "result", "arithmetic::component">]> {
   let meaning = (SPIRV_Determinant $operand);
 }
-def SPIRV_GLMatrixInverseOp : SPIRV_GLFunction<"MatrixInverse", "The inverse.", (ins SPIRV_MatrixType:$operand),
+def SPIRV_GLMatrixInverseOp : SPIRV_GLFunction<"MatrixInverse",
+    "The inverse of a square matrix; poison if its determinant is 0.", (ins SPIRV_MatrixType:$operand),
   SPIRV_MatrixType, [Pure, SPIRV_Square, SameOperandsAndResultType]> {
   let meaning = (v_each:$column (v_count $operand), (v_each:$row (v_count $operand), (f_div
     (SPIRV_Alternating (SPIRV_Determinant (SPIRV_Minor $operand, $row, $column)), (i_add $row, $column)),
@@ -138,10 +179,12 @@ def SPIRV_GLModfStructOp : SPIRV_GLFunction<"ModfStruct", "The fraction and the 
   let meaning = (v_parts (f_copy_sign (ite (f_is_infinite $operand), 0, (f_sub $operand, (f_trunc:$whole $operand))),
                                       $operand), $whole);
 }
-def SPIRV_GLFrexpOp : SPIRV_GLFunction<"Frexp", "The significand; stores the exponent.",
+def SPIRV_GLFrexpOp : SPIRV_GLFunction<"Frexp",
+    "The significand, of a size from 0.5 to below 1, or 0. It stores the exponent. Both are poison unless the operand is finite.",
   (ins SPIRV_Floats:$x, SPIRV_PointerType:$exp), SPIRV_Floats,
   [AllTypesMatch<["x", "result"]>, Verify<"arithmetic::stores_exponent", (args $x, $exp)>]>;
-def SPIRV_GLFrexpStructOp : SPIRV_GLFunction<"FrexpStruct", "The significand and the exponent.",
+def SPIRV_GLFrexpStructOp : SPIRV_GLFunction<"FrexpStruct",
+    "The significand, of a size from 0.5 to below 1, or 0, and the exponent. Both are poison unless the operand is finite.",
   (ins SPIRV_Floats:$operand), SPIRV_StructType,
   [Pure, SPIRV_Narrow, Verify<"arithmetic::splits_exponent", (args $operand, $result)>]> {
   let meaning = (v_parts (poison_if (i_not:$lacks (f_is_finite $operand)),
@@ -190,8 +233,10 @@ foreach row = [SPIRV_Packing<"Half2x16", "two f16", SPIRV_Vec<2, F32>>,
 
 class SPIRV_InterpolateOp<string place, string text, dag more> : SPIRV_GLFunction<"InterpolateAt" # place, text,
   !con((ins SPIRV_PointerType:$interpolant), more), SPIRV_Floats, [SPIRV_Narrow, SPIRV_PointeeOf<"interpolant", "result">]>;
-def SPIRV_GLInterpolateAtCentroidOp : SPIRV_InterpolateOp<"Centroid", "An input at the centroid.", (ins)>;
-def SPIRV_GLInterpolateAtSampleOp : SPIRV_InterpolateOp<"Sample", "An input at a sample.", (ins SPIRV_Int32:$sample)>;
+def SPIRV_GLInterpolateAtCentroidOp : SPIRV_InterpolateOp<"Centroid",
+    "A fragment's input, at a point within both the pixel and the primitive.", (ins)>;
+def SPIRV_GLInterpolateAtSampleOp : SPIRV_InterpolateOp<"Sample",
+    "A fragment's input, at one sample; undefined if there is no such sample.", (ins SPIRV_Int32:$sample)>;
 def SPIRV_GLInterpolateAtOffsetOp
     : SPIRV_InterpolateOp<"Offset", "An input at an offset from the centre.", (ins SPIRV_Vec<2, SPIRV_Float>:$offset)>;
 

@@ -78,14 +78,16 @@ foreach row = [["All", "every"], ["Any", "any"]] in
   def SPIRV_GroupNonUniform#row[0]#Op : SPIRV_NonUniformOp<row[0], "Whether it holds in " # row[1] # " active invocation.",
     (ins I1:$predicate), I1, SPIRV_ResultTypeFormat, [], SPIRV_SubgroupOnly>;
 
-def SPIRV_GroupNonUniformAllEqualOp : SPIRV_NonUniformOp<"AllEqual", "Whether the active invocations agree.",
+def SPIRV_GroupNonUniformAllEqualOp : SPIRV_NonUniformOp<"AllEqual",
+    "Whether the value is the same in all active invocations. A NaN equals nothing.",
   (ins SPIRV_ScalarOrVector:$value), I1, SPIRV_AllTypesFormat, [], SPIRV_SubgroupOnly>;
 
 def SPIRV_GroupNonUniformBallotOp : SPIRV_NonUniformOp<"Ballot", "A bit for each invocation in which it holds.",
   (ins I1:$predicate), SPIRV_Ballot, SPIRV_ResultTypeFormat>;
 def SPIRV_GroupNonUniformInverseBallotOp : SPIRV_NonUniformOp<"InverseBallot", "This invocation's bit of a ballot.",
   (ins SPIRV_Ballot:$value), I1, SPIRV_OperandTypesFormat>;
-def SPIRV_GroupNonUniformBallotBitExtractOp : SPIRV_NonUniformOp<"BallotBitExtract", "One bit of a ballot.",
+def SPIRV_GroupNonUniformBallotBitExtractOp : SPIRV_NonUniformOp<"BallotBitExtract",
+    "One bit of a ballot; undefined for an index beyond the subgroup.",
   (ins SPIRV_Ballot:$value, SPIRV_Integer:$index), I1, SPIRV_OperandTypesFormat>;
 def SPIRV_GroupNonUniformBallotBitCountOp : SPIRV_NonUniformOp<"BallotBitCount", "Counts the bits of a ballot.",
   (ins SPIRV_GroupOperation:$group_operation, SPIRV_Ballot:$value), SPIRV_Unsigned,

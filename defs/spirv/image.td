@@ -29,9 +29,11 @@ class SPIRV_ImageAccessOp<string name, string text, dag operands, string lod, li
 defvar SPIRV_Texel = SPIRV_Vec<4, SPIRV_Numerical>;
 defvar SPIRV_Sampling = [SPIRV_DimIsNot<["Buffer"]>, SPIRV_SingleSampled, SPIRV_TexelIs<(args $result)>];
 
-def SPIRV_ImageSampleImplicitLodOp : SPIRV_ImageAccessOp<"ImageSampleImplicitLod", "Samples, choosing the level.",
+def SPIRV_ImageSampleImplicitLodOp : SPIRV_ImageAccessOp<"ImageSampleImplicitLod",
+    "Samples an image, at the level of detail that the neighbouring fragments imply.",
   (ins SPIRV_SampledImageType:$sampled_image, SPIRV_Floats:$coordinate), "Implicit", SPIRV_Sampling, SPIRV_Texel>;
-def SPIRV_ImageSampleExplicitLodOp : SPIRV_ImageAccessOp<"ImageSampleExplicitLod", "Samples at a given level.",
+def SPIRV_ImageSampleExplicitLodOp : SPIRV_ImageAccessOp<"ImageSampleExplicitLod",
+    "Samples an image, at a stated level of detail or with stated gradients.",
   (ins SPIRV_SampledImageType:$sampled_image, SPIRV_Numbers:$coordinate), "Explicit", SPIRV_Sampling, SPIRV_Texel>;
 def SPIRV_ImageSampleProjDrefImplicitLodOp : SPIRV_ImageAccessOp<"ImageSampleProjDrefImplicitLod",
   "Samples at a projected coordinate, and compares the depth.",
@@ -67,7 +69,8 @@ def SPIRV_ImageQuerySizeOp : SPIRV_CoreOp<"ImageQuerySize", "The size of an imag
 
 let assemblyFormat = "attr-dict" in {
   def SPIRV_EmitVertexOp : SPIRV_CoreOp<"EmitVertex", "Emits the outputs as a vertex.">;
-  def SPIRV_EndPrimitiveOp : SPIRV_CoreOp<"EndPrimitive", "Ends the current primitive.">;
+  def SPIRV_EndPrimitiveOp : SPIRV_CoreOp<"EndPrimitive",
+      "Ends the current primitive of a geometry shader, and starts another.">;
 }
 
 let assemblyFormat = "operands attr-dict `:` type(operands)" in {

@@ -34,40 +34,47 @@ class SPIRV_Relation<string prefix, string relation> {
   dag value = !if(!eq(prefix, "FUnord"), (i_or (f_unordered $operand1, $operand2), holds), holds);
 }
 
-foreach kind = !listconcat(SPIRV_FloatOrders, [SPIRV_Compared<"I", SPIRV_Integers, "of integers.">,
-                                               SPIRV_Compared<"Logical", SPIRV_Bools, "of booleans.">]) in
+foreach kind = !listconcat(SPIRV_FloatOrders, [SPIRV_Compared<"I", SPIRV_Integers, "of the bits of integers, element by element.">,
+                                               SPIRV_Compared<"Logical", SPIRV_Bools, "of booleans, element by element.">]) in
   foreach test = [["Equal", "`==` ", "eq"], ["NotEqual", "`!=` ", "ne"]] in
     def SPIRV_#kind.prefix#test[0]#Op
         : SPIRV_CompareOp<kind.prefix # test[0], test[1] # kind.text, kind.type, [Commutative]> {
       let meaning = SPIRV_Relation<kind.prefix, test[2]>.value;
     }
 
-foreach kind = !listconcat(SPIRV_FloatOrders, [SPIRV_Compared<"S", SPIRV_Integers, "of signed integers.">,
-                                               SPIRV_Compared<"U", SPIRV_Integers, "of unsigned integers.">]) in
+foreach kind = !listconcat(SPIRV_FloatOrders, [SPIRV_Compared<"S", SPIRV_Integers, "of integers, read as signed whatever their type says.">,
+                                               SPIRV_Compared<"U", SPIRV_Integers, "of integers, read as unsigned whatever their type says.">]) in
   foreach test = [["LessThan", "`<` ", "lt"], ["LessThanEqual", "`<=` ", "le"], ["GreaterThan", "`>` ", "gt"],
                   ["GreaterThanEqual", "`>=` ", "ge"]] in
     def SPIRV_#kind.prefix#test[0]#Op : SPIRV_CompareOp<kind.prefix # test[0], test[1] # kind.text, kind.type> {
       let meaning = SPIRV_Relation<kind.prefix, test[2]>.value;
     }
 
-def SPIRV_OrderedOp : SPIRV_CompareOp<"Ordered", "Whether neither is NaN.", SPIRV_Floats, [Commutative]> {
+def SPIRV_OrderedOp : SPIRV_CompareOp<"Ordered",
+    "Whether neither float is NaN, element by element.", SPIRV_Floats, [Commutative]> {
   let meaning = (i_not (f_unordered $operand1, $operand2));
 }
-def SPIRV_UnorderedOp : SPIRV_CompareOp<"Unordered", "Whether either is NaN.", SPIRV_Floats, [Commutative]> {
+def SPIRV_UnorderedOp : SPIRV_CompareOp<"Unordered",
+    "Whether either float is NaN, element by element.", SPIRV_Floats, [Commutative]> {
   let meaning = (f_unordered $operand1, $operand2);
 }
-def SPIRV_LogicalAndOp : SPIRV_CompareOp<"LogicalAnd", "Whether both hold.", SPIRV_Bools, [Commutative]> {
+def SPIRV_LogicalAndOp : SPIRV_CompareOp<"LogicalAnd",
+    "Whether both hold. Poison in either operand gives poison.", SPIRV_Bools, [Commutative]> {
   let meaning = (i_and $operand1, $operand2);
 }
-def SPIRV_LogicalOrOp : SPIRV_CompareOp<"LogicalOr", "Whether either holds.", SPIRV_Bools, [Commutative]> {
+def SPIRV_LogicalOrOp : SPIRV_CompareOp<"LogicalOr",
+    "Whether either holds. Poison in either operand gives poison.", SPIRV_Bools, [Commutative]> {
   let meaning = (i_or $operand1, $operand2);
 }
-def SPIRV_LogicalNotOp : SPIRV_TestOp<"LogicalNot", "The opposite.", SPIRV_Bools> { let meaning = (i_not $operand); }
+def SPIRV_LogicalNotOp : SPIRV_TestOp<"LogicalNot",
+    "True for false and false for true, element by element.", SPIRV_Bools> { let meaning = (i_not $operand); }
 def SPIRV_IsFiniteOp : SPIRV_TestOp<"IsFinite", "Whether a float is neither infinite nor NaN."> {
   let meaning = (f_is_finite $operand);
 }
-def SPIRV_IsInfOp : SPIRV_TestOp<"IsInf", "Whether a float is infinite."> { let meaning = (f_is_infinite $operand); }
-def SPIRV_IsNanOp : SPIRV_TestOp<"IsNan", "Whether a float is NaN."> { let meaning = (f_is_nan $operand); }
+def SPIRV_IsInfOp : SPIRV_TestOp<"IsInf",
+    "Whether a float is infinite, with either sign. A NaN is not."> { let meaning = (f_is_infinite $operand); }
+def SPIRV_IsNanOp : SPIRV_TestOp<"IsNan",
+    "Whether a float is a NaN, of any sign and payload."> { let meaning = (f_is_nan $operand); }
 
 class SPIRV_VoteOp<string name, string text> : SPIRV_CoreOp<name, text, [Pure]> {
   let arguments = (ins SPIRV_VectorOf<I1>:$vector);
@@ -75,10 +82,10 @@ class SPIRV_VoteOp<string name, string text> : SPIRV_CoreOp<name, text, [Pure]> 
   let assemblyFormat = "$vector attr-dict `:` type($vector)";
 }
 
-def SPIRV_AnyOp : SPIRV_VoteOp<"Any", "Whether any element is true."> {
+def SPIRV_AnyOp : SPIRV_VoteOp<"Any", "Whether any element of a vector of booleans is true."> {
   let meaning = (v_reduce (i_or $so_far, $next), $vector);
 }
-def SPIRV_AllOp : SPIRV_VoteOp<"All", "Whether every element is true."> {
+def SPIRV_AllOp : SPIRV_VoteOp<"All", "Whether every element of a vector of booleans is true."> {
   let meaning = (v_reduce (i_and $so_far, $next), $vector);
 }
 
@@ -91,7 +98,8 @@ def SPIRV_SelectOp : SPIRV_CoreOp<"Select", "One of two values, or of each two e
   let meaning = (ite $condition, $true_value, $false_value);
 }
 
-def SPIRV_KHRAssumeTrueOp : SPIRV_VendorOp<"KHR", "AssumeTrue", "Promises that a condition holds."> {
+def SPIRV_KHRAssumeTrueOp : SPIRV_VendorOp<"KHR",
+    "AssumeTrue", "Promises that a condition holds. If it does not, the behaviour is undefined."> {
   let arguments = (ins I1:$condition);
   let assemblyFormat = "$condition attr-dict";
 }

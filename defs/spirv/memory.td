@@ -19,13 +19,13 @@ def SPIRV_VariableOp : SPIRV_CoreOp<"Variable", "Memory that lasts for one call 
   let verifier = "memory::verify_variable";
 }
 
-def SPIRV_LoadOp : SPIRV_CoreOp<"Load", "Reads through a pointer.", [SPIRV_PointeeOf<"ptr", "value">, SPIRV_Aligned<>]> {
+def SPIRV_LoadOp : SPIRV_CoreOp<"Load", "Reads through a pointer. Memory that was never written gives an undefined value.", [SPIRV_PointeeOf<"ptr", "value">, SPIRV_Aligned<>]> {
   let arguments = !con((ins SPIRV_PointerType:$ptr), SPIRV_MemoryOperands);
   let results = (outs SPIRV_Type:$value);
   let assemblyFormat = "custom<memory::Load>($ptr, $memory_access, $alignment, attr-dict, type($ptr))";
 }
 
-def SPIRV_StoreOp : SPIRV_CoreOp<"Store", "Writes through a pointer.",
+def SPIRV_StoreOp : SPIRV_CoreOp<"Store", "Writes a value of the type that a pointer points to.",
     [SPIRV_PointeeOf<"ptr", "value">, SPIRV_Aligned<>]> {
   let arguments = !con((ins SPIRV_PointerType:$ptr, SPIRV_Type:$value), SPIRV_MemoryOperands);
   let assemblyFormat = "custom<memory::Store>($ptr, $value, $memory_access, $alignment, type($ptr)) attr-dict";
@@ -80,13 +80,13 @@ class SPIRV_CooperativeAccessOp<string name, string text, dag values, string for
                      # "type(operands)" # format;
 }
 
-def SPIRV_KHRCooperativeMatrixLoadOp : SPIRV_CooperativeAccessOp<"CooperativeMatrixLoad", "Reads a cooperative matrix.",
+def SPIRV_KHRCooperativeMatrixLoadOp : SPIRV_CooperativeAccessOp<"CooperativeMatrixLoad", "A subgroup reads a cooperative matrix together, with the same operands in each invocation.",
     (ins SPIRV_PointerType:$pointer), " `->` type($result)", "MakePointerAvailable"> {
   let results = (outs SPIRV_CooperativeMatrixType:$result);
 }
 
 def SPIRV_KHRCooperativeMatrixStoreOp : SPIRV_CooperativeAccessOp<"CooperativeMatrixStore",
-  "Writes a cooperative matrix.", (ins SPIRV_PointerType:$pointer, SPIRV_CooperativeMatrixType:$object), "",
+  "A subgroup writes a cooperative matrix together, with the same pointer and stride in each invocation.", (ins SPIRV_PointerType:$pointer, SPIRV_CooperativeMatrixType:$object), "",
   "MakePointerVisible">;
 
 def SPIRV_KHRCooperativeMatrixLengthOp : SPIRV_VendorOp<"KHR", "CooperativeMatrixLength",

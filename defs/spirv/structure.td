@@ -4,7 +4,7 @@
 
 include "spirv/attributes.td"
 
-def SPIRV_ModuleOp : SPIRV_Op<"module", "One SPIR-V binary.",
+def SPIRV_ModuleOp : SPIRV_Op<"module", "One SPIR-V binary: its memory model, variables, functions and entry points.",
     [Symbol, SymbolTable, NoTerminator, NoRegionArguments, SingleBlock]> {
   let arguments = (ins SPIRV_AddressingModel:$addressing_model, SPIRV_MemoryModel:$memory_model,
                        OptionalAttr<SPIRV_VerCapExtAttr>:$vce_triple, OptionalAttr<SymbolNameAttr>:$sym_name);
@@ -49,7 +49,8 @@ def SPIRV_ExecutionModeIdOp : SPIRV_Op<"ExecutionModeId",
 class SPIRV_SymbolOp<string mnemonic, string text, list<Trait> traits = []>
     : SPIRV_Op<mnemonic, text, !listconcat([Symbol, SPIRV_InModule], traits)>;
 
-def SPIRV_GlobalVariableOp : SPIRV_SymbolOp<"GlobalVariable", "A variable outside any function."> {
+def SPIRV_GlobalVariableOp : SPIRV_SymbolOp<"GlobalVariable",
+    "A variable outside any function. `spirv.mlir.addressof` gives the pointer to it."> {
   let description = "It starts as the symbol `initializer`, or as the constant `initial_value`.";
   let arguments = (ins TypeAttrOf<SPIRV_PointerType>:$type, SymbolNameAttr:$sym_name,
                        OptionalAttr<FlatSymbolRefAttr>:$initializer, OptionalAttr<U32Attr>:$location,
@@ -68,7 +69,8 @@ def SPIRV_AddressOfOp : SPIRV_Op<"mlir.addressof", "The pointer to a global vari
   let verifier = "structure::verify_address_of";
 }
 
-def SPIRV_ConstantOp : SPIRV_Op<"Constant", "A constant.", [Pure, ConstantLike]> {
+def SPIRV_ConstantOp : SPIRV_Op<"Constant",
+    "A constant scalar or composite, which a binary declares once.", [Pure, ConstantLike]> {
   let description = "Its value is a number, a dense constant, `#spirv.null`, or an array with a value for each part.";
   let arguments = (ins AnyAttr:$value);
   let results = (outs SPIRV_Type:$constant);
@@ -84,7 +86,7 @@ def SPIRV_EXTConstantCompositeReplicateOp : SPIRV_Op<"EXT.ConstantCompositeRepli
   let verifier = "constant::verify_replicate";
 }
 
-def SPIRV_UndefOp : SPIRV_CoreOp<"Undef", "An undefined value.", [Pure]> {
+def SPIRV_UndefOp : SPIRV_CoreOp<"Undef", "An undefined value, which may differ at each use.", [Pure]> {
   let results = (outs SPIRV_Type:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
   let meaning = (poisoned $result);
@@ -151,7 +153,7 @@ def SPIRV_GlobalInstructionOp : SPIRV_SymbolOp<"mlir.global",
 def SPIRV_GraphNeeds : SPIRV_Needs<0, ["GraphARM"], ["SPV_ARM_graph"]>;
 def SPIRV_InGraph : HasParent<"spirv.ARM.Graph">;
 
-def SPIRV_GraphARMOp : SPIRV_Op<"ARM.Graph", "A data-flow graph over tensors.",
+def SPIRV_GraphARMOp : SPIRV_Op<"ARM.Graph", "A data-flow graph over tensors, of the extension SPV_ARM_graph.",
     [FunctionLike, SPIRV_InModule, SPIRV_GraphNeeds]> {
   let arguments = !con(SPIRV_SignatureArguments, (ins OptionalAttr<BoolAttr>:$entry_point, SymbolNameAttr:$sym_name));
   let regions = (region AnyRegion:$body);
@@ -172,7 +174,8 @@ def SPIRV_GraphOutputsARMOp : SPIRV_Op<"ARM.GraphOutputs", "Gives the results of
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
-def SPIRV_GraphEntryPointARMOp : SPIRV_Op<"ARM.GraphEntryPoint", "Exports a graph.", [SPIRV_InModule, SPIRV_GraphNeeds]> {
+def SPIRV_GraphEntryPointARMOp : SPIRV_Op<"ARM.GraphEntryPoint",
+    "Exports a graph, with the variables that hold its inputs and outputs.", [SPIRV_InModule, SPIRV_GraphNeeds]> {
   let arguments = (ins FlatSymbolRefAttr:$fn, ArrayOfAttr<FlatSymbolRefAttr>:$interface);
   let assemblyFormat = "$fn custom<structure::Interface>($interface) attr-dict";
 }

@@ -53,7 +53,8 @@ def Vector_InsertOp : Vector_Op<"insert", "A vector with one part replaced. A po
   let meaning = (v_with_part $dest, $valueToStore, (v_position $dynamic_position, $static_position));
 }
 
-def Vector_ExtractStridedSliceOp : Vector_Op<"extract_strided_slice", "A box of elements.",
+def Vector_ExtractStridedSliceOp : Vector_Op<"extract_strided_slice",
+    "The box of these sizes at these offsets. It lies within the source, and every stride is 1.",
   (ins AnyVector:$source, I64ArrayAttr:$offsets, I64ArrayAttr:$sizes, I64ArrayAttr:$strides), Vector_CastFormat,
   [SameOperandsAndResultElementType, Verify<"verify_slice", (args $result, $source, $offsets, $strides)>,
    Verify<"verify_sizes", (args $result, $sizes)>]> { let meaning = (v_slice $source, $offsets, $result); }
@@ -69,7 +70,8 @@ def Vector_ShuffleOp : Vector_Op<"shuffle", "Picks from two vectors along their 
   (ins AnyVector:$v1, AnyVector:$v2, DenseI64ArrayAttr:$mask),
   "$v1 `,` $v2 $mask attr-dict `:` type($v1) `,` type($v2) custom<Shuffled>(ref(type($v1)), ref($mask), type($result))",
   [SameOperandsAndResultElementType, Verify<"verify_shuffle">]> { let meaning = (v_pick (v_join $v1, $v2), $mask); }
-def Vector_TransposeOp : Vector_Op<"transpose", "Reorders the dimensions.", (ins AnyVector:$vector, DenseI64ArrayAttr:$permutation),
+def Vector_TransposeOp : Vector_Op<"transpose",
+    "Reorders the dimensions: dimension `i` of the result is `permutation[i]` of the operand.", (ins AnyVector:$vector, DenseI64ArrayAttr:$permutation),
   "$vector `,` $permutation attr-dict `:` type($vector) `to` type($result)",
   [SameOperandsAndResultElementType, Verify<"verify_transpose">]> { let meaning = (v_transpose $vector, $permutation); }
 
@@ -87,12 +89,14 @@ def Vector_DeinterleaveOp : Vector_Op<"deinterleave", "The even elements, and th
   let meaning = (v_parts (Vector_EveryOther (v_flat:$all $source), 0), (Vector_EveryOther $all, 1));
 }
 
-def Vector_FromElementsOp : Vector_Op<"from_elements", "A vector of these elements.", (ins Variadic<AnyType>:$elements),
+def Vector_FromElementsOp : Vector_Op<"from_elements",
+    "A vector of these scalars, with the last dimension varying fastest.", (ins Variadic<AnyType>:$elements),
   "$elements attr-dict `:` type($result)",
   [ElementTypeOf<"result", "elements">, Verify<"verify_count", (args $elements, $result)>]> {
   let meaning = (v_same $elements);
 }
-def Vector_ToElementsOp : Vector_Op<"to_elements", "Every element.", (ins AnyVector:$source),
+def Vector_ToElementsOp : Vector_Op<"to_elements",
+    "Every element as a result of its own, with the last dimension varying fastest.", (ins AnyVector:$source),
     "$source attr-dict `:` custom<Elements>(type($source), type($elements))",
     [ElementTypeOf<"source", "elements">, Verify<"verify_count", (args $elements, $source)>]> {
   let results = (outs Variadic<AnyType>:$elements);
@@ -103,7 +107,7 @@ def Vector_StepOp : Vector_Op<"step", "0, 1, 2 and so on.", (ins), "attr-dict `:
                               ConfinedType<VectorOf<[Index]>, [HasRank<[1]>], "a vector of indices of rank 1">> {
   let meaning = (v_each:$i (v_count $result), $i);
 }
-def Vector_FMAOp : Vector_Op<"fma", "`lhs * rhs + acc`.",
+def Vector_FMAOp : Vector_Op<"fma", "`lhs * rhs + acc` of each element, rounded once or twice as the target chooses.",
   (ins VectorOf<[AnyFloat]>:$lhs, VectorOf<[AnyFloat]>:$rhs, VectorOf<[AnyFloat]>:$acc),
   "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)", [SameOperandsAndResultType], VectorOf<[AnyFloat]>> {
   let meaning = (one_of (f_fma $lhs, $rhs, $acc), (f_add (f_mul $lhs, $rhs), $acc));
@@ -126,7 +130,7 @@ def Vector_ReductionOp : Vector_Op<"reduction", "Combines the elements, and perh
 
 def Vector_LoadOp : Op<Vector, "load", [ReadsMemory, MemRef_Indexed<(args $base, $indices)>,
                                         Verify<"verify_access", (args $base, $result)>]> {
-  let summary = "Reads consecutive elements.";
+  let summary = "Reads a vector of consecutive elements from these indices on. What lies out of bounds depends on the target.";
   let arguments = !con((ins AnyMemRef:$base, Variadic<Index>:$indices), MemRef_AccessHints);
   let results = (outs AnyVector:$result);
   let assemblyFormat = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)";
@@ -135,7 +139,7 @@ def Vector_LoadOp : Op<Vector, "load", [ReadsMemory, MemRef_Indexed<(args $base,
 
 def Vector_StoreOp : Op<Vector, "store", [MemRef_Indexed<(args $base, $indices)>,
                                           Verify<"verify_access", (args $base, $valueToStore)>]> {
-  let summary = "Writes consecutive elements.";
+  let summary = "Writes a vector to consecutive elements from these indices on. What happens out of bounds depends on the target.";
   let arguments = !con((ins AnyVector:$valueToStore, AnyMemRef:$base, Variadic<Index>:$indices), MemRef_AccessHints);
   let assemblyFormat = "$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)";
   let executor = "execute::store";
@@ -152,10 +156,10 @@ def Vector_PrintOp : Op<Vector, "print"> {
 }
 
 foreach op = [Vector_BitCastOp, Vector_ShapeCastOp, Vector_BroadcastOp, Vector_ExtractStridedSliceOp] in
-  def : Fold<(op:$r $source), (replaceWithValue $source), [(SameType (result $r, 0), $source)]>;
-def : Fold<(Vector_InsertStridedSliceOp $part, $whole), (replaceWithValue $part), [(SameType $part, $whole)]>;
+  def : Fold<(op:$r $source), (replaceWithValue $source), [(sameType $r, $source)]>;
+def : Fold<(Vector_InsertStridedSliceOp $part, $whole), (replaceWithValue $part), [(sameType $part, $whole)]>;
 def : Fold<(Vector_BroadcastOp:$r (constant $a)), (constant (Helper<"fold::splat"> (typeOf $r), $a))>;
-def : Fold<(Vector_ExtractOp:$r (Vector_BroadcastOp $scalar), $_), (replaceWithValue $scalar), [(SameType (result $r, 0), $scalar)]>;
+def : Fold<(Vector_ExtractOp:$r (Vector_BroadcastOp $scalar), $_), (replaceWithValue $scalar), [(sameType $r, $scalar)]>;
 def : Fold<(Vector_ExtractOp:$r (constant $a), (variadic), $at), (constant (Helper<"fold::element"> (typeOf $r), $a, $at))>;
 def : Fold<(Vector_ExtractOp (Vector_InsertOp $part, $_, $dynamic, $at), $dynamic, $at), (replaceWithValue $part)>;
 def : Fold<(Vector_ExtractOp (Vector_FromElementsOp:$whole $_), (variadic), $at), (Helper<"fold::given_element"> $whole, $at)>;
