@@ -64,7 +64,11 @@ impl Value {
     pub fn position(self, body: &Body) -> usize {
         match self.owner(body) {
             ValueOwner::Op(op) => self.index() - body.ops[op].first_result as usize,
-            ValueOwner::Block(block) => block.arguments(body).iter().position(|&own| own == self).unwrap_or(0),
+            ValueOwner::Block(block) => block
+                .arguments(body)
+                .iter()
+                .position(|&own| own == self)
+                .expect("an argument is among those of its block"),
             ValueOwner::Nothing => 0,
         }
     }

@@ -155,7 +155,7 @@ fn insert_globals(table: &mut Body, globals: Vec<(Name, OpState, Location)>) {
             let (provisional, def) = (name, state.def);
             let count = counts.entry(def).or_insert_with(|| table.top_ops().filter(|op| op.def(table) == def).count());
             let mut candidates = (*count..).map(|number| Name::new(&format!("{prefix}{number}")));
-            name = candidates.find(|&name| table.symbol(name).is_none()).unwrap_or(name);
+            name = candidates.find(|&name| table.symbol(name).is_none()).expect("the numbers never end");
             state.attr("sym_name", Attr::string(name.as_str()));
             renamed.insert(Attr::symbol_ref(provisional), Attr::symbol_ref(name));
         }

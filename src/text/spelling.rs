@@ -58,7 +58,9 @@ spellings! {
 
 impl<const WIDTH: u32> Spelling for codec::DenseArray<WIDTH> {
     fn parse(parser: &mut Parser<'_>) -> Parsed<Attr> {
-        let element = |p: &mut Parser<'_>| Ok(p.number(Type::int(WIDTH))?.as_int().unwrap_or(0) as i64);
+        let element = |p: &mut Parser<'_>| {
+            Ok(p.number(Type::int(WIDTH))?.as_int().expect("a number of an integer type is an integer") as i64)
+        };
         Ok(Self::encode(&parser.list("[", "]", element)?))
     }
 

@@ -31,7 +31,7 @@ fn export(kernel: KernelOp, out: &mut Builder<'_>) -> Verdict {
     let widened = widen::widen(&body, &invocation, &flow, batching, name, out.location);
     for (index, memory) in invocation.memories.iter().enumerate() {
         let &Memory::Table(bytes) = memory else { continue };
-        let length = bytes.ty().and_then(Type::element_count).unwrap_or(0);
+        let length = bytes.ty().and_then(Type::element_count).expect("a table is a dense constant");
         let table = GlobalOp::build(
             table_name(name, index),
             ArrayType::get(length as i64, Type::I8).ty(),

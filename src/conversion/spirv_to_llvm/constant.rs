@@ -85,7 +85,7 @@ fn of_bits(ty: Type, mut bits: &[u64], b: &mut Builder<'_>) -> Value {
         Some(count) if !bits.is_empty() => {
             let part = |index| {
                 let (ty, own) = (part_type(ty, index), bits.split_off(..scalar_count(part_type(ty, index))));
-                of_bits(ty, own.unwrap_or(&[]), b)
+                of_bits(ty, own.expect("the parts have as many scalars as the whole"), b)
             };
             let parts: Vec<_> = (0..count).map(part).collect();
             b.compose(ty, &parts)

@@ -7,7 +7,7 @@ use crate::ir::{Builder, Type, Value};
 
 /// The columns of a matrix, or the elements of a vector.
 fn parts(value: Value, b: &mut Builder<'_>) -> Vec<Value> {
-    (0..part_count(value.ty(b)).unwrap_or(0)).map(|index| b.part(value, index)).collect()
+    (0..part_count(value.ty(b)).expect("a matrix and a vector have parts")).map(|index| b.part(value, index)).collect()
 }
 
 fn vector(elements: &[Value], b: &mut Builder<'_>) -> Value {

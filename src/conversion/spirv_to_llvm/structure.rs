@@ -22,7 +22,7 @@ pub(super) fn module(op: ModuleOp, rw: &mut Rewriter<'_>) -> Outcome {
 }
 
 pub(super) fn function(op: FuncOp, rw: &mut Rewriter<'_>) -> Outcome {
-    let (inputs, results) = op.function_type(rw).signature().unwrap_or_default();
+    let (inputs, results) = op.function_type(rw).signature().expect("a verified function has a function type");
     let signature = FuncType::of(&rw.convert_types(inputs)?, rw.convert_types(results)?.first().copied());
     let function = llvm::FuncOp::build(op.sym_name(rw), signature.ty(), rw);
     let control = op.function_control(rw);
@@ -141,7 +141,7 @@ pub(super) fn conditional(op: BranchConditionalOp, rw: &mut Rewriter<'_>) -> Out
 pub(super) fn switch(op: SwitchOp, rw: &mut Rewriter<'_>) -> Outcome {
     let (operands, blocks) = (Values::from_slice(op.op().operands(rw)), op.op().successors(rw).to_vec());
     let (operands, literals) = (rw.converted_all(operands)?, op.literals(rw));
-    let ranges = op.op().successor_ranges(rw).unwrap_or_default();
+    let ranges = op.op().successor_ranges(rw).expect("the sizes of a verified switch add up");
     let targets =
         blocks.into_iter().zip(ranges).map(|(block, range)| Ok((rw.converted_block(block)?, &operands[range])));
     let mut targets = targets.collect::<Outcome<Vec<_>>>()?;

@@ -137,7 +137,8 @@ fn leave_signatures(module: &mut Body) {
         let (name, ty) = (function.op().symbol_name(module), function.function_type(module));
         if let Some(name) = name.filter(|_| function.is_kernel(module)) {
             let (mut body, location) = (Body::default(), function.op().location(module));
-            let entry = body.append_block(Region::ROOT, ty.signature().unwrap_or_default().0);
+            let entry =
+                body.append_block(Region::ROOT, ty.signature().expect("a verified function has a function type").0);
             func::ReturnOp::build(&[], &mut Builder::new(&mut body, Point::End(entry), location));
             let stub = func::FuncOp::build(name, ty, &mut Builder::before(function.op(), module)).op();
             module.set_nested(stub, Box::new(body));

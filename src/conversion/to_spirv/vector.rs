@@ -179,7 +179,7 @@ pub(super) fn load(op: vector::LoadOp, rw: &mut Rewriter<'_>) -> Outcome {
     } else if let Some(pointer) = whole_pointer(view, &start, ty, rw)? {
         Access::new(memory::storage_of(view, rw)?.class, ty, nontemporal, alignment).load(pointer, rw)
     } else {
-        let each = element_indices(&start, source.shape().unwrap_or(&[]), rw).into_iter();
+        let each = element_indices(&start, source.shape().expect("a vector has a shape"), rw).into_iter();
         gather(each.map(|indices| memory::load(view, indices, nontemporal, None, rw)).collect::<Outcome<_>>()?, ty, rw)
     };
     rw.replace(op, &[value])
@@ -195,8 +195,9 @@ pub(super) fn store(op: vector::StoreOp, rw: &mut Rewriter<'_>) -> Outcome {
     } else if let Some(pointer) = whole_pointer(view, &adaptor.indices, ty, rw)? {
         Access::new(memory::storage_of(view, rw)?.class, ty, nontemporal, alignment).store(pointer, value, rw);
     } else {
-        let each =
-            element_indices(&adaptor.indices, source.shape().unwrap_or(&[]), rw).into_iter().zip(elements(value, rw));
+        let each = element_indices(&adaptor.indices, source.shape().expect("a vector has a shape"), rw)
+            .into_iter()
+            .zip(elements(value, rw));
         each.into_iter().try_for_each(|(indices, part)| memory::store(part, view, indices, nontemporal, None, rw))?;
     }
     rw.replace(op, &[])

@@ -54,7 +54,13 @@ pub(super) fn picks(op: Op, body: &Body) -> Option<Vec<Vec<Pick>>> {
             Some((0, flat(at[at.len() - source.len()..].iter().zip(source).map(|(at, size)| at % size), source)))
         })
     } else if let Some(transpose) = TransposeOp::cast(op, body) {
-        let axis_of = |axis: usize| transpose.permutation(body).iter().position(|&own| own == axis as i64).unwrap_or(0);
+        let axis_of = |axis: usize| {
+            transpose
+                .permutation(body)
+                .iter()
+                .position(|&own| own == axis as i64)
+                .expect("a permutation has every axis")
+        };
         by_position(&|at| Some((0, flat((0..at.len()).map(|axis| at[axis_of(axis)]), source))))
     } else if let Some(slice) = ExtractStridedSliceOp::cast(op, body) {
         let offsets = slice.offsets(body);

@@ -13,7 +13,7 @@ pub(crate) trait Emit<'a> {
 
     /// A number or a vector of them.
     fn number(&mut self, value: Attr) -> Value {
-        let (b, ty) = (self.builder(), value.ty().unwrap_or(Type::NONE));
+        let (b, ty) = (self.builder(), value.ty().expect("a number has a type"));
         ConstantOp::build(ty, value, b).res(b)
     }
 

@@ -41,7 +41,9 @@ pub fn flat_constructs(region: Region, body: &Body) -> Vec<Construct> {
 }
 
 pub(super) fn parse_weights(p: &mut Parser<'_>) -> Parsed<Option<Vec<i64>>> {
-    p.at("[").then(|| p.list("[", "]", |p| Ok(p.number(Type::I32)?.as_int().unwrap_or(0) as i64))).transpose()
+    p.at("[")
+        .then(|| p.list("[", "]", |p| Ok(p.number(Type::I32)?.as_int().expect("an i32 is an integer") as i64)))
+        .transpose()
 }
 
 pub(super) fn print_weights(weights: Option<Vec<i64>>, p: &mut Printer<'_>) {

@@ -137,7 +137,7 @@ pub(super) fn print_interface(names: Vec<Name>, p: &mut Printer<'_>) {
 }
 
 pub(super) fn parse_mode_values(p: &mut Parser<'_>) -> Parsed<Vec<i64>> {
-    parse_trailing(p, |p| Ok(p.number(Type::I32)?.as_int().unwrap_or(0) as i64))
+    parse_trailing(p, |p| Ok(p.number(Type::I32)?.as_int().expect("an i32 is an integer") as i64))
 }
 
 pub(super) fn print_mode_values(values: Vec<i64>, p: &mut Printer<'_>) {

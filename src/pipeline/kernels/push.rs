@@ -10,7 +10,8 @@ pub(super) fn scalars_as_push_constants(shared: &FxHashMap<Name, Shared>, module
     let entries: Vec<_> =
         module.ops_of::<FuncOp>().filter(|function| function.op().attr(ENTRY_POINT_ABI, module).is_some()).collect();
     for function in entries {
-        let (inputs, results) = function.function_type(module).signature().unwrap_or_default();
+        let (inputs, results) =
+            function.function_type(module).signature().expect("a verified function has a function type");
         let (pushed, bound): (Vec<usize>, Vec<usize>) = (0..inputs.len()).partition(|&index| inputs[index].is_scalar());
         let types = |indices: &[usize]| indices.iter().map(|&index| inputs[index]).collect::<Vec<_>>();
         let shared = shared.get(&function.sym_name(module)).map_or(&[][..], Vec::as_slice);
@@ -23,7 +24,8 @@ pub(super) fn scalars_as_push_constants(shared: &FxHashMap<Name, Shared>, module
         let mut names = std::iter::successors(Some(format!("{}_arguments", function.sym_name(module))), |name| {
             Some(format!("{name}_"))
         });
-        let name = Name::new(&names.find(|name| module.symbol(Name::new(name)).is_none()).unwrap_or_default());
+        let name =
+            Name::new(&names.find(|name| module.symbol(Name::new(name)).is_none()).expect("the numbers never end"));
         GlobalVariableOp::build(pointer, name, &mut Builder::before(function.op(), module));
         let lists = function.arg_attrs(module).map(|lists| bound.iter().map(|&index| lists[index]).collect::<Vec<_>>());
         function

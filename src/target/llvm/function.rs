@@ -45,7 +45,8 @@ impl<'a> Names<'a> {
             names.blocks[block.index()] = number;
             for value in block.arguments(body).iter().copied().chain(block.ops(body).flat_map(|op| op.results(body))) {
                 let constant = value.defining_op(body).and_then(|op| constant::text(op, body));
-                names.values[value.index()] = constant.map(Into::into).ok_or_else(|| numbers.next().unwrap_or(0));
+                names.values[value.index()] =
+                    constant.map(Into::into).ok_or_else(|| numbers.next().expect("the numbers never end"));
             }
         }
         names
@@ -75,7 +76,7 @@ impl<'a> Names<'a> {
 
     /// The block from which an edge enters its target.
     fn source(&self, branch: Op, edge: usize) -> String {
-        let own = branch.block(self.body).map(|block| self.label(block)).unwrap_or_default();
+        let own = branch.block(self.body).map(|block| self.label(block)).expect("a branch stands in a block");
         if self.is_split(branch, edge) { format!("{own}.{edge}") } else { own }
     }
 

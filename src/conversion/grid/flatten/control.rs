@@ -96,7 +96,8 @@ impl Flattener<'_> {
         self.check_placed(&targets)?;
         let Some((after, first)) = targets.after else { return Ok(None) };
         self.start(after);
-        let results = function.function_type(self.program.module).signature().unwrap_or_default().1;
+        let results =
+            function.function_type(self.program.module).signature().expect("a verified function has a function type").1;
         results.first().map_or(Ok(nothing()), |&ty| self.get_all(first, ty)).map(Some)
     }
 
@@ -171,7 +172,10 @@ impl Flattener<'_> {
         } else if let Some(switch) = SwitchOp::cast(op, body) {
             let selector = self.scalar(switch.selector(body), call)?;
             for case in 1..ranges.len() {
-                let literal = switch.literals(body).and_then(|literals| literals.bits_at(case - 1)).unwrap_or(0);
+                let literal = switch
+                    .literals(body)
+                    .and_then(|literals| literals.bits_at(case - 1))
+                    .expect("a verified switch has a value for each case");
                 let (is_case, target) =
                     (self.icmp_with(ICmpPredicate::Eq, selector, literal as i64), edge(self, case)?);
                 self.unless(is_case, target);

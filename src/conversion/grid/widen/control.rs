@@ -86,7 +86,8 @@ impl Widener<'_> {
     /// What an edge passes, in the shapes of its target's arguments.
     fn passed(&mut self, branch: Op, edge: usize) -> Vec<Value> {
         let source = self.source;
-        let values = &branch.operands(source)[branch.successor_ranges(source).unwrap_or_default()[edge].clone()];
+        let values = &branch.operands(source)
+            [branch.successor_ranges(source).expect("a branch says what it passes")[edge].clone()];
         let pairs = branch.successors(source)[edge].arguments(source).iter().zip(values);
         pairs
             .map(|(&argument, &value)| if self.is_varying(argument) { self.vector(value) } else { self.held(value) })

@@ -12,7 +12,7 @@ pub(super) fn concatenate(parts: &[Value], out: &mut Builder<'_>) -> Value {
         ([], &[only]) => return only,
         (low, high) => (concatenate(low, out), concatenate(high, out)),
     };
-    let length = low.ty(out).vector_length().unwrap_or(1) as i64;
+    let length = low.ty(out).vector_length().expect("only vectors are shuffled") as i64;
     out.shuffle(low, high, 0..2 * length)
 }
 

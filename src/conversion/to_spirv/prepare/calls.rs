@@ -15,8 +15,10 @@ fn callees(function: Op, module: &Body) -> Vec<(func::CallOp, Name)> {
 
 fn must_inline(function: Op, module: &Body) -> bool {
     let Some(function) = func::FuncOp::cast(function, module) else { return false };
-    let ((inputs, results), body) =
-        (function.function_type(module).signature().unwrap_or_default(), function.body(module));
+    let ((inputs, results), body) = (
+        function.function_type(module).signature().expect("a verified function has a function type"),
+        function.body(module),
+    );
     let needs_size = body.ops_of::<gpu::AllReduceOp>().next().is_some()
         || body.ops_of::<gpu::BlockDimOp>().next().is_some()
         || body.ops_of::<linalg::GenericOp>().next().is_some();

@@ -87,8 +87,10 @@ fn pass_as_integers(function: gpu::FuncOp, target: &SpirvConversion, module: &mu
         }
         _ => ty,
     };
-    let (inputs, location) =
-        (function.function_type(module).signature().unwrap_or_default().0, function.op().location(module));
+    let (inputs, location) = (
+        function.function_type(module).signature().expect("a verified function has a function type").0,
+        function.op().location(module),
+    );
     if !function.is_kernel(module) || inputs.iter().all(|&ty| stored(ty) == ty) {
         return;
     }

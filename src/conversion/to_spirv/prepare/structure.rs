@@ -130,7 +130,10 @@ impl Layout {
         } else if let Some(switch) = cf::SwitchOp::cast(last, b) {
             let mut is_default = arith::int(Type::I1, 1, b);
             for edge in 1..successors.len() {
-                let case = switch.case_values(b).and_then(|cases| cases.bits_at(edge - 1)).unwrap_or(0);
+                let case = switch
+                    .case_values(b)
+                    .and_then(|cases| cases.bits_at(edge - 1))
+                    .expect("a verified switch has a value for each case");
                 let is_case = arith::AndIOp::build(is_default, equals(operands[0], case.into(), b), b).result(b);
                 when(is_case, b, |b| follow(edge, b));
                 is_default = arith::XOrIOp::build(is_default, is_case, b).result(b);

@@ -75,8 +75,10 @@ fn bind(
 }
 
 fn lower_arguments(function: FuncOp, table: &mut Body) -> Verdict {
-    let ((inputs, results), lists) =
-        (function.function_type(table).signature().unwrap_or_default(), function.arg_attrs(table));
+    let ((inputs, results), lists) = (
+        function.function_type(table).signature().expect("a verified function has a function type"),
+        function.arg_attrs(table),
+    );
     if (0..inputs.len()).all(|index| abi_in(lists, index).is_none()) {
         return Ok(());
     }
@@ -131,7 +133,10 @@ fn lower_arguments(function: FuncOp, table: &mut Body) -> Verdict {
 }
 
 fn export_graph(graph: GraphARMOp, table: &mut Body) -> Verdict {
-    let ((inputs, results), name) = (graph.function_type(table).signature().unwrap_or_default(), graph.sym_name(table));
+    let ((inputs, results), name) = (
+        graph.function_type(table).signature().expect("a verified function has a function type"),
+        graph.sym_name(table),
+    );
     let mut interface = Vec::new();
     for (kind, types, lists) in [("arg", inputs, graph.arg_attrs(table)), ("res", results, graph.res_attrs(table))] {
         for (index, &ty) in types.iter().enumerate() {

@@ -263,7 +263,7 @@ impl<'a> FunctionReader<'a> {
             self.locate(instruction);
             let position = |at, count| match declarations.finished(instruction.word(at)?, instruction)? {
                 Entity::Constant(value, _) if value.as_uint().is_some_and(|value| value < count as u64) => {
-                    Ok(value.as_uint().unwrap_or(0) as usize)
+                    Ok(value.as_uint().expect("the guard has read it") as usize)
                 }
                 _ => Err(instruction.error(format_args!("the index must be a constant below {count}"))),
             };
