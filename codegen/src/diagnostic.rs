@@ -1,9 +1,7 @@
 //! Errors for the authors of definitions: a message, its place with an excerpt, notes and a likely fix.
 
+use opwright_source::{Excerpt, Message};
 use std::fmt;
-
-/// The most characters of a line that an excerpt shows on each side of the caret.
-const EXCERPT_REACH: usize = 120;
 
 /// A position in a file, with the text around it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,19 +9,14 @@ pub struct Place {
     file: String,
     line: u32,
     column: u32,
-    excerpt: String,
-    /// Characters of `excerpt` before the caret.
-    caret: usize,
+    excerpt: Excerpt,
 }
 
 impl Place {
-    /// The place between `before` and `after`, which together are line `line` of `file`.
+    /// The place after `before`, which is the start of line `line` of `file`.
     pub(crate) fn new(file: &str, line: u32, before: &str, after: &str) -> Self {
-        let offset = before.chars().count();
-        let caret = offset.min(EXCERPT_REACH);
-        let shown = before.chars().skip(offset - caret).chain(after.chars().take(EXCERPT_REACH));
-        let excerpt = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
-        Self { file: file.to_owned(), line, column: offset as u32 + 1, excerpt, caret }
+        let (column, excerpt) = (before.chars().count() as u32 + 1, Excerpt::new(before, after));
+        Self { file: file.to_owned(), line, column, excerpt }
     }
 
     /// The file's name, as it was given or found.
@@ -40,10 +33,11 @@ impl Place {
     pub fn column(&self) -> u32 {
         self.column
     }
+}
 
-    fn report(&self, f: &mut fmt::Formatter<'_>, severity: &str, message: &str) -> fmt::Result {
-        write!(f, "{self}: {severity}: {message}\n{}\n{:caret$}^", self.excerpt, "", caret = self.caret)
-    }
+fn message<'a>(at: Option<&'a Place>, severity: &'a str, text: &'a str) -> Message<'a> {
+    let place = at.map(|at| (&*at.file, at.line as usize, at.column as usize));
+    Message { place, severity, text, excerpt: at.map(|at| &at.excerpt) }
 }
 
 impl fmt::Display for Place {
@@ -113,14 +107,8 @@ impl Error {
 
 impl Error {
     fn report(&self, f: &mut fmt::Formatter<'_>, severity: &str) -> fmt::Result {
-        match &self.0.place {
-            Some(place) => place.report(f, severity, &self.0.message)?,
-            None => write!(f, "{severity}: {}", self.0.message)?,
-        }
-        for (place, note) in &self.0.notes {
-            writeln!(f)?;
-            place.report(f, "note", note)?;
-        }
+        write!(f, "{}", message(self.place(), severity, &self.0.message))?;
+        self.0.notes.iter().try_for_each(|(place, note)| write!(f, "\n{}", message(Some(place), "note", note)))?;
         self.0.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))
     }
 }

@@ -1,8 +1,9 @@
 //! Writes the Markdown reference of the dialects, passes and pattern sets in a model.
 
 use crate::model::attr::{Attribute, Presence};
+use crate::model::field::Arity;
 use crate::model::meaning::{optional_dag, spelled};
-use crate::model::op::{Arity, Op, Values};
+use crate::model::op::{Op, Values};
 use crate::model::{Fields, Model, names};
 use crate::tablegen::{Record, Value};
 use std::fmt::Write;

@@ -21,16 +21,10 @@ pub(crate) struct File {
 
 impl File {
     pub fn decode(name: &str, bytes: &[u8]) -> Self {
-        let (mut text, lossy) = match bytes {
-            [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-            [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-            [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
-            [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
-            [0xEF, 0xBB, 0xBF, rest @ ..] | rest => match str::from_utf8(rest) {
-                Ok(text) => (text.to_owned(), false),
-                Err(_) => (String::from_utf8_lossy(rest).into_owned(), true),
-            },
-        };
+        let (mut text, lossy) = opwright_source::utf16(bytes).unwrap_or_else(|| {
+            let text = String::from_utf8_lossy(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes));
+            (text.to_string(), matches!(text, std::borrow::Cow::Owned(_)))
+        });
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
@@ -48,14 +42,8 @@ impl File {
 
     pub fn place(&self, offset: usize) -> Place {
         let (line, start) = self.line(offset);
-        Place::new(&self.name, line, &self.text[start..offset], self.text[offset..].lines().next().unwrap_or(""))
+        Place::new(&self.name, line, &self.text[start..offset], &self.text[offset..])
     }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
-    let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xD800, unit));
-    let lossy = char::decode_utf16(units.clone()).any(|c| c.is_err());
-    (char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect(), lossy)
 }
 
 /// A run of the preprocessed text that was copied from one file.

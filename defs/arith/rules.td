@@ -4,8 +4,6 @@
 
 include "arith/ops.td"
 
-class Arith_Fold<string name> { string path = "opwright::dialect::arith::fold::" # name; }
-class Arith_Extreme<string name> : AttrConstraint<Test<Arith_Fold<"is_" # name>.path>, "the " # name>;
 // `x op unit` is `x`; `x op zero` is `zero`; `x op x` is `x`, or zero.
 class Arith_RightUnit<Op op, AttrConstraint unit> : Fold<(op $x, (constant unit)), (replaceWithValue $x)>;
 class Arith_Absorbs<Op op, AttrConstraint zero> : Fold<(op $_, (constant:$k zero)), (replaceWithValue $k)>;
@@ -19,8 +17,8 @@ foreach op = [Arith_MulIOp, Arith_DivUIOp, Arith_DivSIOp, Arith_CeilDivUIOp, Ari
   def : Arith_RightUnit<op, IntValue<1>>;
 foreach op = [Arith_AndIOp, Arith_MinUIOp] in
   def : Arith_RightUnit<op, IntValue<-1>>;
-def : Arith_RightUnit<Arith_MaxSIOp, Arith_Extreme<"least">>;
-def : Arith_RightUnit<Arith_MinSIOp, Arith_Extreme<"greatest">>;
+def : Arith_RightUnit<Arith_MaxSIOp, IntLeastSigned>;
+def : Arith_RightUnit<Arith_MinSIOp, IntGreatestSigned>;
 def : Arith_RightUnit<Arith_AddFOp, FloatValue<"-0.0">>;
 def : Arith_RightUnit<Arith_SubFOp, FloatValue<"0.0">>;
 def : Arith_RightUnit<Arith_MulFOp, FloatValue<"1.0">>;
@@ -28,14 +26,14 @@ def : Arith_RightUnit<Arith_DivFOp, FloatValue<"1.0">>;
 def : Arith_RightUnit<Arith_MaximumFOp, FloatValue<"-inf">>;
 def : Arith_RightUnit<Arith_MinimumFOp, FloatValue<"inf">>;
 foreach op = [Arith_MaxNumFOp, Arith_MinNumFOp] in
-  def : Arith_RightUnit<op, Arith_Extreme<"nan">>;
+  def : Arith_RightUnit<op, FloatAnyNaN>;
 
 foreach op = [Arith_MulIOp, Arith_AndIOp, Arith_MinUIOp] in
   def : Arith_Absorbs<op, IntValue<0>>;
 foreach op = [Arith_OrIOp, Arith_MaxUIOp] in
   def : Arith_Absorbs<op, IntValue<-1>>;
-def : Arith_Absorbs<Arith_MaxSIOp, Arith_Extreme<"greatest">>;
-def : Arith_Absorbs<Arith_MinSIOp, Arith_Extreme<"least">>;
+def : Arith_Absorbs<Arith_MaxSIOp, IntGreatestSigned>;
+def : Arith_Absorbs<Arith_MinSIOp, IntLeastSigned>;
 
 foreach op = [Arith_AndIOp, Arith_OrIOp, Arith_MaxSIOp, Arith_MaxUIOp, Arith_MinSIOp, Arith_MinUIOp, Arith_MaximumFOp,
               Arith_MinimumFOp, Arith_MaxNumFOp, Arith_MinNumFOp] in
@@ -44,7 +42,7 @@ def : Arith_Cancels<Arith_SubIOp>;
 def : Arith_Cancels<Arith_XOrIOp>;
 foreach op = [Arith_RemUIOp, Arith_RemSIOp] in
   def : Fold<(op $_, 1), (constant 0)>;
-def : Fold<(Arith_RemSIOp (constant Arith_Extreme<"least">), -1), (constant 0)>;
+def : Fold<(Arith_RemSIOp (constant IntLeastSigned), -1), (constant 0)>;
 
 def : Fold<(Arith_AddIOp (Arith_SubIOp $a, $b), $b), (replaceWithValue $a)>;
 def : Fold<(Arith_SubIOp (Arith_AddIOp $a, $b), $b), (replaceWithValue $a)>;
@@ -55,15 +53,15 @@ def : Fold<(Arith_OrIOp (Arith_XOrIOp $a, -1), $a), (constant -1)>;
 def : Fold<(Arith_NegFOp (Arith_NegFOp $a)), (replaceWithValue $a)>;
 
 foreach widen = [Arith_ExtUIOp, Arith_ExtSIOp] in
-  def : Fold<(Arith_TruncIOp:$r (widen $a)), (replaceWithValue $a), [(SameType (result $r, 0), $a)]>;
-def : Fold<(Arith_TruncFOp:$r (Arith_ExtFOp $a)), (replaceWithValue $a), [(SameType (result $r, 0), $a)]>;
-def : Fold<(Arith_BitcastOp:$r $a), (replaceWithValue $a), [(SameType (result $r, 0), $a)]>;
-def : Fold<(Arith_BitcastOp:$r (Arith_BitcastOp $a)), (replaceWithValue $a), [(SameType (result $r, 0), $a)]>;
+  def : Fold<(Arith_TruncIOp:$r (widen $a)), (replaceWithValue $a), [(sameType $r, $a)]>;
+def : Fold<(Arith_TruncFOp:$r (Arith_ExtFOp $a)), (replaceWithValue $a), [(sameType $r, $a)]>;
+def : Fold<(Arith_BitcastOp:$r $a), (replaceWithValue $a), [(sameType $r, $a)]>;
+def : Fold<(Arith_BitcastOp:$r (Arith_BitcastOp $a)), (replaceWithValue $a), [(sameType $r, $a)]>;
 
 def : Fold<(Arith_SelectOp $_, $a, $a), (replaceWithValue $a), [], 2>;
 def : Fold<(Arith_SelectOp -1, $a, $_), (replaceWithValue $a)>;
 def : Fold<(Arith_SelectOp 0, $_, $b), (replaceWithValue $b)>;
-def : Fold<(Arith_SelectOp:$r $c, -1, 0), (replaceWithValue $c), [(SameType (result $r, 0), $c)]>;
+def : Fold<(Arith_SelectOp:$r $c, -1, 0), (replaceWithValue $c), [(sameType $r, $c)]>;
 def : Fold<(Arith_SelectOp (Arith_CmpIOp "eq", (either $a, $b)), $a, $b), (replaceWithValue $b)>;
 def : Fold<(Arith_SelectOp (Arith_CmpIOp "ne", (either $a, $b)), $a, $b), (replaceWithValue $a)>;
 
@@ -73,7 +71,7 @@ foreach predicate = Arith_IntPredicates in
 foreach widen = [Arith_ExtUIOp, Arith_ExtSIOp] in
   def : Fold<(Arith_CmpIOp "ne", (widen BoolLike:$a), 0), (replaceWithValue $a)>;
 
-def : Fold<(Arith_AddUIExtendedOp:$r $a, 0), (variadic $a, (constant (IntOf<0> (typeOf (result $r, "overflow")))))>;
+def : Fold<(Arith_AddUIExtendedOp:$r $a, 0), (variadic $a, (constant 0, (result $r, "overflow")))>;
 foreach op = [Arith_MulSIExtendedOp, Arith_MulUIExtendedOp] in
   def : Fold<(op $_, (constant:$zero IntValue<0>)), (variadic $zero, $zero)>;
 
@@ -81,24 +79,24 @@ foreach op = [Arith_MulSIExtendedOp, Arith_MulUIExtendedOp] in
 class Arith_Gather<dag from, dag to> : Pat<from, to>;
 foreach op = [Arith_AddIOp, Arith_MulIOp] in {
   def : Arith_Gather<(op (op $x, (constant $a)), (constant $b)),
-                     (op $x, (constant (Evaluated<op> (typeOf $x), $a, $b)))>;
+                     (op $x, (constant (op $a, $b)))>;
 }
 def : Arith_Gather<(Arith_AddIOp (Arith_SubIOp $x, (constant $a)), (constant $b)),
-                   (Arith_AddIOp $x, (constant (Evaluated<Arith_SubIOp> (typeOf $x), $b, $a)))>;
+                   (Arith_AddIOp $x, (constant (Arith_SubIOp $b, $a)))>;
 def : Arith_Gather<(Arith_AddIOp (Arith_SubIOp (constant $a), $x), (constant $b)),
-                   (Arith_SubIOp (constant (Evaluated<Arith_AddIOp> (typeOf $x), $a, $b)), $x)>;
+                   (Arith_SubIOp (constant (Arith_AddIOp $a, $b)), $x)>;
 def : Arith_Gather<(Arith_SubIOp (Arith_AddIOp $x, (constant $a)), (constant $b)),
-                   (Arith_AddIOp $x, (constant (Evaluated<Arith_SubIOp> (typeOf $x), $a, $b)))>;
+                   (Arith_AddIOp $x, (constant (Arith_SubIOp $a, $b)))>;
 def : Arith_Gather<(Arith_SubIOp (constant $b), (Arith_AddIOp $x, (constant $a))),
-                   (Arith_SubIOp (constant (Evaluated<Arith_SubIOp> (typeOf $x), $b, $a)), $x)>;
+                   (Arith_SubIOp (constant (Arith_SubIOp $b, $a)), $x)>;
 def : Arith_Gather<(Arith_SubIOp (Arith_SubIOp $x, (constant $a)), (constant $b)),
-                   (Arith_SubIOp $x, (constant (Evaluated<Arith_AddIOp> (typeOf $x), $a, $b)))>;
+                   (Arith_SubIOp $x, (constant (Arith_AddIOp $a, $b)))>;
 def : Arith_Gather<(Arith_SubIOp (Arith_SubIOp (constant $a), $x), (constant $b)),
-                   (Arith_SubIOp (constant (Evaluated<Arith_SubIOp> (typeOf $x), $a, $b)), $x)>;
+                   (Arith_SubIOp (constant (Arith_SubIOp $a, $b)), $x)>;
 def : Arith_Gather<(Arith_SubIOp (constant $b), (Arith_SubIOp $x, (constant $a))),
-                   (Arith_SubIOp (constant (Evaluated<Arith_AddIOp> (typeOf $x), $a, $b)), $x)>;
+                   (Arith_SubIOp (constant (Arith_AddIOp $a, $b)), $x)>;
 def : Arith_Gather<(Arith_SubIOp (constant $b), (Arith_SubIOp (constant $a), $x)),
-                   (Arith_AddIOp $x, (constant (Evaluated<Arith_SubIOp> (typeOf $x), $b, $a)))>;
+                   (Arith_AddIOp $x, (constant (Arith_SubIOp $b, $a)))>;
 
 def : Pat<(Arith_AddIOp $a, (Arith_MulIOp $b, -1)), (Arith_SubIOp $a, $b)>;
 def : Pat<(Arith_SubIOp (Arith_SubIOp $a, $b), $a), (Arith_SubIOp (constant 0), $b)>;

@@ -24,6 +24,6 @@ def Builtin_UnrealizedConversionCastOp : Op<Builtin, "unrealized_conversion_cast
   let assemblyFormat = "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict";
 }
 
-def : NativeFold<Builtin_UnrealizedConversionCastOp, "fold_cast">;
+def : NativeFold<Builtin_UnrealizedConversionCastOp, "opwright::rewrite::fold_cast">;
 
 #endif

@@ -37,18 +37,26 @@ class Rule {
 //   (variadic a, b, ...)     exactly these values in a variadic or optional operand
 // An op's name stands for its only result. `(result $op, 1)` and `(result $op, "name")` pick one of several.
 //
-// Each of `where` is `(Constraint $x)`, or `(Where<"f"> arguments...)`.
+// Each of `where` is `(Constraint $x)`, `(Where<"f"> arguments...)`, `(sameType $x, $y)`, or `(narrower $x, $y)`, which
+// compares the bits of elements. In these two, `$x` is the type in the source and `(typeOf $x)` the converted one.
 //
 // The results are built in order, and the last ones replace the root's results. A result or argument is one of
 //   (Op:$name arguments..., (returnType types...))
 //       Without `returnType`, the types are derived by the op's relations; failing that, they are the root's.
-//       A type is a constraint that only one type fits, a value (for its type), or a helper.
+//       A type is a constraint that only one type fits, a value (for its type), (withElement type, type),
+//       (vectorOf 4, type), or a helper.
 //   $x, (replaceWithValue $x), `?` for an absent optional, (variadic ...), "case", a number for an attribute
 //   (constant attribute)     built by the root dialect's materializer, with the attribute's type;
-//                            also (constant attribute, type), and (constant 0) in the root's type
+//                            also (constant attribute, type), and (constant 0) or (constant "0.5") in the root's type
+//   (constant (Op $a, 2))    what the op's meaning gives for these attributes and numbers; such ops may nest. The
+//                            numbers and the result have the type of the first attribute, unless a type follows
+//   (typedAs 0, type)        a number, or such an op, as an attribute. A float stands in quotes, and
+//                            (widthOf type) is the number of bits of an element
+//   (Fragment:$name arguments...), for a PatternFragment or a PatternChoice
 //   (Helper<"f">:$name arguments...)
 //   (typeOf $x)              for helpers: a value's type, converted
 //   (source $x)              for helpers: a value as the source has it, not converted
+//   (converted $x)           the reverse
 // An empty list erases the root.
 class Pattern<dag from, list<dag> to, list<dag> where = [], int extra = 0> : Rule {
   dag source = from;
@@ -83,23 +91,53 @@ def returnType;
 def replaceWithValue;
 def typeOf;
 def source;
+def converted;
+def typedAs;
+def withElement;
+def vectorOf;
+def widthOf;
+def sameType;
+def narrower;
+
+// Anything with arguments that stands in a result and is no op.
+class ResultOperator;
+
+// A part of a result that rules share, which is written out where it is used:
+// `def Twice : PatternFragment<["x"], (Arith_AddIOp $x, $x)>`.
+class PatternFragment<list<string> names, dag value> : ResultOperator {
+  list<string> parameters = names;
+  dag body = value;
+}
+
+// Like a `Pat`, but the source is `(args values...)`, and the result is one value.
+class ChoiceCase<dag from, dag to, list<dag> where = []> {
+  dag source = from;
+  dag value = to;
+  list<dag> constraints = where;
+}
+
+// A part of a result that depends on its values: that of the first case that matches. If none does, the rule does not
+// apply. A choice names no Rust, and has no root to take a type or a materializer from. With a `rustModule` it is also
+// a function there, in snake case: fn([Value; N], &mut Rewriter) -> Outcome<Value>.
+class PatternChoice<list<ChoiceCase> all> : ResultOperator, Generated {
+  list<ChoiceCase> cases = all;
+}
 
 // fn(arguments..., extra..., &mut Rewriter) -> T, Option<T> or Outcome<T>. Where it gives nothing, the rule does
 // not apply, and what it has built is removed. A bound attribute is passed as its accessor's value, a constant as
 // an `Attr`, and an op as its handle.
-class Helper<string name, dag extra = (args)> : Call<name, extra>;
+class Helper<string name, dag extra = (args)> : ResultOperator, Call<name, extra>;
 // fn(arguments..., extra..., &Rewriter) -> bool, on the source's values.
 class Where<string name, dag extra = (args)> : Call<name, extra>;
 
 class BuiltinHelper<string name, dag extra = (args)> : Helper<"opwright::rewrite::constant::" # name, extra>;
-// (IntOf<0> type), (FloatOf<"0.5"> type): an attribute of a scalar or vector type.
+// (IntOf<0> type), (FloatOf<"0.5"> type): `typedAs` as helpers.
 class IntOf<int value> : BuiltinHelper<"int_of", (args value)>;
 class FloatOf<string value> : BuiltinHelper<"float_of", (args value)>;
 // (Lanewise<"f"> type, [attributes]): applies `f` to each element. See `opwright::rewrite::constant`.
 class Lanewise1<string name> : BuiltinHelper<"lanewise1", (args RustPath<name>)>;
 class Lanewise2<string name> : BuiltinHelper<"lanewise2", (args RustPath<name>)>;
-// (Evaluated<Op> type, a, b): what an op with two operands and a meaning gives for these constants.
-class Evaluated<Op op> : BuiltinHelper<"evaluated", (args op)>;
+// `sameType` as a Where.
 def SameType : Where<"opwright::rewrite::constant::same_type">;
 
 // The fold that `foldsConstants` asks for, as a rule of its own: for an op whose other folds come first.

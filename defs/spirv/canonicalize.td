@@ -22,8 +22,8 @@ foreach name = ["IAdd", "ISub", "IMul", "SDiv", "UDiv", "SMod", "SRem", "UMod", 
 
 class SPIRV_Identity<Op op, int neutral> : Fold<(op $x, neutral), (replaceWithValue $x)>;
 class SPIRV_Absorbs<Op op, int operand, int value>
-    : Fold<(op:$root $_, operand), (constant (IntOf<value> (typeOf $root)))>;
-class SPIRV_OfEquals<Op op, int value> : Fold<(op:$root $x, $x), (constant (IntOf<value> (typeOf $root)))>;
+    : Fold<(op $_, operand), (constant value)>;
+class SPIRV_OfEquals<Op op, int value> : Fold<(op $x, $x), (constant value)>;
 
 foreach op = [SPIRV_IAddOp, SPIRV_BitwiseOrOp, SPIRV_BitwiseXorOp, SPIRV_ShiftLeftLogicalOp, SPIRV_ShiftRightLogicalOp,
               SPIRV_ShiftRightArithmeticOp, SPIRV_LogicalOrOp, SPIRV_LogicalNotEqualOp] in

@@ -50,11 +50,15 @@ def SPIRV_ImageFormat : SPIRV_Enum<"ImageFormat", "image_format", "The format of
 def SPIRV_LinkageType : SPIRV_Enum<"LinkageType", "linkage_type", "How a symbol is linked.">;
 def SPIRV_MemoryModel : SPIRV_Enum<"MemoryModel", "memory_model", "The rules that memory follows.">;
 def SPIRV_PackedVectorFormat : SPIRV_Enum<"PackedVectorFormat", "packed_vector_format", "A vector in an integer.">;
-def SPIRV_Scope : SPIRV_Enum<"Scope", "scope", "A set of invocations.">;
+def SPIRV_Scope : SPIRV_Enum<"Scope", "scope", "A set of invocations."> {
+  let spirvWords = "EnumById";
+}
 def SPIRV_StorageClass : SPIRV_Enum<"StorageClass", "storage_class", "Where a variable lives.",
   SPIRV_Run<5936, "INTEL", ["DeviceOnly", "HostOnly"]>.cases>;
 def SPIRV_CooperativeMatrixLayoutKHR : SPIRV_Enum<"CooperativeMatrixLayout", "coop_matrix_layout_khr",
-  "The order of a cooperative matrix in memory.", Numbered<["RowMajor", "ColumnMajor"]>.cases>;
+  "The order of a cooperative matrix in memory.", Numbered<["RowMajor", "ColumnMajor"]>.cases> {
+  let spirvWords = "EnumById";
+}
 def SPIRV_CooperativeMatrixUseKHR : SPIRV_OwnEnum<"coop_matrix_use_khr",
   "The part that a cooperative matrix plays in a product.", ["MatrixA", "MatrixB", "MatrixAcc"]>;
 def SPIRV_LoadCacheControl : SPIRV_OwnEnum<"load_cache_control", "How a load uses a cache.",
@@ -74,7 +78,9 @@ def SPIRV_LoopControl : SPIRV_Mask<"LoopControl", "loop_control", "Hints about a
   !foreach(i, !range(SPIRV_LoopHintsINTEL), EnumCase<SPIRV_LoopHintsINTEL[i] # "INTEL", !shl(0x10000, i)>)>;
 def SPIRV_MemoryAccess : SPIRV_Mask<"MemoryAccess", "memory_access", "How memory is accessed.",
   [EnumCase<"AliasScopeINTELMask", 0x10000>, EnumCase<"NoAliasINTELMask", 0x20000>]>;
-def SPIRV_MemorySemantics : SPIRV_Mask<"MemorySemantics", "memory_semantics", "An ordering, and what it orders.">;
+def SPIRV_MemorySemantics : SPIRV_Mask<"MemorySemantics", "memory_semantics", "An ordering, and what it orders."> {
+  let spirvWords = "EnumById";
+}
 def SPIRV_SelectionControl : SPIRV_Mask<"SelectionControl", "selection_control", "Hints about a selection.">;
 def SPIRV_CooperativeMatrixOperandsKHR : BitEnumAttr<SPIRV, "cooperative_matrix_operands_khr",
   [EnumCase<"None", 0>, EnumCase<"ASigned", 1>, EnumCase<"BSigned", 2>, EnumCase<"CSigned", 4>,

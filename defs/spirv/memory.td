@@ -4,10 +4,12 @@
 
 include "spirv/types.td"
 
-defvar SPIRV_Alignment = OptionalAttr<ConfinedAttr<U32Attr, [IntPowerOf2]>>;
-// `memory_scope` is that of MakePointerAvailable or MakePointerVisible.
+// What follows a memory operand that has one of these flags: Aligned, and MakePointerAvailable or MakePointerVisible.
+class SPIRV_Announced<Attr attr, int flags> : OptionalAttr<attr> { let spirvFlags = flags; }
+defvar SPIRV_Alignment = SPIRV_Announced<ConfinedAttr<U32Attr, [IntPowerOf2]>, 0x2>;
+defvar SPIRV_AccessScope = SPIRV_Announced<SPIRV_Scope, 0x18>;
 defvar SPIRV_MemoryOperands = (ins OptionalAttr<SPIRV_MemoryAccess>:$memory_access, SPIRV_Alignment:$alignment,
-                                   OptionalAttr<SPIRV_Scope>:$memory_scope);
+                                   SPIRV_AccessScope:$memory_scope);
 class SPIRV_Aligned<dag accessAndAlignment = (args $memory_access, $alignment)>
     : Verify<"memory::aligned", accessAndAlignment>;
 
@@ -19,7 +21,8 @@ def SPIRV_VariableOp : SPIRV_CoreOp<"Variable", "Memory that lasts for one call 
   let verifier = "memory::verify_variable";
 }
 
-def SPIRV_LoadOp : SPIRV_CoreOp<"Load", "Reads through a pointer. Memory that was never written gives an undefined value.", [SPIRV_PointeeOf<"ptr", "value">, SPIRV_Aligned<>]> {
+def SPIRV_LoadOp : SPIRV_CoreOp<"Load",
+    "Reads through a pointer. Memory that was never written gives an undefined value.", [SPIRV_PointeeOf<"ptr", "value">, SPIRV_Aligned<>]> {
   let arguments = !con((ins SPIRV_PointerType:$ptr), SPIRV_MemoryOperands);
   let results = (outs SPIRV_Type:$value);
   let assemblyFormat = "custom<memory::Load>($ptr, $memory_access, $alignment, attr-dict, type($ptr))";
@@ -75,12 +78,13 @@ class SPIRV_CooperativeAccessOp<string name, string text, dag values, string for
         Verify<"memory::cooperative", (args $pointer, $memory_operand, Case<SPIRV_MemoryAccess, forbidden>)>]> {
   let arguments = !con(values, (ins SPIRV_CooperativeMatrixLayoutKHR:$matrix_layout, SPIRV_Integer:$stride,
                                     OptionalAttr<SPIRV_MemoryAccess>:$memory_operand, SPIRV_Alignment:$alignment,
-                                    OptionalAttr<SPIRV_Scope>:$memory_scope));
+                                    SPIRV_AccessScope:$memory_scope));
   let assemblyFormat = "operands `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)? attr-dict `:` "
                      # "type(operands)" # format;
 }
 
-def SPIRV_KHRCooperativeMatrixLoadOp : SPIRV_CooperativeAccessOp<"CooperativeMatrixLoad", "A subgroup reads a cooperative matrix together, with the same operands in each invocation.",
+def SPIRV_KHRCooperativeMatrixLoadOp : SPIRV_CooperativeAccessOp<"CooperativeMatrixLoad",
+    "A subgroup reads a cooperative matrix together, with the same operands in each invocation.",
     (ins SPIRV_PointerType:$pointer), " `->` type($result)", "MakePointerAvailable"> {
   let results = (outs SPIRV_CooperativeMatrixType:$result);
 }

@@ -50,7 +50,7 @@ pub(super) struct KernelArgs {
     #[arg(long, value_name = "NAME")]
     target_env: Option<TargetName>,
     /// For kernels that state none, and whose launches give none; a missing dimension is 1
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = super::run::parse_groups)]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = super::values::parse_groups)]
     workgroup_size: Option<[u32; 3]>,
     /// Pass scalar arguments as push constants, and not each in a buffer
     #[arg(long)]
@@ -114,7 +114,7 @@ struct CpuArgs {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// Set a specialization constant
-    #[arg(long, value_name = "ID=VALUE", value_parser = super::run::parse_spec)]
+    #[arg(long, value_name = "ID=VALUE", value_parser = super::values::parse_spec)]
     spec: Vec<(u32, String)>,
     /// The subgroup size, a power of two from 1 to 64
     #[arg(long, value_name = "N")]

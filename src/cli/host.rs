@@ -9,21 +9,6 @@ use crate::run::npy::{self, Layout};
 use crate::run::{self, Slot};
 use std::path::{Path, PathBuf};
 
-/// What runs a whole program.
-#[derive(Debug, clap::Args)]
-#[command(next_help_heading = "For a whole program")]
-pub(super) struct HostArgs {
-    /// Interpret this function, and run the kernels that it launches on the device; --output N=FILE saves argument N
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["entry", "groups", "buffer", "push", "spec", "repeat"])]
-    pub function: Option<String>,
-    /// The next argument, as a .npy file; a scalar has no dimensions, and bf16 goes as uint16
-    #[arg(long, value_name = "FILE", requires = "function")]
-    arg: Vec<PathBuf>,
-    /// Save the next result as a .npy file; with no --result, the results are printed
-    #[arg(long, value_name = "FILE", requires = "function")]
-    result: Vec<PathBuf>,
-}
-
 /// An error follows what names the argument.
 fn read_argument(path: &Path, ty: Type) -> Result<Array, String> {
     let unreadable = |cause: &dyn std::fmt::Display| format!("cannot be read from {}: {cause}", path.display());

@@ -2,14 +2,14 @@
 
 use super::{Done, Tool, files, report};
 use crate::dialect::spirv;
-use crate::rewrite::{DialectRules, Rule};
+use crate::rewrite::{DialectRules, Rule, RuleKind};
 use std::path::Path;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {
     /// Name, and the file and line of the def
     Ops,
-    /// Set, root op, rule, `record` or `native`, and the file and line of the def
+    /// Set, root op, rule, kind (pure, mixed, wrapper or native), and the file and line of the def
     Patterns,
     /// Name, the file and line of the def, and summary
     Passes,
@@ -43,19 +43,20 @@ pub(super) fn run(args: &ListArgs, tool: &Tool) -> Done {
             let sets = own.chain(tool.registry.pattern_sets().iter().map(|set| (set.name, set.rules)));
             let rules: Vec<(&str, &Rule)> =
                 sets.flat_map(|(set, rules)| rules.iter().map(move |rule| (set, rule))).collect();
-            report(&format!(
-                "{} of {} rules are records\n",
-                rules.iter().filter(|rule| rule.1.declarative).count(),
-                rules.len()
-            ));
+            let count = |kind| rules.iter().filter(|rule| rule.1.kind == kind).count();
+            let [pure, mixed, wrapper, native] =
+                [RuleKind::Pure, RuleKind::Mixed, RuleKind::Wrapper, RuleKind::Native].map(count);
+            report(&format!("{} rules: {pure} pure, {mixed} mixed, {wrapper} wrapper, {native} native\n", rules.len()));
             let line = |(set, rule): (&str, &Rule)| {
-                let kind = if rule.declarative { "record" } else { "native" };
-                format!("{set:20} {:36} {:32} {kind} {}\n", rule.root.name, rule.name, rule.origin)
+                let kind = format!("{:?}", rule.kind).to_lowercase();
+                format!("{set:20} {:36} {:32} {kind:7} {}\n", rule.root.name, rule.name, rule.origin)
             };
             rules.into_iter().map(line).collect()
         }
     };
     lines.sort();
-    lines.dedup();
+    if !matches!(args.kind, Kind::Patterns) {
+        lines.dedup();
+    }
     files::write(Path::new("-"), &[lines.concat()])
 }

@@ -14,6 +14,7 @@ mod opt;
 mod run;
 mod tblgen;
 mod translate;
+mod values;
 
 use crate::ir::{Context, Diagnostic, OpDef};
 use crate::pass::{Extension, Registry};

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::dtype::{self, Declared};
+use super::values::{number, parse_groups, parse_spec};
 use crate::output;
 use crate::run::npy::{self, Layout};
 use crate::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
@@ -59,32 +60,30 @@ pub(super) struct RunArgs {
     #[arg(long)]
     allow_physical_pointers: bool,
     #[command(flatten)]
-    pub host: super::host::HostArgs,
+    pub host: HostArgs,
     #[command(flatten)]
     pub kernels: super::compile::KernelArgs,
+}
+
+/// What runs a whole program.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "For a whole program")]
+pub(super) struct HostArgs {
+    /// Interpret this function, and run the kernels that it launches on the device; --output N=FILE saves argument N
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["entry", "groups", "buffer", "push", "spec", "repeat"])]
+    pub function: Option<String>,
+    /// The next argument, as a .npy file; a scalar has no dimensions, and bf16 goes as uint16
+    #[arg(long, value_name = "FILE", requires = "function")]
+    pub arg: Vec<PathBuf>,
+    /// Save the next result as a .npy file; with no --result, the results are printed
+    #[arg(long, value_name = "FILE", requires = "function")]
+    pub result: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum DeviceName {
     Cpu,
     Vulkan,
-}
-
-fn number(text: &str) -> Result<u32, String> {
-    text.trim().parse().map_err(|_| format!("{text:?} is not a number from 0 to {}", u32::MAX))
-}
-
-pub(super) fn parse_groups(text: &str) -> Result<[u32; 3], String> {
-    let mut groups = [1; 3];
-    for (axis, count) in text.split(',').enumerate() {
-        *groups.get_mut(axis).ok_or("a grid has at most three dimensions")? = number(count)?;
-    }
-    Ok(groups)
-}
-
-pub(super) fn parse_spec(text: &str) -> Result<(u32, String), String> {
-    let (id, value) = text.split_once('=').ok_or("expected ID=VALUE, such as 0=2.5")?;
-    Ok((number(id)?, value.into()))
 }
 
 fn parse_file(text: OsString) -> Result<(Slot, PathBuf), String> {

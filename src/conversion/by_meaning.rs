@@ -185,12 +185,17 @@ impl Expansion<'_, '_> {
             }
             self.rw.erase(op);
         }
+        if primitive == BitsAs {
+            let ty = self.scalar(term.sort)?;
+            return self.cast(values[0], ty);
+        }
         let was_guarded = self.guarded.contains(&term) && matches!(primitive, UDiv | URem | IShl | UShr | SShr);
         match self.formula(primitive, terms, term.sort) {
             Ok(other) if !was_guarded => self.value(other),
             _ => Err(format!(
-                "it has no rule, and no op gives the {primitive:?} of '{}' in its meaning",
-                values[0].ty(self.rw)
+                "it has no rule, and the target has no op for the {primitive:?} from '{}' to '{}' in its meaning",
+                values[0].ty(self.rw),
+                type_of(term.sort)?
             )
             .into()),
         }
@@ -249,6 +254,28 @@ impl Expansion<'_, '_> {
                 let is_clear = f!(IEq, f!(IAnd, b, number(1 << bit)), zero);
                 Ok(f!(IMul, f!(IMul, power, power), f!(Select, is_clear, number(1), a)))
             })?,
+            UMulHigh if width % 2 == 0 => {
+                let (half, mask) = (number((width / 2).into()), number((1 << (width / 2)) - 1));
+                let (a0, a1, b0, b1) = (f!(IAnd, a, mask), f!(UShr, a, half), f!(IAnd, b, mask), f!(UShr, b, half));
+                let first = f!(IAdd, f!(IMul, a1, b0), f!(UShr, f!(IMul, a0, b0), half));
+                let second = f!(IAdd, f!(IMul, a0, b1), f!(IAnd, first, mask));
+                f!(IAdd, f!(IMul, a1, b1), f!(IAdd, f!(UShr, first, half), f!(UShr, second, half)))
+            }
+            SMulHigh => {
+                let excess = f!(IAdd, f!(Select, f!(SLt, a, zero), b, zero), f!(Select, f!(SLt, b, zero), a, zero));
+                f!(ISub, f!(UMulHigh, a, b), excess)
+            }
+            ILeadingZeros => {
+                let mut smeared = a;
+                for shift in (0..6).map(|step| 1 << step).filter(|&shift| shift < u64::from(width)) {
+                    smeared = f!(IOr, smeared, f!(UShr, smeared, number(shift)));
+                }
+                f!(IOnes, f!(INot, smeared))
+            }
+            FCopySign => {
+                let (size, other) = (f!(BitsAs, f!(FAbs, a); bits), f!(BitsAs, b; bits));
+                f!(BitsAs, f!(IOr, size, f!(IAnd, other, sign)))
+            }
             FIsSubnormal => {
                 let Sort::Float(kind) = sort else { unreachable!("the sorts of a primitive are checked") };
                 let least = number(sort.encode(kind.least_normal()) - 1);

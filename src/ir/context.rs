@@ -1,6 +1,7 @@
 //! What a compilation shares: the registered dialects, the sources that locations point into, and the threads.
 
 use super::{AttrKind, Diagnostic, Dialect, Location, OpDef, Place};
+use opwright_source::{Excerpt, Message};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::any::Any;
@@ -10,8 +11,6 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 /// Below this many ops, starting threads costs more than it saves.
 const PARALLEL_WORK: usize = 2000;
 const WORKER_STACK: usize = 64 << 20;
-/// A longer source line is shown only around the column.
-const EXCERPT: usize = 240;
 
 #[derive(Clone)]
 struct Source {
@@ -150,30 +149,29 @@ impl Context {
     }
 
     pub(crate) fn render_at(&self, location: Location, severity: &str, message: &str, out: &mut String) {
-        let _ = match location.place() {
+        let mut say = |place: Option<(&str, usize, usize)>, text: &str, excerpt: Option<&Excerpt>| {
+            writeln!(out, "{}", Message { place, severity, text, excerpt }).expect("a string takes any text");
+        };
+        let unknown = Some(("<unknown>", 0, 0));
+        match location.place() {
             Place::Source { source, offset } => match self.source(source) {
                 Some((name, Some(text), skipped_lines)) => {
                     let (before, after) = text.split_at_checked(offset as usize).unwrap_or((&text, ""));
                     let line = skipped_lines + before.bytes().filter(|&byte| byte == b'\n').count() + 1;
-                    let before = &before[before.rfind('\n').map_or(0, |newline| newline + 1)..];
-                    let column = before.len() + 1;
-                    let before: String = before.chars().skip(before.chars().count().saturating_sub(EXCERPT)).collect();
-                    let after: String = after.chars().take_while(|c| !matches!(c, '\n' | '\r')).take(EXCERPT).collect();
-                    let indent: String = before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
-                    let shown = (before + &after).replace(|c: char| c.is_control() && c != '\t', " ");
-                    writeln!(out, "{name}:{line}:{column}: {severity}: {message}\n{shown}\n{indent}^")
+                    let column = before.len() - before.rfind('\n').map_or(0, |newline| newline + 1) + 1;
+                    say(Some((&name, line, column)), message, Some(&Excerpt::new(before, after)));
                 }
-                Some((name, None, _)) => writeln!(out, "{name}:0:0: {severity}: at word {offset}: {message}"),
-                None => writeln!(out, "{severity}: {message}"),
+                Some((name, None, _)) => say(Some((&name, 0, 0)), &format!("at word {offset}: {message}"), None),
+                None => say(None, message, None),
             },
-            Place::Stated(attr) => match attr.kind() {
+            Place::Stated(attr) => match *attr.kind() {
                 AttrKind::FileLocation { file, line, column } => {
-                    writeln!(out, "{file}:{line}:{column}: {severity}: {message}")
+                    say(Some((&file.to_string(), line as usize, column as usize)), message, None);
                 }
-                _ => writeln!(out, "<unknown>:0:0: {severity}: {attr}: {message}"),
+                _ => say(unknown, &format!("{attr}: {message}"), None),
             },
-            Place::Unknown => writeln!(out, "<unknown>:0:0: {severity}: {message}"),
-        };
+            Place::Unknown => say(unknown, message, None),
+        }
     }
 
     /// Into how many batches to divide `work`, so that each is long and yet all threads stay busy to the end.

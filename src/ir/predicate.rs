@@ -125,3 +125,28 @@ pub fn is_int(attr: Attr, value: i128) -> bool {
 pub fn is_float(attr: Attr, text: &str) -> bool {
     attr.as_float().is_some_and(|own| text.parse().is_ok_and(|value: f64| value.to_bits() == own.to_bits()))
 }
+
+/// The bits of an integer or a splat of at most 64 bits, and its sign bit.
+fn bits_and_sign(attr: Attr) -> Option<(u64, u64)> {
+    Some((attr.as_uint()?, 1u64.checked_shl(attr.ty()?.element().storage_width()?.checked_sub(1)?)?))
+}
+
+/// Whether `attr` is the most negative integer of its width, or a splat of that.
+pub fn is_least_signed(attr: Attr) -> bool {
+    bits_and_sign(attr).is_some_and(|(bits, sign)| bits == sign)
+}
+
+/// Whether `attr` is the greatest signed integer of its width, or a splat of that.
+pub fn is_greatest_signed(attr: Attr) -> bool {
+    bits_and_sign(attr).is_some_and(|(bits, sign)| bits == sign - 1)
+}
+
+/// Whether `attr` is a NaN, or a splat of one.
+pub fn is_nan(attr: Attr) -> bool {
+    attr.as_float().is_some_and(f64::is_nan)
+}
+
+/// Whether `attr` is a value of the bit enum `E` that has all of `flags`.
+pub fn has_flags<E: super::Enum>(attr: Attr, flags: E) -> bool {
+    E::from_attr(attr).is_some_and(|own| own.value() & flags.value() == flags.value())
+}

@@ -312,10 +312,10 @@ mod tests {
     fn results_are_rounded_once() {
         let just_above_a_tie = (1u64 << 60) + (1 << 36) + 1;
         let converted = Primitive::FFromUnsigned.evaluate(Sort::I64, F32, [just_above_a_tie, 0, 0]);
-        assert_eq!(converted, (just_above_a_tie as f32).to_bits().into());
+        assert_eq!(converted, u64::from((just_above_a_tie as f32).to_bits()));
         let [a, b, c] = [1.0 + 2f32.powi(-12), 1.0 + 2f32.powi(-12), 1e-30];
         let fused = Primitive::FFma.evaluate(F32, F32, [a, b, c].map(|x| x.to_bits().into()));
-        assert_eq!(fused, a.mul_add(b, c).to_bits().into());
+        assert_eq!(fused, u64::from(a.mul_add(b, c).to_bits()));
     }
 
     #[test]

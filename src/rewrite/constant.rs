@@ -114,9 +114,10 @@ pub fn by_meaning(op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
     rewriter.replace(op, &values)
 }
 
-/// What the op `def` gives for two constants, as a pattern's helper.
-pub fn evaluated(ty: Type, a: Attr, b: Attr, def: &'static OpDef, _: &Rewriter<'_>) -> Option<Attr> {
-    let operands = [(a, a.ty().unwrap_or(ty)), (b, b.ty().unwrap_or(ty))];
+/// What the meaning of the op `def` gives for constant operands, if that is a value. The result has the type `ty`, and
+/// so has an operand with no type of its own.
+pub fn evaluate(def: &'static OpDef, operands: &[Attr], ty: Type) -> Option<Attr> {
+    let operands: SmallVec<[_; 3]> = operands.iter().map(|&attr| (attr, attr.ty().unwrap_or(ty))).collect();
     Some(constant::of_instance(Instance::plain(def, ty), &operands, Shapes::of(def.dialect), Purpose::Fold)?[0])
 }
 

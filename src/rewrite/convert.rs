@@ -4,8 +4,8 @@
 //! operands until the end, so that rules can still look at the source; a table says what each value has become.
 //! Wherever converted and unconverted code meet on different types, a cast is put between them.
 
-use super::{Anchor, NoMatch, Outcome, Patterns, Rewriter, Rule};
-use crate::builtin::{UnrealizedConversionCastOp as CastOp, cast_source};
+use super::{Anchor, NoMatch, Outcome, Patterns, Rewriter, Rule, RuleKind, cast_source};
+use crate::builtin::UnrealizedConversionCastOp as CastOp;
 use crate::ir::{Attr, Body, Builder, Op, OpClass, OpDef, Point, Region, Traits, Type, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::any::Any;
@@ -262,9 +262,10 @@ fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Re
     let rules = if conversion.expands_first(op, rewriter) { &[] } else { patterns.rules.of(def) };
     let outcome = rewriter.apply_first(patterns.folds.of(def), op).or_else(|_| rewriter.apply_first(rules, op));
     let outcome = outcome.or_else(|refusal| {
-        let last_resort = Rule::new("the last resort", def, 0, (false, false), def.origin, |op, rewriter| {
-            rewriter.converted.as_ref().ok_or(NoMatch::SILENT)?.conversion.expand(op, rewriter)
-        });
+        let last_resort =
+            Rule::new("the last resort", def, 0, (RuleKind::Native, false), def.origin, |op, rewriter| {
+                rewriter.converted.as_ref().ok_or(NoMatch::SILENT)?.conversion.expand(op, rewriter)
+            });
         rewriter.apply_first(&[&last_resort], op).map_err(|last| refusal.or(last))
     });
     if let Some(damage) = rewriter.damage.take() {

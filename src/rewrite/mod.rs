@@ -4,6 +4,7 @@
 //! removed; nothing else is ever rolled back. Both drivers work on nested bodies in parallel.
 
 mod anchor;
+mod cast;
 pub mod constant;
 mod convert;
 mod greedy;
@@ -15,9 +16,12 @@ mod structure;
 
 pub use anchor::Anchor;
 pub(crate) use anchor::Firing;
+pub(crate) use cast::{cast_source, fold_cast};
 pub use convert::{Conversion, Legality, convert};
 pub use greedy::{GreedyOptions, RegionSimplify, apply_greedily};
 pub use rewriter::Rewriter;
 pub(crate) use rule::folds_of_added_ops;
-pub use rule::{Adapted, DialectRules, Folded, IntoOutcome, NoMatch, Outcome, Pattern, PatternSet, Patterns, Rule};
+pub use rule::{
+    Adapted, DialectRules, Folded, IntoOutcome, NoMatch, Outcome, Pattern, PatternSet, Patterns, Rule, RuleKind, Typed,
+};
 pub use structure::has_converted_types;

@@ -1,7 +1,7 @@
 //! What a rule is, and the index that finds the rules of an op.
 
 use super::Rewriter;
-use crate::ir::{Attr, Context, Dialect, Op, OpClass, OpDef, Origin, Type, Value, Values};
+use crate::ir::{Attr, Body, Context, Dialect, Op, OpClass, OpDef, Origin, Type, Value, Values};
 use crate::meaning::Meaning;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -85,6 +85,24 @@ macro_rules! infallible {
 
 infallible!(Value, Values, Type, Attr, crate::ir::Name, bool, i32, u32, i64, ());
 
+/// A type, or a value that stands for its type.
+#[doc(hidden)]
+pub trait Typed: Copy {
+    fn get(self, body: &Body) -> Type;
+}
+
+impl Typed for Type {
+    fn get(self, _: &Body) -> Type {
+        self
+    }
+}
+
+impl Typed for Value {
+    fn get(self, body: &Body) -> Type {
+        self.ty(body)
+    }
+}
+
 /// The type of an adaptor's field.
 #[doc(hidden)]
 pub trait Adapted {
@@ -119,6 +137,19 @@ pub enum Folded {
     Each(Vec<Folded>),
 }
 
+/// How much of a rule is a record.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum RuleKind {
+    /// It names no Rust: only ops, their meanings, the words of the pattern language and the prelude's tests.
+    Pure,
+    /// A record that also has helpers or tests in Rust.
+    Mixed,
+    /// A record that builds no op, and whose result comes from one helper.
+    Wrapper,
+    /// A Rust function.
+    Native,
+}
+
 /// One rule: that of a record, or of [`Rule::from_fn`].
 pub struct Rule {
     /// The def's name, or for an anonymous one its class.
@@ -127,8 +158,10 @@ pub struct Rule {
     pub root: &'static OpDef,
     /// Rules of one root are tried by falling benefit.
     pub benefit: i32,
-    /// Whether it is wholly a record, and not a `NativePattern`.
+    /// Whether `kind` is not [`RuleKind::Native`].
     pub declarative: bool,
+    /// How much of it is a record.
+    pub kind: RuleKind,
     /// Where the record stands.
     pub origin: Origin,
     pub(super) converts: bool,
@@ -158,11 +191,24 @@ impl Rule {
         name: &'static str,
         root: &'static OpDef,
         benefit: i32,
-        (declarative, converts): (bool, bool),
+        (kind, converts): (RuleKind, bool),
         origin: Origin,
         apply: fn(Op, &mut Rewriter<'_>) -> Outcome,
     ) -> Rule {
-        Rule { name, root, benefit, declarative, origin, converts, apply, closure: None, sketch: "", is_lenient: false }
+        let declarative = !matches!(kind, RuleKind::Native);
+        Rule {
+            name,
+            root,
+            benefit,
+            declarative,
+            kind,
+            origin,
+            converts,
+            apply,
+            closure: None,
+            sketch: "",
+            is_lenient: false,
+        }
     }
 
     #[doc(hidden)]
@@ -201,7 +247,8 @@ impl Rule {
     ) -> Rule {
         let rewrite = AssertUnwindSafe(rewrite);
         let closure = move |op, rewriter: &mut Rewriter<'_>| (*rewrite)(T::wrap(op), rewriter);
-        let rule = Rule::new(name, T::def(), 1, (false, true), Origin::caller(), |_, _| Err(NoMatch::SILENT));
+        let rule =
+            Rule::new(name, T::def(), 1, (RuleKind::Native, true), Origin::caller(), |_, _| Err(NoMatch::SILENT));
         Rule { closure: Some(Box::leak(Box::new(closure))), ..rule }
     }
 
@@ -224,7 +271,8 @@ impl Rule {
     /// The fold of an op's constant operands by its meaning. It comes before any rule of an ordinary benefit.
     #[doc(hidden)]
     pub const fn by_meaning(root: &'static OpDef, origin: Origin) -> Rule {
-        Rule::new("its meaning", root, 13, (true, false), origin, super::constant::by_meaning).sketched("k", false)
+        Rule::new("its meaning", root, 13, (RuleKind::Pure, false), origin, super::constant::by_meaning)
+            .sketched("k", false)
     }
 }
 

@@ -7,11 +7,6 @@ use std::fmt::Write;
 /// A byte that is not UTF-8 becomes a `\XX` escape, which keeps it in a string and is harmless in a comment.
 /// The error names what a file that is no text seems to be.
 pub fn decode(mut bytes: Vec<u8>) -> Result<String, String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks();
-        let text = String::from_utf16(&pairs.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()).ok();
-        text.filter(|_| odd.is_empty()).ok_or_else(|| "the file is damaged UTF-16; save it as UTF-8".to_owned())
-    };
     match *bytes.as_slice() {
         [b'M', b'L', 0xEF, b'R', ..] => {
             return Err("this is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`".to_owned());
@@ -22,12 +17,11 @@ pub fn decode(mut bytes: Vec<u8>) -> Result<String, String> {
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
             return Err("the file is UTF-32; save it as UTF-8".to_owned());
         }
-        [0xFF, 0xFE, ..] => return utf16(&bytes[2..], u16::from_le_bytes),
-        [0xFE, 0xFF, ..] => return utf16(&bytes[2..], u16::from_be_bytes),
-        [1..=0x7F, 0, _, _, ..] => return utf16(&bytes, u16::from_le_bytes),
-        [0, 1..=0x7F, _, _, ..] => return utf16(&bytes, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, ..] => drop(bytes.drain(..3)),
         _ => {}
+    }
+    if let Some((text, is_damaged)) = opwright_source::utf16(&bytes) {
+        return if is_damaged { Err("the file is damaged UTF-16; save it as UTF-8".to_owned()) } else { Ok(text) };
     }
     Ok(String::from_utf8(bytes).unwrap_or_else(|error| {
         let mut text = String::new();

@@ -3,8 +3,9 @@
 mod cse;
 pub mod inline;
 
-use crate::builtin::{UnrealizedConversionCastOp, cast_source};
+use crate::builtin::UnrealizedConversionCastOp;
 use crate::ir::Verdict;
+use crate::rewrite::cast_source;
 use crate::rewrite::{Anchor, GreedyOptions, Patterns, apply_greedily};
 
 crate::generated!("transform");

@@ -50,6 +50,18 @@ struct Vote {
     ballots: Vec<Value>,
 }
 
+/// Attributes whose words only their records can tell.
+mod tagged {
+    opwright::tablegen!(
+        r#"include "opwright.td"
+        def LiteralScope : WrappedAttr<SPIRV_Scope> { let spirvWords = "Enum"; }
+        def Mine_TagOp : SPIRV_Op<"Mine.Tag", "", [SPIRV_Vendor<64002>]> {
+          let arguments = (ins ConfinedAttr<I32Attr, [IntMinValue<2>]>:$count, LiteralScope:$scope, I32:$x);
+          let results = (outs I32:$result);
+        }"#
+    );
+}
+
 /// An instruction of an extended set.
 #[derive(SpirvOp)]
 #[spirv(name = "Mine.Twice", set = "Mine.std.1", opcode = 7, traits = ["Pure", "SameOperandsAndResultType"])]
@@ -183,4 +195,16 @@ fn a_derived_op_stands_on_both_sides_of_a_pattern() {
     run("builtin.module(canonicalize)", &mut module, &context);
     let text = print(&context, &module, Default::default());
     assert!(text.contains("%1 = spirv.ShiftLeftLogical %arg0, %0") && text.contains("spirv.SNegate %1"), "{text}");
+}
+
+#[test]
+fn an_attribute_is_encoded_as_its_record_says() {
+    let mut context = context();
+    tagged::EXTENSION.register(&mut context);
+    let attributes = "count = 77 : i32, scope = #spirv.scope<Subgroup>";
+    let module = module(&context, &format!("%r = \"spirv.Mine.Tag\"(%n) <{{{attributes}}}> : (i32) -> i32")).unwrap();
+    let text = through_binary(module, &context);
+    assert!(text.contains(attributes) && !text.contains("spirv.Constant"), "{text}");
+    let binary = serialize(&context, &parse(&context, "again.mlir", text, ParseOptions::default()).unwrap()).unwrap();
+    assert!(binary.windows(8).any(|words| words == [77, 0, 0, 0, 3, 0, 0, 0]));
 }

@@ -5,6 +5,7 @@ mod cpu;
 mod defs;
 mod extension;
 mod kernels;
+mod layers;
 mod library;
 mod manual;
 mod meanings;

@@ -23,7 +23,7 @@ impl<'r> Emitter<'_, 'r> {
         let parametrics = |is_type: bool| {
             let own =
                 self.model.parametrics.iter().filter(move |each| each.is_type == is_type && self.is_here(each.record));
-            own.map(|each| self.descriptor(&path_of(each.record).unwrap_or_default()))
+            own.map(|each| self.descriptor(&path_of(each.record).expect("the model has checked the name")))
         };
         let (types, attrs) = (parametrics(true), parametrics(false));
         let enums =
@@ -84,7 +84,7 @@ impl<'r> Emitter<'_, 'r> {
     }
 
     fn interface(&self, interface: &Interface<'_>) -> TokenStream {
-        let name = format_ident!("{}", rust_name(interface.record).unwrap_or("_"));
+        let name = format_ident!("{}", rust_name(interface.record).expect("the model has checked the name"));
         let (table, handle) = (format_ident!("{name}Methods"), format_ident!("{name}Op"));
         let (docs, handle_docs) = (documentation("", interface.record), format!(" Any op that implements [`{name}`]."));
         let (mut declarations, mut fields, mut entries, mut calls) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -139,8 +139,10 @@ impl<'r> Emitter<'_, 'r> {
         let Pass { record, name, anchor, options, run } = pass;
         let (constant, origin, docs) =
             (constant(*record), origin(*record), documentation(&format!("`--{name}`"), *record));
-        let (summary, values) =
-            (record.text("summary").unwrap_or(""), format_ident!("{}Options", rust_name(*record).unwrap_or("_")));
+        let (summary, values) = (
+            record.text("summary").unwrap_or(""),
+            format_ident!("{}Options", rust_name(*record).expect("the model has checked the name")),
+        );
         let fields: Vec<_> = options.iter().map(|option| member(option.name)).collect();
         let (types, positions) = (options.iter().map(|option| self.rust(option.ty)), (0..options.len()).map(number));
         let (names, defaults) = (options.iter().map(|option| option.name), options.iter().map(|option| option.default));

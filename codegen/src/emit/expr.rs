@@ -2,9 +2,10 @@
 
 use super::{Emitter, number};
 use crate::model::attr::{AttrType, Presence};
+use crate::model::field::{Arity, Field};
 use crate::model::hook::{Call, Expr, Hook, Pred};
 use crate::model::names::is_built_in;
-use crate::model::op::{Arity, Field, Op};
+use crate::model::op::Op;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -35,7 +36,7 @@ impl Emitter<'_, '_> {
         for name in ["ir::", "text::", "rewrite::"] {
             text = text.replace(&format!("opwright::{name}"), name);
         }
-        text.parse().unwrap_or_default()
+        text.parse().expect("the model holds only Rust that parses")
     }
 
     pub(super) fn descriptor(&self, path: &str) -> TokenStream {
@@ -75,8 +76,8 @@ impl Emitter<'_, '_> {
     pub(super) fn expr(&self, expr: &Expr) -> TokenStream {
         match expr {
             Expr::Bool(value) => quote!(#value),
-            Expr::Int(value) => value.to_string().parse().unwrap_or_default(),
-            Expr::Float(value) => format!("{value:?}").parse().unwrap_or_default(),
+            Expr::Int(value) => value.to_string().parse().expect("a number is a token"),
+            Expr::Float(value) => format!("{value:?}").parse().expect("a number is a token"),
             Expr::Text(text) => quote!(#text),
             Expr::List(items) => {
                 let items = items.iter().map(|item| self.expr(item));

@@ -3,9 +3,10 @@
 use super::expr::{hexadecimal, pick};
 use super::{Emitter, number};
 use crate::model::attr::Presence;
-use crate::model::format::{Element, Owner, Parameter, parameters};
+use crate::model::element::{Element, Parameter, parameters};
+use crate::model::field::{Arity, Field};
+use crate::model::format::Owner;
 use crate::model::hook::Hook;
-use crate::model::op::{Arity, Field};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 

@@ -2,7 +2,7 @@
 
 use super::op::optional;
 use super::{Emitter, number, origin};
-use crate::model::meaning::{Expr, Meaning};
+use crate::model::formula::{Expr, Meaning};
 use crate::model::names::camel_case;
 use crate::model::op::Op;
 use proc_macro2::{Literal, TokenStream};

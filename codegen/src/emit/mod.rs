@@ -9,6 +9,7 @@ mod format;
 mod meaning;
 mod op;
 mod parametric;
+mod pattern;
 mod rule;
 mod sketch;
 

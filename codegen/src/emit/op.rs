@@ -3,10 +3,11 @@
 use super::expr::{as_slice, by_arity};
 use super::{Emitter, documentation, member, number, origin};
 use crate::model::Fields;
-use crate::model::attr::{Attribute, Presence};
+use crate::model::attr::{Attribute, Encoding, Presence};
+use crate::model::field::{Arity, Field};
 use crate::model::format::Owner;
 use crate::model::names::{qualified, snake_case};
-use crate::model::op::{Arity, Data, Field, Op, Part, Relation, Values};
+use crate::model::op::{Data, Op, Part, Relation, Values};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -20,7 +21,7 @@ fn arity(arity: Arity) -> TokenStream {
 }
 
 fn slot(field: Field) -> TokenStream {
-    format!("ir::Slot::{field:?}").parse().unwrap_or_default()
+    format!("ir::Slot::{field:?}").parse().expect("it is a path and a number")
 }
 
 /// A parameter's name, apart from those that generated functions use themselves.
@@ -93,6 +94,14 @@ impl Emitter<'_, '_> {
                     (self.rust(ty), fields.iter().map(|f| member(f.0)), fields.iter().map(|f| self.expr(&f.1)));
                 quote!(&#ty { #(#names: #values),* })
             }
+            Data::Encodings(encodings) => {
+                let each = encodings.iter().map(|Encoding { words, enumeration, flags }| {
+                    let (words, def) = (format_ident!("{words}"), enumeration.iter().map(|path| self.descriptor(path)));
+                    quote!((opwright::dialect::spirv::AttrWords::#words #((#def))*, #flags))
+                });
+                let encodings = quote!(opwright::dialect::spirv::Encodings);
+                self.shared_static("ENCODINGS", encodings.clone(), quote!(#encodings(&[#(#each),*])))
+            }
             Data::Branch(groups) => {
                 let (operands, sizes) = (
                     groups.iter().map(|g| optional(g.0.map(number))),
@@ -109,7 +118,7 @@ impl Emitter<'_, '_> {
     }
 
     fn op_descriptor(&self, op: &Op<'_>) -> TokenStream {
-        let dialect = self.rust(&qualified(op.dialect.module().unwrap_or(""), "DIALECT"));
+        let dialect = self.rust(&qualified(op.dialect.module().expect("the model has checked the module"), "DIALECT"));
         let (name, origin) = (&op.name, origin(op.record));
         let mut fields = vec![quote!(name: #name), quote!(dialect: &#dialect), quote!(origin: #origin)];
         let mut add = |name: &str, wanted: bool, value: &dyn Fn() -> TokenStream| {
@@ -121,7 +130,7 @@ impl Emitter<'_, '_> {
         let is_sized = |values: &[Values<'_>]| values.iter().filter(|each| each.arity != Arity::One).count() > 1;
         add("traits", !op.flags.is_empty(), &|| {
             let flags = op.flags.iter().map(|flag| self.rust(&format!("opwright::ir::Traits::{flag}")));
-            flags.reduce(|all, flag| quote!(#all.and(#flag))).unwrap_or_default()
+            flags.reduce(|all, flag| quote!(#all.and(#flag))).expect("there are flags")
         });
         add("operands", !op.operands.is_empty(), &|| self.value_specs(&op.operands));
         add("results", !op.results.is_empty(), &|| self.value_specs(&op.results));
@@ -145,7 +154,7 @@ impl Emitter<'_, '_> {
                 .checks
                 .iter()
                 .map(|call| self.invoke(&call.hook, self.arguments(call, Some(op)).into_iter().chain([quote!(body)])));
-            let checks = checks.reduce(|earlier, check| quote!(#earlier?; #check)).unwrap_or_default();
+            let checks = checks.reduce(|earlier, check| quote!(#earlier?; #check)).expect("there are checks");
             let name = self.shared(
                 "verify",
                 &checks,

@@ -53,7 +53,7 @@ impl Emitter<'_, '_> {
     }
 
     fn parametric(&self, each: &Parametric<'_>) -> TokenStream {
-        let name = format_ident!("{}", rust_name(each.record).unwrap_or("_"));
+        let name = format_ident!("{}", rust_name(each.record).expect("the model has checked the name"));
         let (def, full_name, origin) = (format_ident!("{name}_DEF"), &each.name, origin(each.record));
         let (sigil, wrapped, handle, make) = match each.is_type {
             true => ("!", quote!(ir::Type), quote!(type_handle), quote!(make_type)),
@@ -106,7 +106,7 @@ impl Emitter<'_, '_> {
 }
 
 fn enumeration(each: &Enum<'_>) -> TokenStream {
-    let name = format_ident!("{}", rust_name(each.record).unwrap_or("_"));
+    let name = format_ident!("{}", rust_name(each.record).expect("the model has checked the name"));
     let (def, full_name, separator, open) = (format_ident!("{name}_DEF"), &each.name, each.separator, each.open);
     let docs = documentation(&format!("`#{full_name}`"), each.record);
     let symbols = each.cases.iter().map(|case| format_ident!("{}", case.symbol));

@@ -2,9 +2,8 @@
 //! `check::sketch` has the grammar.
 
 use crate::model::Model;
-use crate::model::op::Field;
-use crate::model::rule::Variable;
-use crate::model::source::{Node, OpMatch, Shape};
+use crate::model::field::Field;
+use crate::model::pattern::{Node, OpMatch, Shape, Variable};
 
 pub(super) fn sketch(source: &OpMatch, model: &Model<'_>) -> String {
     let mut writer = Writer { model, repeated: Vec::new(), words: Vec::new() };

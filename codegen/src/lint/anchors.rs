@@ -2,8 +2,9 @@
 
 use crate::Error;
 use crate::model::attr::Presence;
-use crate::model::format::{Element, Owner, Parameter, parameters};
-use crate::model::op::{Arity, Field};
+use crate::model::element::{Element, Parameter, parameters};
+use crate::model::field::{Arity, Field};
+use crate::model::format::Owner;
 use crate::tablegen::Record;
 
 pub(super) fn check<'r>(elements: &[Element], record: Record<'r>, owner: Owner<'_, 'r>, found: &mut Vec<Error>) {

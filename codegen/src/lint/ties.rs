@@ -5,9 +5,8 @@
 use crate::Error;
 use crate::model::Model;
 use crate::model::hook::label;
-use crate::model::rewrite::Step;
-use crate::model::rule::{Action, Condition, Pattern, Rule};
-use crate::model::source::{Node, OpMatch, Shape};
+use crate::model::pattern::{Condition, Node, OpMatch, Pattern, Shape, Step};
+use crate::model::rule::{Action, Rule};
 
 fn predictable<'a, 'r>(rule: &'a Rule<'r>) -> Option<&'a Pattern<'r>> {
     let Action::Pattern(pattern) = &rule.action else { return None };
@@ -37,7 +36,12 @@ pub(super) fn check(model: &Model<'_>, found: &mut Vec<Error>) {
 
 fn overlap(first: &Pattern<'_>, second: &Pattern<'_>) -> bool {
     let is_plain = |pattern: &Pattern<'_>| pattern.conditions.is_empty() && !has_tests(&pattern.source);
-    let is_known = |pattern: &Pattern<'_>| !pattern.conditions.iter().any(|each| matches!(each, Condition::Where(..)));
+    let is_known = |pattern: &Pattern<'_>| {
+        !pattern
+            .conditions
+            .iter()
+            .any(|each| matches!(each, Condition::Where(..) | Condition::SameType(..) | Condition::Narrower(..)))
+    };
     // A constraint beside the source may contradict whatever the other rule asks for.
     let can_meet = first.conditions.is_empty() && second.conditions.is_empty() || is_plain(first) || is_plain(second);
     is_known(first) && is_known(second) && can_meet && ops_overlap(&first.source, &second.source)

@@ -2,9 +2,11 @@
 
 use super::Result;
 use super::attr::{Attribute, Presence};
+use super::element::{Element, Parameter, parameters};
+use super::field::{Arity, Field};
 use super::hook::Hook;
 use super::names::snake_case;
-use super::op::{Arity, Field, Op};
+use super::op::Op;
 use crate::Error;
 use crate::tablegen::Record;
 
@@ -24,34 +26,6 @@ const DIRECTIVES: [&str; 13] = [
     "struct",
     "ref",
 ];
-
-/// What a custom directive reads and writes.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Parameter {
-    Names(Field),
-    Types(Field),
-    AttrDict,
-}
-
-#[derive(Clone)]
-pub(crate) enum Element {
-    Literal(String),
-    NoSpace,
-    Space,
-    Newline,
-    Names(Field),
-    /// With the Rust type that spells it.
-    Attr(usize, String),
-    Unit(usize),
-    Types(Field),
-    FunctionalType(Field, Field),
-    AttrDict(bool),
-    Optional(Vec<Field>, Vec<Element>, Vec<Element>),
-    AnyOrder(Vec<Element>),
-    Struct(Vec<(usize, String)>),
-    /// The parser, the printer, and the parameters, each with whether it is only referred to.
-    Custom(Hook, Hook, Vec<(Parameter, bool)>),
-}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Owner<'a, 'r> {
@@ -75,27 +49,6 @@ impl<'a, 'r> Owner<'a, 'r> {
             }
         }
     }
-}
-
-/// Everything that `elements` read, nested groups included.
-pub(crate) fn parameters(elements: &[Element]) -> Vec<Parameter> {
-    let of = |element: &Element| match element {
-        Element::Literal(_) | Element::NoSpace | Element::Space | Element::Newline => Vec::new(),
-        Element::Names(field) => vec![Parameter::Names(*field)],
-        Element::Attr(index, _) | Element::Unit(index) => vec![Parameter::Names(Field::Attr(*index))],
-        Element::Types(field) => vec![Parameter::Types(*field)],
-        Element::FunctionalType(inputs, results) => vec![Parameter::Types(*inputs), Parameter::Types(*results)],
-        Element::AttrDict(_) => vec![Parameter::AttrDict],
-        Element::Optional(_, present, absent) => {
-            let present = parameters(present);
-            let absent: Vec<_> = parameters(absent).into_iter().filter(|each| !present.contains(each)).collect();
-            [present, absent].concat()
-        }
-        Element::AnyOrder(groups) => parameters(groups),
-        Element::Struct(members) => members.iter().map(|member| Parameter::Names(Field::Attr(member.0))).collect(),
-        Element::Custom(_, _, all) => all.iter().filter(|each| !each.1).map(|each| each.0).collect(),
-    };
-    elements.iter().flat_map(of).collect()
 }
 
 pub(super) fn parse<'r>(text: &str, record: Record<'r>, owner: Owner<'_, 'r>) -> Result<Vec<Element>> {

@@ -1,7 +1,7 @@
 //! The Rust that records name: hooks, their arguments, and predicates.
 
+use super::field::Field;
 use super::names::path_of;
-use super::op::Field;
 use super::{Fields, Model, Result};
 use crate::tablegen::{Dag, Record, Value};
 
@@ -26,6 +26,20 @@ impl Hook {
             return Err(format!("'{path}' is not the path of a Rust function; defs name code, and hold none"));
         }
         Ok(Hook { path: path.to_owned(), wanted_by: format!("{}_at_line_{}", label(owner), owner.line()) })
+    }
+}
+
+pub(super) trait Hooks {
+    /// A field that names a function, or is empty.
+    fn hook(self, field: &str) -> Result<Option<Hook>>;
+}
+
+impl Hooks for Record<'_> {
+    fn hook(self, field: &str) -> Result<Option<Hook>> {
+        let path = self.text(field)?;
+        (!path.is_empty())
+            .then(|| Hook::new(path, self).map_err(|message| self.field_error(field, message)))
+            .transpose()
     }
 }
 
@@ -76,6 +90,19 @@ pub(crate) enum Pred {
 }
 
 impl Pred {
+    /// Whether it asks a Rust function other than the tests that the prelude's constraints are made of.
+    pub fn asks_rust(&self) -> bool {
+        match self {
+            Pred::All(parts) | Pred::Any(parts) => parts.iter().any(Pred::asks_rust),
+            Pred::Not(inner) | Pred::HoldsType(inner) | Pred::Each(inner) => inner.asks_rust(),
+            Pred::Test(call) => {
+                let asks = |argument: &Expr| matches!(argument, Expr::Closure(inner) if inner.asks_rust());
+                !call.hook.path.starts_with("opwright::ir::") || call.arguments.iter().any(asks)
+            }
+            Pred::IsType(_) | Pred::Accepts(_) => false,
+        }
+    }
+
     pub const ALWAYS: Pred = Pred::All(Vec::new());
 
     pub fn all(parts: impl IntoIterator<Item = Pred>) -> Pred {

@@ -3,8 +3,10 @@
 //! Only the types of scalars are checked here, since shapes are known only of an op in a program. A function is
 //! checked anew at each use, with the types of its arguments.
 
+use super::field::{Arity, Field};
+use super::formula::{Expr, Meaning};
 use super::hook::label;
-use super::op::{Arity, Field, Op};
+use super::op::Op;
 use super::scalar::{Scalar, Scalars};
 use super::{Fields, Model, Result};
 use crate::Error;
@@ -15,33 +17,6 @@ const MOST_WORDS: usize = 20_000;
 const DEEPEST: usize = 64;
 /// The forms, besides those whose names start with `v_`, that look at more than one element.
 const SHAPED: [&str; 1] = ["poisoned"];
-
-/// The runtime's `Expr`.
-#[derive(Clone)]
-pub(crate) enum Expr {
-    Operand(usize),
-    Group(usize),
-    Attr(usize),
-    /// Its name, and the path of its enum.
-    Attached(String, Option<String>),
-    Result(usize),
-    Local(usize),
-    Int(i64),
-    Real(f64),
-    Type(super::hook::Expr),
-    /// A primitive or a form, by the name of its def.
-    Apply(String, Vec<Expr>),
-    Form(String, Vec<Expr>),
-    Call(Box<Expr>, Vec<Expr>),
-    Cases(Vec<u32>, Vec<Expr>),
-}
-
-pub(crate) struct Meaning {
-    pub value: Expr,
-    pub folds_if: Option<Expr>,
-    pub is_elementwise: bool,
-    pub folds: bool,
-}
 
 type Typed<'r> = (Expr, Scalar<'r>);
 

@@ -3,8 +3,13 @@
 //! Nothing after this stage can fail. Rust paths and types are held as text that is known to parse.
 
 pub(crate) mod attr;
+mod checker;
+mod declaration;
+pub(crate) mod element;
 pub(crate) mod enums;
+pub(crate) mod field;
 pub(crate) mod format;
+pub(crate) mod formula;
 pub(crate) mod hook;
 pub(crate) mod interface;
 pub(crate) mod meaning;
@@ -13,15 +18,17 @@ pub(crate) mod op;
 mod overlap;
 pub(crate) mod parametric;
 pub(crate) mod pass;
+pub(crate) mod pattern;
 mod read;
-pub(crate) mod rewrite;
+mod rewrite;
 pub(crate) mod rule;
 mod scalar;
-pub(crate) mod source;
+mod source;
 mod spirv;
 
 use crate::Error;
 use crate::tablegen::{Record, Records};
+use hook::Hooks;
 pub(crate) use read::Fields;
 use rustc_hash::FxHashMap;
 
@@ -47,6 +54,7 @@ pub(crate) struct Model<'r> {
     /// The `FallbackMeaning` records.
     pub fallbacks: Vec<op::Op<'r>>,
     pub sets: Vec<Record<'r>>,
+    pub choices: Vec<pattern::Choice<'r>>,
     pub rules: Vec<rule::Rule<'r>>,
     pub passes: Vec<pass::Pass<'r>>,
     op_index: FxHashMap<Record<'r>, usize>,
@@ -73,6 +81,7 @@ impl<'r> Model<'r> {
             ops: Vec::new(),
             fallbacks: Vec::new(),
             sets: records.derived_from("PatternSet").collect(),
+            choices: Vec::new(),
             rules: Vec::new(),
             passes: Vec::new(),
             op_index: FxHashMap::default(),
@@ -85,6 +94,9 @@ impl<'r> Model<'r> {
         let meanings =
             model.ops.iter().chain(&model.fallbacks).map(|op| model.meaning(op)).collect::<Result<Vec<_>>>()?;
         model.ops.iter_mut().chain(&mut model.fallbacks).zip(meanings).for_each(|(op, meaning)| op.meaning = meaning);
+        for record in records.derived_from("PatternChoice") {
+            model.choices.push(model.choice(record)?);
+        }
         model.rules = records.derived_from("Rule").map(|record| model.rule(record)).collect::<Result<_>>()?;
         model.passes = records.derived_from("Pass").map(|record| model.pass(record)).collect::<Result<_>>()?;
         model.check_names()?;

@@ -1,8 +1,8 @@
 //! Finds rules that can never fire, and pairs of which neither is to be preferred.
 
 use super::hook::label;
-use super::rule::{Action, Condition, Home, Pattern, Rule};
-use super::source::{Node, OpMatch, Shape};
+use super::pattern::{Condition, Node, OpMatch, Pattern, Shape};
+use super::rule::{Action, Home, Rule};
 use super::{Fields, Model, Result};
 use rustc_hash::FxHashMap;
 

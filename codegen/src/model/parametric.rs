@@ -1,8 +1,9 @@
 //! Types and attributes with parameters.
 
 use super::attr::{Attribute, Presence};
-use super::format::{Element, Owner};
-use super::hook::Hook;
+use super::element::Element;
+use super::format::Owner;
+use super::hook::{Hook, Hooks};
 use super::names::full_name;
 use super::{Fields, Model, Result};
 use crate::tablegen::Record;

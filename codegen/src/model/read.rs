@@ -1,7 +1,6 @@
 //! Reads the fields of records, with an error where one is unset or of the wrong kind.
 
 use super::Result;
-use super::hook::Hook;
 use crate::Error;
 use crate::tablegen::{Dag, Record, Value};
 
@@ -92,14 +91,6 @@ pub(crate) trait Fields<'r>: Copy {
 
     fn module(self) -> Result<&'r str> {
         if self.text("rustModule")?.is_empty() { Ok("") } else { self.rust_type("rustModule") }
-    }
-
-    /// A field that names a function, or is empty.
-    fn hook(self, field: &str) -> Result<Option<Hook>> {
-        let (path, record) = (self.text(field)?, self.record());
-        (!path.is_empty())
-            .then(|| Hook::new(path, record).map_err(|message| record.field_error(field, message)))
-            .transpose()
     }
 }
 

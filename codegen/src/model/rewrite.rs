@@ -1,84 +1,32 @@
 //! The result side of a pattern: a list of steps, each of which binds a variable.
 
 use super::attr::{AttrType, Presence};
-use super::hook::{Call, Expr, label};
-use super::op::{Arity, Field};
-use super::rule::{Bound, Checker, Variable};
+use super::checker::{Checker, can_meet, is_directive};
+use super::field::{Arity, Field};
+use super::hook::{Expr, label};
+use super::pattern::{Bound, Number, ResultTypes, Rewrite, Step, Term, Variable};
 use super::{Fields, Result};
-use crate::tablegen::{Dag, Value};
+use crate::tablegen::{Dag, Record, Value};
 
-/// Something that a step uses.
-pub(crate) enum Term {
-    /// As it is bound: a value of the source is converted.
-    Variable(Variable),
-    /// Not converted.
-    Source(Variable),
-    /// A declared result of a matched or built op, with whether one of the source is converted.
-    Result(Variable, usize, bool),
-    TypeOf(Box<Term>),
-    Literal(Expr),
-    /// An integer attribute of the root's result type.
-    IntOfRoot(i64),
-    List(Vec<Term>),
-    Absent,
-}
-
-pub(crate) enum ResultTypes {
-    Derived,
-    OfRoot,
-    Given(Vec<Term>),
-}
-
-pub(crate) enum Step {
-    Build(usize, Vec<(Field, Term)>, ResultTypes),
-    Helper(Call, Vec<Term>),
-    /// An attribute, and perhaps a type other than its own.
-    Constant(Term, Option<Term>),
-}
-
-pub(crate) struct Rewrite {
-    pub steps: Vec<(Variable, Step)>,
-    /// Each gives all its values.
-    pub replacement: Vec<Term>,
-}
-
-impl Rewrite {
-    pub fn builds_ops(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step.1, Step::Build(..)))
-    }
-
-    /// Whether it succeeds wherever the source matches.
-    pub fn is_total(&self) -> bool {
-        self.steps.iter().all(|step| matches!(step.1, Step::Build(..)))
-    }
-}
-
-/// Whether one type could be of both sets of kinds. A conversion may turn anything into anything, but no integer
-/// into a float or the reverse.
-pub(super) fn can_meet(first: &[&str], second: &[&str], converted: bool) -> bool {
-    let family = |kind: &str| match kind.rsplit(':').next() {
-        Some("integer" | "bool" | "index") => Some(false),
-        Some("float") => Some(true),
-        _ => None,
-    };
-    let meet = |a: &str, b: &str| match converted {
-        true => family(a).zip(family(b)).is_none_or(|(a, b)| a == b),
-        false => a == b || a.split(':').next() == Some(b) || b.split(':').next() == Some(a),
-    };
-    first.is_empty() || second.is_empty() || first.iter().any(|a| second.iter().any(|b| meet(a, b)))
-}
+/// The most fragments inside one another, and the most that one rule may use.
+const DEEPEST: usize = 32;
+const MOST_FRAGMENTS: usize = 10_000;
 
 type Argument<'r> = (Value<'r>, Option<&'r str>);
 
 struct Builder<'c, 'm, 'r> {
     checker: &'c mut Checker<'m, 'r>,
-    root: usize,
+    /// A choice has none.
+    root: Option<usize>,
     steps: Vec<(Variable, Step)>,
+    /// The parameters of each fragment that is being written out, the innermost last.
+    frames: Vec<Vec<(&'r str, Term)>>,
+    fragments: usize,
 }
 
 impl<'r> Checker<'_, 'r> {
     pub fn rewrite(&mut self, results: Vec<Dag<'r>>, root: usize) -> Result<Rewrite> {
-        let mut builder = Builder { checker: self, root, steps: Vec::new() };
+        let mut builder = Builder::new(self, Some(root));
         let mut terms = results.into_iter().map(|dag| builder.dag(dag)).collect::<Result<Vec<_>>>()?;
         let (steps, op) = (builder.steps, &self.model.ops[root]);
         let fixed = op.results.iter().all(|result| result.arity == Arity::One);
@@ -108,16 +56,37 @@ impl<'r> Checker<'_, 'r> {
 
     /// An argument of a `Where`, which sees the source and builds nothing.
     pub fn source_term(&mut self, argument: Argument<'r>) -> Result<Term> {
-        let mut builder = Builder { checker: self, root: 0, steps: Vec::new() };
+        let mut builder = Builder::new(self, None);
         let term = builder.term(argument)?;
         if !builder.steps.is_empty() {
-            return Err(self.error("a Where cannot build anything"));
+            return Err(self.error("a condition cannot build anything"));
         }
         Ok(match term {
             Term::Variable(variable) => Term::Source(variable),
             Term::Result(op, index, _) => Term::Result(op, index, false),
             other => other,
         })
+    }
+
+    /// A type in a condition. A value stands for the type that it has in the source.
+    pub fn source_type(&mut self, argument: Argument<'r>) -> Result<Term> {
+        let term = self.source_term(argument)?;
+        Builder::new(self, None).one_type(term)
+    }
+
+    /// The result of a case of a choice.
+    pub fn one_value(&mut self, result: Dag<'r>) -> Result<Rewrite> {
+        let mut builder = Builder::new(self, None);
+        let (value, steps) = (builder.dag(result)?, builder.steps);
+        if self.is_one_value(&value) {
+            Ok(Rewrite { steps, replacement: vec![value] })
+        } else {
+            Err(self.error("expected exactly one value"))
+        }
+    }
+
+    fn is_one_value(&self, term: &Term) -> bool {
+        !matches!(term, Term::List(_)) && self.count(term).is_ok_and(|count| count == Some(1))
     }
 
     /// How many values `term` gives, if that is known here.
@@ -168,16 +137,35 @@ impl<'r> Checker<'_, 'r> {
     }
 }
 
-impl<'r> Builder<'_, '_, 'r> {
+impl<'c, 'm, 'r> Builder<'c, 'm, 'r> {
+    fn new(checker: &'c mut Checker<'m, 'r>, root: Option<usize>) -> Self {
+        Builder { checker, root, steps: Vec::new(), frames: Vec::new(), fragments: 0 }
+    }
+
+    fn choose(&mut self, choice: Record<'r>, dag: Dag<'r>) -> Result<Term> {
+        let (choices, name) = (&self.checker.model.choices, label(choice));
+        let index = choices.iter().position(|known| known.record == choice);
+        let index = index.ok_or_else(|| self.checker.error(format!("'{name}' must be defined before it")))?;
+        let (count, values) = (choices[index].cases[0].parameters.len(), self.terms(dag.args)?);
+        if values.len() != count || !values.iter().all(|value| self.checker.is_one_value(value)) {
+            return Err(self.checker.error(format!("'{name}' takes {count} value(s)")));
+        }
+        self.step(dag.name, Bound::Made, Step::Choose(index, values))
+    }
+
     fn step(&mut self, name: Option<&'r str>, bound: Bound<'r>, step: Step) -> Result<Term> {
         let variable = self.checker.fresh(bound);
+        self.steps.push((variable, step));
+        self.named(name, variable)
+    }
+
+    fn named(&mut self, name: Option<&'r str>, variable: Variable) -> Result<Term> {
         if let Some(name) = name {
             if self.checker.find(name).is_some() {
                 return Err(self.checker.error(format!("'${name}' is bound twice")));
             }
             self.checker.names.push((name, variable));
         }
-        self.steps.push((variable, step));
         Ok(Term::Variable(variable))
     }
 
@@ -185,7 +173,12 @@ impl<'r> Builder<'_, '_, 'r> {
         let (model, record) = (self.checker.model, self.checker.record);
         match argument {
             (Value::Unset, None | Some("_")) => Ok(Term::Absent),
-            (Value::Unset, Some(name)) => self.checker.lookup(name).map(Term::Variable),
+            (Value::Unset, Some(name)) => {
+                match self.frames.last().and_then(|frame| frame.iter().find(|each| each.0 == name)) {
+                    Some((_, term)) => Ok(term.clone()),
+                    None => self.checker.lookup(name).map(Term::Variable),
+                }
+            }
             (Value::Dag(mut dag), name) => {
                 dag.name = dag.name.or(name);
                 self.dag(dag)
@@ -208,9 +201,135 @@ impl<'r> Builder<'_, '_, 'r> {
     fn type_term(&mut self, term: Term) -> Result<Term> {
         match term {
             Term::TypeOf(_) | Term::Literal(Expr::Path(_) | Expr::Call(_)) => Ok(term),
-            Term::Variable(variable) if matches!(self.checker.variables[variable], Bound::Given) => Ok(term),
+            Term::Variable(variable) if matches!(self.checker.variables[variable], Bound::Given | Bound::Type) => {
+                Ok(term)
+            }
+            Term::Variable(variable) if matches!(self.checker.variables[variable], Bound::Constant) => {
+                Ok(Term::TypeOf(Box::new(term)))
+            }
             _ => self.checker.count(&term).map(|_| Term::TypeOf(Box::new(term))),
         }
+    }
+
+    /// Likewise where a list of types will not do.
+    fn one_type(&mut self, term: Term) -> Result<Term> {
+        let term = self.type_term(term)?;
+        match &term {
+            Term::TypeOf(of)
+                if matches!(**of, Term::List(_)) || self.checker.count(of).is_ok_and(|count| count != Some(1)) =>
+            {
+                Err(self.checker.error("expected exactly one type"))
+            }
+            _ => Ok(term),
+        }
+    }
+
+    /// The steps of a `PatternFragment`, which sees its parameters and its own names alone.
+    fn fragment(&mut self, fragment: Record<'r>, dag: Dag<'r>) -> Result<Term> {
+        let (parameters, name) = (fragment.texts("parameters")?, label(fragment));
+        if parameters.len() != dag.args.len() {
+            let (count, given) = (parameters.len(), dag.args.len());
+            return Err(self.checker.error(format!("'{name}' takes {count} argument(s), but is given {given}")));
+        }
+        let arguments = self.terms(dag.args)?;
+        self.fragments += 1;
+        if self.frames.len() == DEEPEST || self.fragments > MOST_FRAGMENTS {
+            return Err(self
+                .checker
+                .error(format!("'{name}' makes it more than {DEEPEST} fragments deep, or {MOST_FRAGMENTS} long")));
+        }
+        self.frames.push(parameters.into_iter().zip(arguments).collect());
+        let outer = std::mem::take(&mut self.checker.names);
+        let term = self.dag(fragment.dag("body")?)?;
+        self.checker.names = outer;
+        self.frames.pop();
+        match term {
+            Term::Variable(variable) => self.named(dag.name, variable),
+            _ if dag.name.is_none() => Ok(term),
+            _ => Err(self.checker.error(format!("what '{name}' gives cannot be named"))),
+        }
+    }
+
+    fn number(&mut self, number: &Term, ty: Term) -> Result<Term> {
+        let number = match number {
+            Term::WidthOf(of) => Some(Number::Width((**of).clone())),
+            Term::Literal(Expr::Int(value)) => Some(Number::Int(*value)),
+            Term::Literal(Expr::Text(text)) => text.parse().ok().map(Number::Float),
+            _ => None,
+        };
+        let number = number.ok_or_else(|| self.checker.error("expected an integer, or a float in quotes"))?;
+        self.step(None, Bound::Constant, Step::Number(number, ty))
+    }
+
+    /// An attribute, a number of the type `ty`, or an op on those, which is evaluated and not built.
+    fn attribute_value(&mut self, argument: Argument<'r>, ty: Option<Term>) -> Result<Term> {
+        if let Value::Dag(dag) = &argument.0
+            && self.checker.operator(dag)?.is_a("Op")
+        {
+            return self.evaluate(Dag { name: dag.name.or(argument.1), ..dag.clone() }, ty);
+        }
+        match (self.term(argument)?, ty) {
+            (Term::Variable(v), _)
+                if matches!(self.checker.variables[v], Bound::Attr(_) | Bound::Constant | Bound::Given) =>
+            {
+                Ok(Term::Variable(v))
+            }
+            (number @ (Term::Literal(_) | Term::WidthOf(_)), Some(ty)) => self.number(&number, ty),
+            _ => Err(self.checker.error("expected an attribute, an op on attributes, or a number whose type is known")),
+        }
+    }
+
+    /// Without `ty`, the result and the numbers among the operands have the type of the first other operand.
+    fn evaluate(&mut self, dag: Dag<'r>, ty: Option<Term>) -> Result<Term> {
+        let index = self.checker.op_index(self.checker.operator(&dag)?)?;
+        let op = &self.checker.model.ops[index];
+        let is_plain = op.meaning.is_some()
+            && op.results.len() == 1
+            && op.operands.iter().chain(&op.results).all(|each| each.arity == Arity::One)
+            && op.attrs.iter().all(|each| each.ty.presence != Presence::Required);
+        let (name, count) = (op.record.name(), op.operands.len());
+        if !is_plain {
+            let error = self.checker.error(format!("'{name}' cannot be evaluated"));
+            return Err(error.with_help("that takes a meaning, one result, single operands and no required attribute"));
+        }
+        if dag.args.len() != count {
+            return Err(self
+                .checker
+                .error(format!("'{name}' takes {count} operand(s), but is given {}", dag.args.len())));
+        }
+        let mut operands = Vec::new();
+        for argument in &dag.args {
+            let is_number =
+                matches!(argument.0, Value::Int(_) | Value::String(_)) || is_directive(&argument.0, "widthOf");
+            operands.push((!is_number).then(|| self.attribute_value(argument.clone(), None)).transpose()?);
+        }
+        // Whatever a helper gives is taken for a value where its type is asked for.
+        let is_typed =
+            |term: &&Term| !matches!(**term, Term::Variable(v) if matches!(self.checker.variables[v], Bound::Given));
+        let first = operands.iter().flatten().find(is_typed).map(|first| Term::TypeOf(Box::new(first.clone())));
+        let like =
+            first.or(ty.clone()).ok_or_else(|| self.checker.error(format!("the type of '{name}' is not known")))?;
+        let operand = |(known, argument): (Option<Term>, _)| {
+            known.map_or_else(|| self.attribute_value(argument, Some(like.clone())), Ok)
+        };
+        let operands = operands.into_iter().zip(dag.args).map(operand).collect::<Result<_>>()?;
+        self.step(dag.name, Bound::Constant, Step::Evaluate(index, operands, ty.unwrap_or(like)))
+    }
+
+    fn constant(&mut self, mut dag: Dag<'r>) -> Result<Term> {
+        if !(1..=2).contains(&dag.args.len()) {
+            return Err(self.checker.error("these are not the arguments of (constant ...)"));
+        }
+        let value = dag.args.remove(0);
+        let stated = dag.args.pop().map(|ty| self.term(ty).and_then(|ty| self.one_type(ty))).transpose()?;
+        let root =
+            self.root.ok_or_else(|| self.checker.error("(constant ...) needs a root op, whose dialect builds it"))?;
+        let of_root =
+            matches!(value.0, Value::Int(_) | Value::String(_)) && self.checker.model.ops[root].results.len() == 1;
+        // The root is the first variable.
+        let ty = stated.clone().or(of_root.then(|| Term::TypeOf(Box::new(Term::Result(0, 0, true)))));
+        let attr = self.attribute_value(value, ty)?;
+        self.step(dag.name, Bound::Made, Step::Constant(attr, stated))
     }
 
     fn dag(&mut self, dag: Dag<'r>) -> Result<Term> {
@@ -222,6 +341,23 @@ impl<'r> Builder<'_, '_, 'r> {
         }
         if operator.is_a("Op") {
             return self.build(dag);
+        }
+        if operator.is_a("PatternFragment") {
+            return self.fragment(operator, dag);
+        }
+        if operator.is_a("PatternChoice") {
+            return self.choose(operator, dag);
+        }
+        if let ("typedAs", [value, ty]) = (operator.name(), &dag.args[..]) {
+            let ty = self.term(ty.clone()).and_then(|ty| self.one_type(ty))?;
+            let before = self.checker.variables.len();
+            return match self.attribute_value(value.clone(), Some(ty))? {
+                Term::Variable(made) if made >= before => self.named(dag.name, made),
+                _ => Err(self.checker.error("(typedAs ...) takes a number, or an op on attributes")),
+            };
+        }
+        if operator.name() == "constant" {
+            return self.constant(dag);
         }
         let mut terms = self.terms(dag.args)?;
         let is_one = terms.len() == 1;
@@ -235,26 +371,16 @@ impl<'r> Builder<'_, '_, 'r> {
                 Ok(Term::Result(op, 0, false))
             }
             ("source", &[Term::Variable(variable)]) => Ok(Term::Source(variable)),
-            ("constant", [_] | [_, _]) => {
-                let ty = (!is_one).then(|| self.type_term(terms.remove(1))).transpose()?;
-                let attr = match terms.remove(0) {
-                    Term::Literal(Expr::Int(number))
-                        if self.checker.model.ops[self.root].results.len() == 1 && is_one =>
-                    {
-                        Term::IntOfRoot(number)
-                    }
-                    Term::Variable(v)
-                        if matches!(self.checker.variables[v], Bound::Attr(_) | Bound::Constant | Bound::Given) =>
-                    {
-                        Term::Variable(v)
-                    }
-                    _ => {
-                        return Err(self
-                            .checker
-                            .error("(constant ...) takes an attribute, or an integer of the root's type"));
-                    }
-                };
-                self.step(dag.name, Bound::Made, Step::Constant(attr, ty))
+            ("converted", &[Term::Source(variable) | Term::Variable(variable)]) => self.named(dag.name, variable),
+            ("converted", &[Term::Result(op, index, _)]) => Ok(Term::Result(op, index, true)),
+            ("widthOf", [_]) => Ok(Term::WidthOf(Box::new(self.one_type(terms.remove(0))?))),
+            ("withElement", [_, _]) => {
+                let step = Step::WithElement(self.one_type(terms.remove(0))?, self.one_type(terms.remove(0))?);
+                self.step(dag.name, Bound::Type, step)
+            }
+            ("vectorOf", &[Term::Literal(Expr::Int(length @ 1..)), _]) => {
+                let step = Step::VectorOf(length as usize, self.one_type(terms.remove(1))?);
+                self.step(dag.name, Bound::Type, step)
             }
             ("result", &[Term::Variable(variable), Term::Literal(ref which)]) => {
                 let op = self
@@ -272,18 +398,19 @@ impl<'r> Builder<'_, '_, 'r> {
                 };
                 index.map(|index| Term::Result(variable, index, true)).ok_or_else(unknown)
             }
-            ("replaceWithValue" | "typeOf" | "source" | "constant" | "result", _) => {
-                Err(self.checker.error(format!("these are not the arguments of ({} ...)", operator.name())))
-            }
+            (
+                "replaceWithValue" | "typeOf" | "source" | "converted" | "result" | "typedAs" | "withElement"
+                | "vectorOf" | "widthOf",
+                _,
+            ) => Err(self.checker.error(format!("these are not the arguments of ({} ...)", operator.name()))),
             _ => Err(self.checker.error(format!("'{}' cannot stand in a result", label(operator)))),
         }
     }
 
     fn build(&mut self, mut dag: Dag<'r>) -> Result<Term> {
         let index = self.checker.op_index(self.checker.operator(&dag)?)?;
-        let (op, root) = (&self.checker.model.ops[index], &self.checker.model.ops[self.root]);
-        let is_types = |last: &mut Argument<'r>| matches!(&last.0, Value::Dag(dag) if matches!(*dag.operator, Value::Def(head) if head.name() == "returnType"));
-        let stated = dag.args.pop_if(is_types);
+        let (op, root) = (&self.checker.model.ops[index], self.root.map(|root| &self.checker.model.ops[root]));
+        let stated = dag.args.pop_if(|last| is_directive(&last.0, "returnType"));
         let fields = self.checker.positional(index, dag.args.len())?;
         let mut parts = Vec::new();
         for (&field, argument) in fields.iter().zip(dag.args) {
@@ -324,8 +451,10 @@ impl<'r> Builder<'_, '_, 'r> {
                 ResultTypes::Given(terms.into_iter().map(|term| self.type_term(term)).collect::<Result<_>>()?)
             }
             None if op.underived_result(&[]).is_none() => ResultTypes::Derived,
-            None if op.results.len() == root.results.len()
-                || op.results.iter().chain(&root.results).any(|r| r.arity != Arity::One) =>
+            None if root.is_some_and(|root| {
+                op.results.len() == root.results.len()
+                    || op.results.iter().chain(&root.results).any(|r| r.arity != Arity::One)
+            }) =>
             {
                 ResultTypes::OfRoot
             }
@@ -351,6 +480,7 @@ impl<'r> Builder<'_, '_, 'r> {
             Term::TypeOf(_) => ty.input == "opwright::ir::Type",
             Term::Variable(variable) => match &self.checker.variables[*variable] {
                 Bound::Attr(own) => own.codec == ty.codec || own.is_raw() || ty.is_raw(),
+                Bound::Type => ty.input == "opwright::ir::Type",
                 other => matches!(other, Bound::Constant | Bound::Given),
             },
             _ => false,

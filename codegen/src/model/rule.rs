@@ -1,50 +1,11 @@
-//! Rewrite rules: where each belongs, and the names that its two sides share.
+//! Rewrite rules: where each belongs, and how much of it is a record.
 
-use super::attr::AttrType;
-use super::hook::{Call, Pred, label};
-use super::op::Arity;
-use super::rewrite::Rewrite;
-use super::source::OpMatch;
+use super::checker::Checker;
+use super::field::Arity;
+use super::hook::{Call, label};
+use super::pattern::{Bound, Choice, ChoiceCase, Condition, Node, OpMatch, Pattern};
 use super::{Fields, Model, Result};
-use crate::Error;
 use crate::tablegen::{Dag, Record, Value};
-
-/// What a name stands for.
-#[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "a rule binds only a few names")]
-pub(crate) enum Bound<'r> {
-    /// Values of the source, with the kinds of type that they can have.
-    Values(Arity, Vec<&'r str>),
-    Attr(AttrType<'r>),
-    /// The attribute of a constant operand.
-    Constant,
-    Blocks(Arity),
-    /// An op of the source, by its index in the model.
-    Matched(usize),
-    /// An op that the rule has built.
-    Built(usize),
-    /// A value that the rule has made.
-    Made,
-    /// Whatever a helper gave.
-    Given,
-}
-
-/// An index into [`Pattern::variables`].
-pub(crate) type Variable = usize;
-
-/// An argument of a `Where` or a `Helper`, or of a constraint.
-pub(crate) enum Condition {
-    Type(Pred, Variable),
-    Attr(Pred, Variable),
-    Where(Call, Vec<super::rewrite::Term>),
-}
-
-pub(crate) struct Pattern<'r> {
-    pub variables: Vec<Bound<'r>>,
-    pub source: OpMatch,
-    pub conditions: Vec<Condition>,
-    pub rewrite: Rewrite,
-}
 
 pub(crate) enum Action<'r> {
     Pattern(Pattern<'r>),
@@ -72,60 +33,41 @@ pub(crate) struct Rule<'r> {
     pub is_lenient: bool,
 }
 
-/// The state of checking one pattern.
-pub(super) struct Checker<'m, 'r> {
-    pub model: &'m Model<'r>,
-    pub record: Record<'r>,
-    pub variables: Vec<Bound<'r>>,
-    pub names: Vec<(&'r str, Variable)>,
-    /// Whether the types of values may change between the two sides.
-    pub converts: bool,
-    /// The number of ops, constants and constraints that the source asks for.
-    pub specificity: i64,
+/// The runtime's `RuleKind`.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Kind {
+    Pure,
+    Mixed,
+    Wrapper,
+    Native,
+}
+
+impl Rule<'_> {
+    pub fn kind(&self) -> Kind {
+        let Action::Pattern(pattern) = &self.action else {
+            return if self.record.is_a("FoldByMeaning") { Kind::Pure } else { Kind::Native };
+        };
+        match pattern.rewrite.helpers() {
+            0 if !pattern.source.asks_rust() && !pattern.conditions.iter().any(Condition::asks_rust) => Kind::Pure,
+            1 if !pattern.rewrite.builds_ops() => Kind::Wrapper,
+            _ => Kind::Mixed,
+        }
+    }
 }
 
 impl<'r> Checker<'_, 'r> {
-    pub fn error(&self, message: impl std::fmt::Display) -> Error {
-        self.record.error(format!("in the rule '{}': {message}", label(self.record)))
-    }
-
-    pub fn fresh(&mut self, bound: Bound<'r>) -> Variable {
-        self.variables.push(bound);
-        self.variables.len() - 1
-    }
-
-    pub fn find(&self, name: &str) -> Option<Variable> {
-        self.names.iter().find(|known| known.0 == name).map(|known| known.1)
-    }
-
-    pub fn lookup(&self, name: &str) -> Result<Variable> {
-        self.find(name).ok_or_else(|| {
-            self.error(format!("'${name}' is not bound")).suggesting(name, self.names.iter().map(|known| known.0))
-        })
-    }
-
-    pub fn operator(&self, dag: &Dag<'r>) -> Result<Record<'r>> {
-        if let Value::Def(operator) = *dag.operator {
-            Ok(operator)
-        } else {
-            Err(self.error("a dag must start with a def"))
-        }
-    }
-
-    pub fn op_index(&self, operator: Record<'r>) -> Result<usize> {
-        self.model
-            .op_index
-            .get(&operator)
-            .copied()
-            .ok_or_else(|| self.error(format!("expected an op, but found '{}'", label(operator))))
-    }
-
     fn condition(&mut self, dag: Dag<'r>) -> Result<Condition> {
         let operator = self.operator(&dag)?;
         self.specificity += 1;
         if operator.is_a("Where") {
             let arguments = dag.args.into_iter().map(|argument| self.source_term(argument)).collect::<Result<_>>()?;
             return Ok(Condition::Where(self.model.call(operator, self.record, None)?, arguments));
+        }
+        if let name @ ("sameType" | "narrower") = operator.name() {
+            let [first, second] =
+                dag.args.try_into().map_err(|_| self.error(format!("({name} ...) takes two types")))?;
+            let relation = if name == "sameType" { Condition::SameType } else { Condition::Narrower };
+            return Ok(relation(self.source_type(first)?, self.source_type(second)?));
         }
         let (true, [(Value::Unset, Some(name))]) = (operator.is_a("Pred"), &dag.args[..]) else {
             return Err(self.error("a constraint is written (Constraint $x) or (Where<\"f\"> ...)"));
@@ -142,6 +84,36 @@ impl<'r> Checker<'_, 'r> {
 }
 
 impl<'r> Model<'r> {
+    pub(super) fn choice(&self, record: Record<'r>) -> Result<Choice<'r>> {
+        let case = |case: Record<'r>| {
+            let mut checker = Checker {
+                model: self,
+                record,
+                variables: Vec::new(),
+                names: Vec::new(),
+                converts: true,
+                specificity: 0,
+            };
+            let parameters = case.dag("source")?.args.into_iter().map(|each| checker.operand(each, Arity::One, &[]));
+            let parameters = parameters.collect::<Result<Vec<_>>>()?;
+            let conditions = case.dags("constraints")?.into_iter().map(|dag| checker.condition(dag));
+            let conditions = conditions.collect::<Result<Vec<_>>>()?;
+            let rewrite = checker.one_value(case.dag("value")?)?;
+            if rewrite.helpers() > 0
+                || parameters.iter().any(Node::asks_rust)
+                || conditions.iter().any(Condition::asks_rust)
+            {
+                return Err(checker.error("a choice cannot name Rust").with_help("make all of it a Helper"));
+            }
+            Ok(ChoiceCase { variables: checker.variables, parameters, conditions, rewrite })
+        };
+        let cases = record.defs("cases")?.into_iter().map(case).collect::<Result<Vec<_>>>()?;
+        if cases.is_empty() || cases.iter().any(|case| case.parameters.len() != cases[0].parameters.len()) {
+            return Err(record.error("a choice needs cases, each with as many arguments"));
+        }
+        Ok(Choice { record, cases })
+    }
+
     pub(super) fn rule(&self, record: Record<'r>) -> Result<Rule<'r>> {
         let (set, is_fold) = (record.optional_def("set"), record.is_a("Fold") || record.is_a("NativeFold"));
         let converts = record.flag("converts") && set.is_some() && !is_fold;

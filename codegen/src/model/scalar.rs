@@ -1,6 +1,7 @@
 //! What the generator knows of the scalars in a meaning: their kinds, and which have one type.
 
-use super::op::{Field, Op, Relation};
+use super::field::Field;
+use super::op::{Op, Relation};
 use super::{Fields, Result};
 use crate::tablegen::Record;
 

@@ -1,55 +1,14 @@
 //! The source side of a pattern.
 
 use super::attr::AttrType;
-use super::hook::{Expr, Pred, label};
-use super::op::{Arity, Field};
-use super::rule::{Bound, Checker, Variable};
+use super::checker::{Checker, can_meet, is_directive};
+use super::field::{Arity, Field};
+use super::hook::{Expr, label};
+use super::pattern::{Bound, Node, OpMatch, Shape};
 use super::{Fields, Result};
 use crate::tablegen::{Dag, Value};
 
-#[derive(PartialEq)]
-pub(crate) struct OpMatch {
-    pub op: usize,
-    pub variable: Variable,
-    pub parts: Vec<(Field, Node)>,
-    /// The positions in `parts` of operands that may stand in either order.
-    pub swaps: Vec<(usize, usize)>,
-}
-
-#[derive(PartialEq)]
-pub(crate) enum Shape {
-    Any,
-    Op(OpMatch),
-    /// An operand that a constant defines, and what its attribute must be.
-    Constant(Box<Node>),
-    /// An integer attribute or splat.
-    Int(i64),
-    /// A declared attribute with this Rust value.
-    Equals(Expr),
-    List(Vec<Node>),
-}
-
-/// What one operand, attribute or successor must be.
-#[derive(PartialEq)]
-pub(crate) struct Node {
-    pub variable: Variable,
-    /// An earlier one that it must equal.
-    pub same_as: Option<Variable>,
-    pub test: Option<Pred>,
-    pub shape: Shape,
-}
-
-impl Node {
-    pub fn is_free(&self) -> bool {
-        self.same_as.is_none() && self.test.is_none() && self.shape == Shape::Any
-    }
-}
-
 type Argument<'r> = (Value<'r>, Option<&'r str>);
-
-fn is_directive(value: &Value<'_>, name: &str) -> bool {
-    matches!(value, Value::Dag(dag) if matches!(*dag.operator, Value::Def(operator) if operator.name() == name))
-}
 
 impl<'r> Checker<'_, 'r> {
     /// The parts of an op that `count` arguments stand for. Attributes at the end may be left out.
@@ -135,7 +94,7 @@ impl<'r> Checker<'_, 'r> {
         Ok(Node { variable, same_as, test: None, shape: Shape::Any })
     }
 
-    fn operand(&mut self, (value, name): Argument<'r>, arity: Arity, kinds: &[&'r str]) -> Result<Node> {
+    pub fn operand(&mut self, (value, name): Argument<'r>, arity: Arity, kinds: &[&'r str]) -> Result<Node> {
         let is_constant = is_directive(&value, "constant");
         let own_name = if let (true, Value::Dag(dag)) = (is_constant, &value) { dag.name } else { None };
         let mut node = self.node(name.or(own_name), Bound::Values(arity, kinds.to_vec()))?;
@@ -144,7 +103,7 @@ impl<'r> Checker<'_, 'r> {
             Value::Def(constraint) if constraint.is_a("Pred") && !constraint.is_a("AttrConstraint") => {
                 node.test = Some(self.model.pred(constraint, self.record)?);
                 let own = constraint.texts("kinds").unwrap_or_default();
-                if !super::rewrite::can_meet(kinds, &own, false) {
+                if !can_meet(kinds, &own, false) {
                     return Err(self
                         .error(format!("it can never match: this operand is never {}", constraint.text("summary")?)));
                 }
@@ -171,9 +130,7 @@ impl<'r> Checker<'_, 'r> {
             Value::Dag(dag) => {
                 let inner = self.op_match(dag)?;
                 let op = &self.model.ops[inner.op];
-                if op.results.is_empty()
-                    || op.results.iter().all(|result| !super::rewrite::can_meet(kinds, &result.kinds, false))
-                {
+                if op.results.is_empty() || op.results.iter().all(|result| !can_meet(kinds, &result.kinds, false)) {
                     return Err(self
                         .error(format!("it can never match: '{}' gives no value that fits there", op.record.name())));
                 }

@@ -1,5 +1,6 @@
 //! The records in the form of `llvm-tblgen --dump-json`: one line, with the keys of each object sorted.
 
+use serde_core::ser::{Serialize, SerializeMap, Serializer};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
@@ -16,128 +17,94 @@ pub(super) fn write(tables: &Tables, sources: &Sources, out: &mut dyn Write) -> 
             instances.entry(&tables.names[class]).or_default().push(&def.name);
         }
     }
-    let mut writer = Writer { tables, sources, out: BufWriter::with_capacity(1 << 16, out) };
-    writer.sequence("{\"!instanceof\":{", instances, "}", |writer, (class, defs)| {
-        writer.member("", class)?;
-        writer.sequence(":[", defs, "]", |writer, def| writer.member("", def))
-    })?;
-    writer.raw(",\"!tablegen_json_version\":1")?;
-    defs.into_iter().try_for_each(|def| writer.def(def))?;
-    writer.raw("}\n")?;
-    writer.out.flush()
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    let mut serializer = serde_json::Serializer::new(&mut out);
+    let mut map = serializer.serialize_map(None)?;
+    map.serialize_entry("!instanceof", &instances)?;
+    map.serialize_entry("!tablegen_json_version", &1)?;
+    defs.into_iter().try_for_each(|def| map.serialize_entry(&*def.name, &Def(def, tables, sources)))?;
+    map.end()?;
+    writeln!(out)?;
+    out.flush()
 }
 
-struct Writer<'a> {
-    tables: &'a Tables,
-    sources: &'a Sources,
-    out: BufWriter<&'a mut dyn Write>,
+/// What an iterator gives, as an array.
+struct Each<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Each<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
 }
 
-impl Writer<'_> {
-    fn raw(&mut self, text: &str) -> io::Result<()> {
-        self.out.write_all(text.as_bytes())
-    }
+struct Def<'a>(&'a StoredDef, &'a Tables, &'a Sources);
 
-    /// Writes `prefix` as it is, and then `text` as a JSON string.
-    fn member(&mut self, prefix: &str, text: &str) -> io::Result<()> {
-        self.raw(prefix)?;
-        self.raw("\"")?;
-        let mut rest = text.as_bytes();
-        while let Some(at) = rest.iter().position(|&byte| byte < b' ' || byte == b'"' || byte == b'\\') {
-            self.out.write_all(&rest[..at])?;
-            match rest[at] {
-                b'\n' => self.raw("\\n")?,
-                b'\t' => self.raw("\\t")?,
-                byte @ (b'"' | b'\\') => self.out.write_all(&[b'\\', byte])?,
-                byte => write!(self.out, "\\u{byte:04x}")?,
-            }
-            rest = &rest[at + 1..];
-        }
-        self.out.write_all(rest)?;
-        self.raw("\"")
-    }
-
-    fn sequence<T>(
-        &mut self,
-        open: &str,
-        items: impl IntoIterator<Item = T>,
-        close: &str,
-        mut write: impl FnMut(&mut Self, T) -> io::Result<()>,
-    ) -> io::Result<()> {
-        self.raw(open)?;
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                self.raw(",")?;
-            }
-            write(self, item)?;
-        }
-        self.raw(close)
-    }
-
-    fn def(&mut self, def: &StoredDef) -> io::Result<()> {
-        let (names, sources) = (&self.tables.names, self.sources);
-        let name = |writer: &mut Self, &name: &usize| writer.member("", &names[name]);
-        self.member(",", &def.name)?;
-        write!(self.out, ":{{\"!anonymous\":{}", def.anonymous)?;
-        let relaxed = def.fields.iter().filter(|field| field.relaxed).map(|field| &field.name);
-        self.sequence(",\"!fields\":[", relaxed, "]", name)?;
-        self.sequence(",\"!locs\":[", &def.positions, "]", |writer, &at| {
+impl Serialize for Def<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Def(def, tables, sources) = *self;
+        let name = |&name: &usize| &*tables.names[name];
+        let place = |&at| {
             let (file, line) = sources.file_and_line(at);
-            writer.member("", &format!("{}:{line}", file.rsplit(['/', '\\']).next().unwrap_or(file)))
-        })?;
-        self.member(",\"!name\":", &def.name)?;
-        self.sequence(",\"!superclasses\":[", &def.superclasses, "]", name)?;
-        let mut fields: Vec<_> = def.fields.iter().map(|field| (&*names[field.name], field.value)).collect();
+            format!("{}:{line}", file.rsplit_once(['/', '\\']).map_or(file, |parts| parts.1))
+        };
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("!anonymous", &def.anonymous)?;
+        map.serialize_entry(
+            "!fields",
+            &Each(def.fields.iter().filter(|field| field.relaxed).map(|field| name(&field.name))),
+        )?;
+        map.serialize_entry("!locs", &Each(def.positions.iter().map(place)))?;
+        map.serialize_entry("!name", &*def.name)?;
+        map.serialize_entry("!superclasses", &Each(def.superclasses.iter().map(name)))?;
+        let mut fields: Vec<_> = def.fields.iter().map(|field| (name(&field.name), field.value)).collect();
         fields.sort_unstable();
-        for (name, value) in fields {
-            self.member(",", name)?;
-            self.raw(":")?;
-            self.value(value)?;
-        }
-        self.raw("}")
+        fields.into_iter().try_for_each(|(name, value)| map.serialize_entry(name, &Value(value, tables)))?;
+        map.end()
     }
+}
 
-    fn value(&mut self, index: usize) -> io::Result<()> {
-        let Tables { values, names, defs, .. } = self.tables;
-        match &values[index] {
-            Stored::Unset => return self.raw("null"),
-            Stored::Bit(bit) => return self.raw(if *bit { "1" } else { "0" }),
-            Stored::Int(int) => return write!(self.out, "{int}"),
-            Stored::String(text) => return self.member("", text),
+/// By its index.
+struct Value<'a>(usize, &'a Tables);
+
+impl Serialize for Value<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Value(index, tables) = *self;
+        let name = |name: usize| &*tables.names[name];
+        match &tables.values[index] {
+            Stored::Unset => serializer.serialize_unit(),
+            Stored::Bit(bit) => serializer.serialize_u8(u8::from(*bit)),
+            Stored::Int(int) => serializer.serialize_i64(*int),
+            Stored::String(text) => serializer.serialize_str(text),
             Stored::Bits(items) | Stored::List(items) => {
-                return self.sequence("[", items, "]", |writer, &item| writer.value(item));
+                serializer.collect_seq(items.iter().map(|&item| Value(item, tables)))
             }
             Stored::Def(def) => {
-                self.member("{\"def\":", &defs[*def].name)?;
-                self.member(",\"kind\":\"def\",\"printable\":", &defs[*def].name)?;
+                let def = &*tables.defs[*def].name;
+                serializer.collect_map([("def", def), ("kind", "def"), ("printable", def)])
             }
-            Stored::Variable(name, None) => {
-                self.member("{\"kind\":\"var\",\"printable\":", &names[*name])?;
-                self.member(",\"var\":", &names[*name])?;
+            Stored::Variable(variable, None) => {
+                serializer.collect_map([("kind", "var"), ("printable", name(*variable)), ("var", name(*variable))])
             }
-            Stored::Variable(name, Some(bit)) => {
-                write!(self.out, "{{\"index\":{bit},\"kind\":\"varbit\"")?;
-                self.member(",\"printable\":", &format!("{}{{{bit}}}", names[*name]))?;
-                self.member(",\"var\":", &names[*name])?;
+            Stored::Variable(variable, Some(bit)) => {
+                let mut map = serializer.serialize_map(None)?;
+                map.serialize_entry("index", bit)?;
+                map.serialize_entry("kind", "varbit")?;
+                map.serialize_entry("printable", &format!("{}{{{bit}}}", name(*variable)))?;
+                map.serialize_entry("var", name(*variable))?;
+                map.end()
             }
-            Stored::Unresolved(printable) => self.member("{\"kind\":\"complex\",\"printable\":", printable)?,
+            Stored::Unresolved(printable) => serializer.collect_map([("kind", "complex"), ("printable", &**printable)]),
             Stored::Dag { parts, printable } => {
-                self.sequence("{\"args\":[", &parts[1..], "],\"kind\":\"dag\"", |writer, &(value, label)| {
-                    writer.raw("[")?;
-                    writer.value(value)?;
-                    match label {
-                        Some(label) => writer.member(",", &names[label])?,
-                        None => writer.raw(",null")?,
-                    }
-                    writer.raw("]")
-                })?;
                 let (operator, label) = parts[0];
-                label.map_or(Ok(()), |label| self.member(",\"name\":", &names[label]))?;
-                self.raw(",\"operator\":")?;
-                self.value(operator)?;
-                self.member(",\"printable\":", printable)?;
+                let arguments = parts[1..].iter().map(|&(value, label)| (Value(value, tables), label.map(name)));
+                let mut map = serializer.serialize_map(None)?;
+                map.serialize_entry("args", &Each(arguments))?;
+                map.serialize_entry("kind", "dag")?;
+                label.into_iter().try_for_each(|label| map.serialize_entry("name", name(label)))?;
+                map.serialize_entry("operator", &Value(operator, tables))?;
+                map.serialize_entry("printable", &**printable)?;
+                map.end()
             }
         }
-        self.raw("}")
     }
 }

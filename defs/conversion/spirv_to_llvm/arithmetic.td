@@ -26,7 +26,7 @@ def : Pattern<(SPIRV_FModOp $a, $b), [
 
 // What would be a subnormal f16 becomes zero.
 def : Pattern<(SPIRV_QuantizeToF16Op $x), [
-  (LLVM_FPExtOp:$rounded (LLVM_FPTruncOp $x, (returnType (LLVM_Shaped $x, F16)))),
+  (LLVM_FPExtOp:$rounded (LLVM_FPTruncOp $x, (returnType (withElement $x, F16)))),
   (LLVM_FCmpOp:$tiny "olt", (LLVM_FAbsOp $rounded), (LLVM_Real<"6.103515625e-5"> $x)),
   (LLVM_SelectOp $tiny, (LLVM_CopySignOp (LLVM_Real<"0"> $x), $x), $rounded)]>;
 

@@ -9,7 +9,7 @@ defm : IndirectCastPattern<SPIRV_UConvertOp, LLVM_ZExtOp, LLVM_TruncOp>;
 defm : IndirectCastPattern<SPIRV_FConvertOp, LLVM_FPExtOp, LLVM_FPTruncOp>;
 def : Pat<(SPIRV_FConvertOp:$root $x), (Helper<"float::narrow_directed"> $root, $x, (typeOf $root)), [], 10>;
 // f16 and bf16 have one width, and f32 holds both.
-def : Pat<(SPIRV_FConvertOp:$root $x), (LLVM_FPTruncOp (LLVM_FPExtOp $x, (returnType (LLVM_Shaped $x, F32)))),
+def : Pat<(SPIRV_FConvertOp:$root $x), (LLVM_FPTruncOp (LLVM_FPExtOp $x, (returnType (withElement $x, F32)))),
           [(Like<FloatOfWidths<[16]>> $x), (Like<FloatOfWidths<[16]>> $root)]>;
 
 def : DirectConversionPattern<SPIRV_ConvertPtrToUOp, LLVM_PtrToIntOp>;

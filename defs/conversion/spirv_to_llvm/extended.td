@@ -134,17 +134,17 @@ def : LLVM_Computed<SPIRV_GLMatrixInverseOp, "matrix::inverse">;
 multiclass LLVM_Packing<string format, int length, TypeConstraint element, string least, string scale, Op toFloat> {
   def : Pattern<(!cast<Op>("SPIRV_GLPack" # format # "Op") $x), [
     (SPIRV_GLFClampOp:$clamped $x, (LLVM_Real<least> $x), (LLVM_Real<"1"> $x)),
-    (LLVM_FPToSIOp:$words (LLVM_RoundEvenOp (LLVM_FMulOp $clamped, (LLVM_Real<scale> $x))), (returnType (LLVM_Shaped $x, I32))),
-    (LLVM_BitcastOp (LLVM_TruncOp $words, (returnType (LLVM_Shaped $x, element))))]>;
+    (LLVM_FPToSIOp:$words (LLVM_RoundEvenOp (LLVM_FMulOp $clamped, (LLVM_Real<scale> $x))), (returnType (withElement $x, I32))),
+    (LLVM_BitcastOp (LLVM_TruncOp $words, (returnType (withElement $x, element))))]>;
   def : Pattern<(!cast<Op>("SPIRV_GLUnpack" # format # "Op") $x), [
-    (toFloat:$floats (LLVM_BitcastOp $x, (returnType (LLVM_Lanes<length> element)))),
+    (toFloat:$floats (LLVM_BitcastOp $x, (returnType (vectorOf length, element)))),
     (LLVM_MaxNumOp (LLVM_FDivOp $floats, (LLVM_Real<scale> $floats)), (LLVM_Real<least> $floats))]>;
 }
 defm : LLVM_Packing<"Snorm4x8", 4, I8, "-1", "127", LLVM_SIToFPOp>;
 defm : LLVM_Packing<"Unorm4x8", 4, I8, "0", "255", LLVM_UIToFPOp>;
 defm : LLVM_Packing<"Snorm2x16", 2, I16, "-1", "32767", LLVM_SIToFPOp>;
 defm : LLVM_Packing<"Unorm2x16", 2, I16, "0", "65535", LLVM_UIToFPOp>;
-def : Pat<(SPIRV_GLPackHalf2x16Op $x), (LLVM_BitcastOp (LLVM_FPTruncOp $x, (returnType (LLVM_Shaped $x, F16))))>;
-def : Pat<(SPIRV_GLUnpackHalf2x16Op $x), (LLVM_FPExtOp (LLVM_BitcastOp $x, (returnType (LLVM_Lanes<2> F16))))>;
+def : Pat<(SPIRV_GLPackHalf2x16Op $x), (LLVM_BitcastOp (LLVM_FPTruncOp $x, (returnType (withElement $x, F16))))>;
+def : Pat<(SPIRV_GLUnpackHalf2x16Op $x), (LLVM_FPExtOp (LLVM_BitcastOp $x, (returnType (vectorOf 2, F16))))>;
 def : DirectConversionPattern<SPIRV_GLPackDouble2x32Op, LLVM_BitcastOp>;
 def : DirectConversionPattern<SPIRV_GLUnpackDouble2x32Op, LLVM_BitcastOp>;

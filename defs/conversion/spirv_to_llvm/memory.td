@@ -30,7 +30,7 @@ def : LLVM_AtomicPattern<SPIRV_EXTAtomicFMinOp, "fmin">;
 def : LLVM_AtomicPattern<SPIRV_AtomicStoreOp, "xchg">;
 
 class LLVM_AtomicStep<Op from, string update> : Pat<(from:$root $pointer, $_, $semantics),
-  (LLVM_AtomicRMWOp update, $pointer, (LLVM_ConstantOp (IntOf<1> (typeOf $root))), (LLVM_Ordering $semantics))>;
+  (LLVM_AtomicRMWOp update, $pointer, (LLVM_Int<1> $root), (LLVM_Ordering $semantics))>;
 def : LLVM_AtomicStep<SPIRV_AtomicIIncrementOp, "add">;
 def : LLVM_AtomicStep<SPIRV_AtomicIDecrementOp, "sub">;
 

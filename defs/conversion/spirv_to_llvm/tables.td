@@ -25,17 +25,18 @@ class LLVM_Computed<Op from, string function>
     : Pat<!dag(from, ?, LLVM_Arguments<from>.names), !dag(Helper<function>, ?, LLVM_Arguments<from>.names)>;
 
 // (LLVM_Int<0> $x), (LLVM_Real<"0.5"> $x), (LLVM_Width $x): a constant with the type of `$x`.
-class LLVM_Int<int value> : Helper<"number::int_like", (args value)>;
-class LLVM_Real<string value> : Helper<"number::float_like", (args value)>;
-def LLVM_Width : Helper<"number::width_like">;
-// (LLVM_Shaped $x, I8): the type of `$x` with another element. (LLVM_Lanes<4> I8): a vector type.
-def LLVM_Shaped : Helper<"number::shaped">;
-class LLVM_Lanes<int length> : Helper<"number::lanes", (args length)>;
+class LLVM_Int<int value> : PatternFragment<["x"], (LLVM_ConstantOp (typedAs:$k value, $x), (returnType $k))>;
+class LLVM_Real<string value> : PatternFragment<["x"], (LLVM_ConstantOp (typedAs:$k value, $x), (returnType $k))>;
+def LLVM_Width : PatternFragment<["x"], (LLVM_ConstantOp (typedAs:$k (widthOf $x), $x), (returnType $k))>;
 // (LLVM_Splat $scalar, $like): the scalar in every element of a value like the second.
 def LLVM_Splat : Helper<"number::splat_like">;
 // (LLVM_Unsigned $x, $like): integers at the width of the second.
-def LLVM_Unsigned : Helper<"number::zero_extended">;
-def LLVM_Signed : Helper<"number::sign_extended">;
+class LLVM_Resize<Op extend> : PatternChoice<[
+  ChoiceCase<(args $x, $like), (extend $x, (returnType (withElement $x, $like))), [(narrower $x, $like)]>,
+  ChoiceCase<(args $x, $like), (LLVM_TruncOp $x, (returnType (withElement $x, $like))), [(narrower $like, $x)]>,
+  ChoiceCase<(args $x, $_), (converted $x)>]>;
+def LLVM_Unsigned : LLVM_Resize<LLVM_ZExtOp>;
+def LLVM_Signed : LLVM_Resize<LLVM_SExtOp>;
 // The elements of a vector, combined from the first to the last. A scalar is its own.
 class LLVM_Reduce<Op combine> : Helper<"number::reduce", (args combine)>;
 // (LLVM_Pair type, $first, $second): a struct.
@@ -52,9 +53,8 @@ class LLVM_Reduction<string name> : Helper<"group::reduction", (args name)>;
 class NotPattern<Op from> : Pat<(from $x), (LLVM_XOrOp $x, (LLVM_Int<-1> $x))>;
 class ErasePattern<Op from> : Pattern<!dag(from, ?, LLVM_Arguments<from>.names), []>;
 
-def LLVM_Narrower : Where<"number::is_narrower">;
 multiclass IndirectCastPattern<Op from, Op extend, Op truncate> {
-  def : Pat<(from:$root $x), (extend $x), [(LLVM_Narrower $x, (result $root, 0))]>;
+  def : Pat<(from:$root $x), (extend $x), [(narrower $x, $root)]>;
   def : Pat<(from $x), (truncate $x)>;
 }
 

@@ -21,7 +21,7 @@ class ShuffleConversion<string mode, Op to, dag isValid, list<dag> where = []>
 def FillsSubgroup : Where<"gpu::fills_subgroup">;
 
 // A row for `gpu.subgroup_reduce`, and for `gpu.all_reduce` where the target has workgroup-wide ops.
-multiclass GroupReduction<string kind, TypeConstraint type, string name, Helper read = Wrapping, string uniform = name> {
+multiclass GroupReduction<string kind, TypeConstraint type, string name, ResultOperator read = Wrapping, string uniform = name> {
   defvar nonUniform = !cast<Op>("SPIRV_GroupNonUniform" # name # "Op");
   def : Pat<(GPU_SubgroupReduceOp type:$value, kind, $_, $size, 1),
             (nonUniform "Subgroup", (Helper<"gpu::group_operation"> $size), (read (source $value)),

@@ -13,7 +13,7 @@ class InDialect<bit isIndex, Op arith> {
   Op op = !if(isIndex, !cast<Op>(!head(!filter(each, Index_BinaryOps, !eq(each.twin, arith)))), arith);
 }
 
-multiclass IntExtreme<Op from, string name, Helper read> {
+multiclass IntExtreme<Op from, string name, ResultOperator read> {
   def : IntConversion<from, !cast<Op>("SPIRV_GL" # name # "Op"), read, read, 1>;
   def : IntConversion<from, !cast<Op>("SPIRV_CL" # name # "Op"), read>;
 }
@@ -62,7 +62,7 @@ multiclass IntegerArithmetic<bit isIndex> {
     (SPIRV_SelectOp $up, (SPIRV_IAddOp $quotient, $one), $quotient)]>;
 }
 
-class IntCompare<Op from, string predicate, Op to, Helper read>
+class IntCompare<Op from, string predicate, Op to, ResultOperator read>
     : Pat<(from predicate, Ints:$a, $b), (to (read (source $a)), (read (source $b)))>;
 
 multiclass IntegerComparisons<Op from> {
@@ -77,7 +77,7 @@ multiclass IntegerComparisons<Op from> {
 // (Resize<signed> value, type): the value itself if it has the type, and else its SConvert or UConvert.
 class Resize<bit signed> : Helper<"values::resize", (args signed)>;
 
-multiclass IntCast<Op from, Helper read, bit signed> {
+multiclass IntCast<Op from, ResultOperator read, bit signed> {
   def : Pat<(from:$r Ints:$a), (Resize<signed> (read (source $a)), (typeOf $r)), [(Ints $r)]>;
   def : Pat<(from:$r Bools:$a), (SPIRV_SelectOp $a, (Int<!if(signed, -1, 1)> (typeOf $r)), (Int<0> (typeOf $r))), [(Ints $r)]>;
 }

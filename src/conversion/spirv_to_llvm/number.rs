@@ -1,26 +1,10 @@
 //! Constants, types and changes of width, for rules on scalars and vectors.
 
 use crate::dialect::llvm::*;
-use crate::ir::{Attr, Body, Builder, OpDef, OpState, Type, Value};
-
-pub(super) fn int_like(like: Value, value: i64, b: &mut Builder<'_>) -> Value {
-    b.integer(like.ty(b), value)
-}
-
-pub(super) fn float_like(like: Value, text: &str, b: &mut Builder<'_>) -> Option<Value> {
-    Some(b.number(Attr::float(like.ty(b), text.parse().ok()?)?))
-}
-
-pub(super) fn width_like(like: Value, b: &mut Builder<'_>) -> Option<Value> {
-    Some(b.integer(like.ty(b), like.ty(b).element().width()?.into()))
-}
+use crate::ir::{Body, Builder, OpDef, OpState, Type, Value};
 
 pub(super) fn shaped(like: Value, element: Type, body: &Body) -> Type {
     like.ty(body).with_element(element)
-}
-
-pub(super) fn lanes(element: Type, length: usize, _: &Body) -> Type {
-    Type::vector(length, element)
 }
 
 /// The type of `like`, with integers twice as wide.
@@ -28,20 +12,8 @@ pub(super) fn doubled(like: Value, body: &Body) -> Option<Type> {
     Some(shaped(like, Type::int(2 * like.ty(body).element().width()?), body))
 }
 
-pub(super) fn is_narrower(first: Value, second: Value, body: &Body) -> bool {
-    first.ty(body).element().width() < second.ty(body).element().width()
-}
-
 pub(super) fn splat_like(scalar: Value, like: Value, b: &mut Builder<'_>) -> Value {
     like.ty(b).vector_length().map_or(scalar, |length| b.splat(scalar, length))
-}
-
-pub(super) fn zero_extended(value: Value, like: Value, b: &mut Builder<'_>) -> Value {
-    b.resize::<ZExtOp>(value, like.ty(b).element())
-}
-
-pub(super) fn sign_extended(value: Value, like: Value, b: &mut Builder<'_>) -> Value {
-    b.resize::<SExtOp>(value, like.ty(b).element())
 }
 
 fn make(def: &'static OpDef, ty: Type, operands: &[Value], b: &mut Builder<'_>) -> Value {

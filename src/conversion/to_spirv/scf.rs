@@ -101,9 +101,9 @@ fn replace_with_loads(op: Op, variables: &[Value], rw: &mut Rewriter<'_>) -> Out
 pub(super) fn lower_for(op: scf::ForOp, rw: &mut Rewriter<'_>) -> Outcome {
     let (is_unsigned, bounds) = (op.unsigned_cmp(rw), [op.lower_bound(rw), op.upper_bound(rw), op.step(rw)]);
     ensure!(bounds[0].ty(rw) != Type::I1, "a counter must have more than one bit");
-    let read = if is_unsigned { values::unsigned } else { values::signed };
+    let read = if is_unsigned { super::unsigned } else { super::signed };
     let (lower, upper, step, inits) =
-        (read(bounds[0], rw)?, read(bounds[1], rw)?, read(bounds[2], rw)?, op.adaptor(rw)?.init_args);
+        (read([bounds[0]], rw)?, read([bounds[1]], rw)?, read([bounds[2]], rw)?, op.adaptor(rw)?.init_args);
     let variables = result_variables(op.op(), rw)?;
     let known = |bound: Value| {
         bound.constant(rw).and_then(|known| if is_unsigned { known.as_uint().map(i128::from) } else { known.as_int() })

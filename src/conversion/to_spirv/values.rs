@@ -1,31 +1,14 @@
 //! The helpers that build scalars and vectors: constants, casts, and the reading of emulated integers.
 
 use super::SpirvConversion;
-use crate::dialect::arith::{self, FastMathFlags, OverflowFlags, RoundingMode};
+use crate::dialect::arith::{self, OverflowFlags, RoundingMode};
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{Attr, Body, Builder, Enum, OpClass, Type, Value};
-use crate::rewrite::{NoMatch, Outcome, Rewriter};
-
-/// A type, or a value that stands for its type.
-pub(super) trait Typed: Copy {
-    fn get(self, body: &Body) -> Type;
-}
-
-impl Typed for Type {
-    fn get(self, _: &Body) -> Type {
-        self
-    }
-}
-
-impl Typed for Value {
-    fn get(self, body: &Body) -> Type {
-        self.ty(body)
-    }
-}
+use crate::rewrite::{NoMatch, Outcome, Rewriter, Typed};
 
 pub(super) fn constant(value: Attr, b: &mut Builder<'_>) -> Value {
-    ConstantOp::build(value.ty().unwrap_or(Type::NONE), value, b).constant(b)
+    ConstantOp::build(value.ty().expect("a number has a type"), value, b).constant(b)
 }
 
 pub(super) fn int(like: impl Typed, value: i128, b: &mut Builder<'_>) -> Value {
@@ -75,10 +58,6 @@ pub(super) fn compare<T: OpClass>(a: Value, b: Value, builder: &mut Builder<'_>)
     builder.emit::<T>(shaped(a, Type::I1, builder), &[a, b])
 }
 
-pub(super) fn has_flag(flags: Attr, flag: FastMathFlags) -> bool {
-    FastMathFlags::from_attr(flags).is_some_and(|flags| flags.contains(flag))
-}
-
 pub(super) fn target_has(capability: Capability, rw: &Rewriter<'_>) -> bool {
     SpirvConversion::of(rw).is_ok_and(|target| target.env.has(capability))
 }
@@ -118,26 +97,6 @@ pub(super) fn sign_extended(value: Value, count: u32, b: &mut Builder<'_>) -> Va
     let Some(spare @ 1..) = bits(value, b).checked_sub(count) else { return value };
     let amount = int(value, spare.into(), b);
     binary::<ShiftRightArithmeticOp>(binary::<ShiftLeftLogicalOp>(value, amount, b), amount, b)
-}
-
-pub(super) fn wrapping(source: Value, rw: &mut Rewriter<'_>) -> Outcome<Value> {
-    rw.converted(source)
-}
-
-pub(super) fn unsigned(source: Value, rw: &mut Rewriter<'_>) -> Outcome<Value> {
-    let (value, count) = (rw.converted(source)?, bits(source, rw));
-    let is_clean = value.constant(rw).and_then(Attr::as_uint).is_some_and(|known| count >= 64 || known >> count == 0);
-    Ok(if is_clean { value } else { low_bits(value, count, rw) })
-}
-
-pub(super) fn signed(source: Value, rw: &mut Rewriter<'_>) -> Outcome<Value> {
-    let value = rw.converted(source)?;
-    // A constant is converted with its sign.
-    Ok(if source.constant(rw).is_some() && value.constant(rw).is_some() {
-        value
-    } else {
-        sign_extended(value, bits(source, rw), rw)
-    })
 }
 
 pub(super) fn resize(value: Value, ty: Type, is_signed: bool, b: &mut Builder<'_>) -> Value {
@@ -313,7 +272,7 @@ pub(super) fn count_ones(value: Value, b: &mut Builder<'_>) -> Value {
 }
 
 pub(super) fn count_leading_zeros(source: Value, rw: &mut Rewriter<'_>) -> Outcome<Value> {
-    let mut smeared = unsigned(source, rw)?;
+    let mut smeared = super::unsigned([source], rw)?;
     let count = bits(source, rw).min(bits(smeared, rw));
     for shift in (0..count.ilog2()).map(|step| 1 << step) {
         smeared = binary::<BitwiseOrOp>(smeared, with_int::<ShiftRightLogicalOp>(smeared, shift, rw), rw);

@@ -1,7 +1,5 @@
 //! The `arith` dialect.
 
-pub(crate) mod fold;
-
 use super::range::{IntRange, RangeQuery};
 use crate::ensure;
 use crate::ir::{Attr, Body, Builder, Enum, Scope, Type, Value, Verdict};

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::ir::{Attr, Block, Op, OpClass, OpState, Value};
-use crate::rewrite::constant::evaluated;
+use crate::rewrite::constant::evaluate;
 use crate::rewrite::{NoMatch, Outcome, Rewriter};
 
 const NO: NoMatch = NoMatch::SILENT;
@@ -17,7 +17,7 @@ pub(super) fn nested_remainder(op: UModOp, r: &mut Rewriter<'_>) -> Outcome {
     let inner = UModOp::defining(op.operand1(r), r).ok_or(NO)?;
     let divisors = [inner.operand2(r).constant(r).ok_or(NO)?, op.operand2(r).constant(r).ok_or(NO)?];
     let ty = op.result(r).ty(r);
-    let rest = evaluated(ty, divisors[0], divisors[1], UModOp::def(), r);
+    let rest = evaluate(UModOp::def(), &[divisors[0], divisors[1]], ty);
     rest.filter(|rest| rest.splat_bits() == Some(0)).ok_or(NO)?;
     let operands = [inner.operand1(r), op.operand2(r)];
     let remainder = r.emit::<UModOp>(ty, &operands);

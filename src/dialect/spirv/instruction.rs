@@ -1,7 +1,7 @@
 //! The static data that ties an op to its instruction. Ops defined outside this crate carry the same.
 
 use super::grammar::{GlslStd450Op, Op, OpenclStd100Op};
-use crate::ir::OpDef;
+use crate::ir::{EnumDef, OpDef};
 
 /// Names an instruction: a core opcode, or a number in an extended instruction set.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -54,12 +54,32 @@ impl Opcode {
 
 /// Static data: the op is one instruction, whose operands are the op's arguments in the order of their declaration.
 ///
-/// An operand, a type or a symbol is its id. A `Scope` or `MemorySemantics` is the id of a constant. Any other enum,
-/// an integer, an array of integers or a string is literal.
+/// An operand is its id, and an attribute is what the `spirvWords` of its record says.
 pub struct Instruction {
     /// Which instruction.
     pub opcode: Opcode,
 }
+
+/// The `spirvWords` of an attribute's record.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum AttrWords {
+    Int32,
+    Int64,
+    Bool,
+    Float32,
+    Integers,
+    Text,
+    Id,
+    Absent,
+    Enum(&'static EnumDef),
+    EnumById(&'static EnumDef),
+    Unstated,
+}
+
+/// Static data: the `spirvWords` and `spirvFlags` of each attribute of an [`Instruction`].
+#[doc(hidden)]
+pub struct Encodings(pub &'static [(AttrWords, u32)]);
 
 /// Static data: what an op needs of its target. An empty list leaves the grammar's in force.
 pub struct Availability {

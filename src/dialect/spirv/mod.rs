@@ -29,6 +29,8 @@ pub(crate) use composite::{part_count, part_type};
 pub(crate) use constant::{constant_part, symbol_type};
 pub(crate) use control_flow::{CONTINUE, LABEL, MERGE};
 pub use control_flow::{Construct, flat_constructs};
+#[doc(hidden)]
+pub use instruction::{AttrWords, Encodings};
 pub use instruction::{Availability, Instruction, Narrow, Opcode};
 pub use passes::specialize::fix as specialize;
 #[doc(hidden)]

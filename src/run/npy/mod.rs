@@ -3,18 +3,19 @@
 //! A kernel always sees elements in C order and in the host's byte order, whatever the file has. An output is written
 //! with its input's dtype and shape, in C order.
 
-mod literal;
 #[cfg(test)]
 mod tests;
 
 use std::borrow::Cow;
 
 use super::Buffer;
-use literal::{Literal, Value};
+use py_literal::Value;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// A hundred times what NumPy reads by default.
 const MAX_HEADER: usize = 1 << 20;
+/// For [`is_quick_to_parse`]: enough for thousands of fields.
+const MAX_WORK: u64 = 1 << 22;
 /// NumPy's own limit.
 const MAX_RANK: usize = 64;
 
@@ -36,15 +37,16 @@ pub(crate) struct Layout {
 pub(crate) fn read(file: &[u8]) -> Result<(Layout, Buffer), String> {
     let (header, data) = split_header(file)?;
     let malformed = "the .npy header is not a dictionary of descr, fortran_order and shape";
-    let Some(Literal { value: Value::Dictionary(items), .. }) = literal::parse(&header) else { Err(malformed)? };
+    let Some(Value::Dict(items)) = literal(&header) else { Err(malformed)? };
     let field = |name| {
-        let pair = items.as_chunks().0.iter().rfind(|[key, _]| matches!(key.value, Value::String(key) if key == name));
-        pair.map(|[_, value]| value).ok_or(malformed)
+        let pair = items.iter().rfind(|(key, _)| key.as_string().is_some_and(|key| key == name));
+        pair.map(|(_, value)| value).ok_or(malformed)
     };
     let (descr, shape) = (field("descr")?, dimensions(field("shape")?).ok_or(malformed)?);
-    let Value::Bool(is_fortran) = field("fortran_order")?.value else { Err(malformed)? };
+    let is_fortran = field("fortran_order")?.as_boolean().ok_or(malformed)?;
+    let source = descr.format_ascii().map_err(|_| malformed)?;
     let (item_size, swapped) =
-        dtype(descr).map_err(|cause| format!("the dtype {} {cause}", descr.source.replace(char::is_control, "?")))?;
+        dtype(descr).map_err(|cause| format!("the dtype {} {cause}", source.replace(char::is_control, "?")))?;
     let size = byte_size(item_size, &shape).ok_or("the array's shape is too large")?;
     if size != data.len() {
         return Err(format!("the .npy header describes {size} bytes of data, but the file has {}", data.len()));
@@ -54,7 +56,7 @@ pub(crate) fn read(file: &[u8]) -> Result<(Layout, Buffer), String> {
         transpose(data, &mut buffer, item_size, &shape);
     }
     swap(&mut buffer, swapped);
-    Ok((Layout { descr: descr.source.into(), shape, swapped }, buffer))
+    Ok((Layout { descr: source, shape, swapped }, buffer))
 }
 
 fn split_header(file: &[u8]) -> Result<(String, &[u8]), String> {
@@ -78,10 +80,37 @@ fn split_header(file: &[u8]) -> Result<(String, &[u8]), String> {
     Ok((header, data))
 }
 
-fn dimensions(shape: &Literal) -> Option<Vec<usize>> {
-    let Value::Sequence(items) = &shape.value else { return None };
-    let dimension = |item: &Literal| if let Value::Integer(size) = item.value { Some(size) } else { None };
-    items.iter().map(dimension).collect::<Option<_>>().filter(|_| items.len() <= MAX_RANK)
+/// The parser reads the last item between brackets twice, so its time and stack need a bound.
+fn is_quick_to_parse(header: &str) -> bool {
+    let (mut depth, mut work, mut quote, mut is_escaped) = (0u32, 0, None, false);
+    header.chars().all(|c| {
+        match (quote, c) {
+            (Some(open), _) if c == open && !is_escaped => quote = None,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, '(' | '[') => depth += 1,
+            (None, '{') => depth += 2,
+            (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        is_escaped = c == '\\' && !is_escaped;
+        work += 1 << depth;
+        work <= MAX_WORK
+    })
+}
+
+fn literal(header: &str) -> Option<Value> {
+    let header = Some(header.trim().replace(['\n', '\r'], " ")).filter(|header| is_quick_to_parse(header))?;
+    // Python 2 marked its long integers and its Unicode strings.
+    header.parse().or_else(|_| header.replace("L,", ",").replace("L)", ")").replace("u'", "'").parse()).ok()
+}
+
+fn sequence(value: &Value) -> Option<&[Value]> {
+    value.as_tuple().or(value.as_list()).map(Vec::as_slice)
+}
+
+fn dimensions(shape: &Value) -> Option<Vec<usize>> {
+    let items = sequence(shape).filter(|items| items.len() <= MAX_RANK)?;
+    items.iter().map(|item| item.as_integer()?.try_into().ok()).collect()
 }
 
 fn byte_size(item_size: usize, shape: &[usize]) -> Option<usize> {
@@ -89,9 +118,9 @@ fn byte_size(item_size: usize, shape: &[usize]) -> Option<usize> {
 }
 
 /// The size of an element, and [`Layout::swapped`].
-fn dtype(descr: &Literal) -> Result<(usize, usize), &'static str> {
+fn dtype(descr: &Value) -> Result<(usize, usize), &'static str> {
     let unknown = "is not one that NumPy writes";
-    match &descr.value {
+    match descr {
         Value::String(text) => {
             let is_foreign = text.starts_with(if cfg!(target_endian = "little") { '>' } else { '<' });
             let (kind, size) = text.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1).ok_or(unknown)?;
@@ -105,8 +134,8 @@ fn dtype(descr: &Literal) -> Result<(usize, usize), &'static str> {
             };
             Ok((size.parse().map_err(|_| unknown)?, if is_foreign { number_size } else { 1 }))
         }
-        Value::Sequence(fields) => fields.iter().try_fold((0usize, 1), |(total, _), field| {
-            let Value::Sequence(parts) = &field.value else { return Err(unknown) };
+        Value::List(fields) => fields.iter().try_fold((0usize, 1), |(total, _), field| {
+            let parts = sequence(field).ok_or(unknown)?;
             let (size, 1) = dtype(parts.get(1).ok_or(unknown)?)? else {
                 return Err(
                     "is structured with a foreign byte order: convert it with a.astype(a.dtype.newbyteorder('='))",
@@ -187,11 +216,7 @@ impl Layout {
     pub(crate) fn encode<'a>(&self, data: &'a [u8]) -> (Vec<u8>, Cow<'a, [u8]>) {
         let shape: String = self.shape.iter().map(|dimension| format!("{dimension},")).collect();
         let mut text = format!("{{'descr': {}, 'fortran_order': False, 'shape': ({shape}), }}", self.descr);
-        let (major, length_size) = match text.len() {
-            _ if !text.is_ascii() => (3, 4),
-            0..65_000 => (1, 2),
-            _ => (2, 4),
-        };
+        let (major, length_size) = if text.len() < 65_000 { (1, 2) } else { (2, 4) };
         let unpadded = MAGIC.len() + 2 + length_size + text.len() + 1;
         text += &" ".repeat(unpadded.next_multiple_of(64) - unpadded);
         text.push('\n');

@@ -31,7 +31,8 @@ fn a_structured_dtype_is_kept() {
     let descr = r"[('größe', '<f4', (3,)), ('', '|V4'), ('it\'s', [('b', '|i1')])]";
     let (layout, buffer) = read(&file(3, descr, "False", "(2,)", &[7; 34])).unwrap();
     let (header, data) = layout.encode(&buffer);
-    assert_eq!(read(&[&header, &*data].concat()).unwrap().0.descr, descr);
+    assert_eq!(read(&[&header, &*data].concat()).unwrap().0, layout);
+    assert_eq!(layout.descr, descr.replace("öß", r"\xf6\xdf"));
 }
 
 #[test]
@@ -42,6 +43,7 @@ fn refusals_name_their_cause() {
         (file(1, "[('a', '>f4')]", "False", "()", &[0; 4]), "byte order"),
         (file(1, "'<f4'", "False", "(3,)", &[0; 4]), "describes 12 bytes of data, but the file has 4"),
         (file(1, "'<f4'", "False", "(4294967296, 4294967296)", &[]), "shape"),
+        (file(1, &"[')', ".repeat(5_000), "False", "()", &[]), "not a dictionary"),
         (file(1, &"[".repeat(10_000), "False", "()", &[]), "not a dictionary"),
     ] {
         let error = read(&file).unwrap_err();

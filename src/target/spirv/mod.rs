@@ -1,6 +1,7 @@
 //! SPIR-V binaries: [`serialize`], [`deserialize`] and [`validate()`], and the interface that a kernel presents.
 
 mod decoration;
+mod encoding;
 pub mod interface;
 mod read;
 pub(crate) mod subgroup;

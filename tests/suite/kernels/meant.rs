@@ -77,5 +77,5 @@ fn on_vulkan() {
 #[test]
 fn a_type_that_the_target_lacks_is_not_narrowed() {
     let error = applying(&meant_context(), &["meant.int16"], "i32", "").unwrap_err();
-    assert!(error.contains("'meant.int16' op cannot be converted") && error.contains("Int64"), "{error}");
+    assert!(error.contains("'meant.int16' op cannot be converted") && error.contains("'i64'"), "{error}");
 }

@@ -275,7 +275,7 @@ impl<'a> Evaluator<'a> {
     fn collect(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Entry<'a>>> {
         self.pending.push(Vec::new());
         work(self)?;
-        Ok(self.pending.pop().unwrap_or_default())
+        Ok(self.pending.pop().expect("it was pushed above"))
     }
 
     fn multiclass_entries(&mut self, parent: &Parent<'a>, name: Term<'a>) -> Result<Vec<Entry<'a>>> {
@@ -315,7 +315,7 @@ impl<'a> Evaluator<'a> {
         let element = ty.element().ok_or_else(|| self.error(format!("a `defset` needs a list type, found `{ty}`")))?;
         self.defsets.push((element, Vec::new()));
         self.statements(body)?;
-        let defs = self.defsets.pop().map(|(_, defs)| defs).unwrap_or_default();
+        let defs = self.defsets.pop().map(|(_, defs)| defs).expect("it was pushed above");
         let list = self.terms.list(&defs, ty);
         self.define_global(name, list)
     }

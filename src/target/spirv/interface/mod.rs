@@ -4,6 +4,7 @@
 
 mod constants;
 mod decorations;
+mod json;
 mod print;
 mod reflect;
 mod scalar;

@@ -2,7 +2,7 @@
 
 use super::declarations::decoration_values;
 use super::function::FunctionReader;
-use super::plan::{Encoding, Plan, Step};
+use super::plan::{Plan, Step};
 use super::*;
 use crate::ir::{Arity, OpDef, Value, Values};
 
@@ -130,11 +130,11 @@ impl FunctionReader<'_> {
                         words.split_off(..if arity == Arity::Variadic { words.len() } else { words.len().min(1) });
                     state.operands(&ids.unwrap_or(&[]).iter().map(|&id| self.value(id, at)).collect::<Read<Values>>()?);
                 }
-                Step::Attr { encoding: Encoding::Absent, .. } => {}
+                Step::Attr { encoding: AttrWords::Absent, .. } => {}
                 Step::Attr { flags, .. } if flags != 0 && awaited & flags == 0 => {}
                 Step::Attr { is_optional: true, .. } if words.is_empty() => {}
                 Step::Attr { index, encoding, flags, .. } => {
-                    if matches!(encoding, Encoding::Enum(def) if def == MemoryAccess::def()) {
+                    if matches!(encoding, AttrWords::Enum(def) if def == MemoryAccess::def()) {
                         let wordless =
                             MemoryAccess::Volatile.0 | MemoryAccess::Nontemporal.0 | MemoryAccess::NonPrivatePointer.0;
                         if std::mem::replace(&mut awaited, words.first().unwrap_or(&0) & !wordless) != 0 {
@@ -150,14 +150,14 @@ impl FunctionReader<'_> {
         Ok(words.is_empty() && awaited == 0)
     }
 
-    fn attribute(&self, encoding: Encoding, words: &mut &[u32], at: Instruction<'_>) -> Read<Option<Attr>> {
+    fn attribute(&self, encoding: AttrWords, words: &mut &[u32], at: Instruction<'_>) -> Read<Option<Attr>> {
         match encoding {
-            Encoding::Integers => {
+            AttrWords::Integers => {
                 let items: smallvec::SmallVec<[_; 4]> =
                     std::mem::take(words).iter().map(|&word| Attr::i32(word as i32)).collect();
                 return Ok(Some(Attr::array(&items)));
             }
-            Encoding::Text => {
+            AttrWords::Text => {
                 let text;
                 (text, *words) = Instruction { words, ..at }.string(0)?;
                 return Ok(Some(Attr::string(&text)));
@@ -173,10 +173,12 @@ impl FunctionReader<'_> {
             is_known.then(|| def.encode(value))
         };
         Ok(match encoding {
-            Encoding::Enum(def) => named(def, word),
-            Encoding::Integer(ty) => Some(Attr::from_bits(ty, &[word.into()])),
-            Encoding::Float => Some(Attr::from_bits(Type::F32, &[word.into()])),
-            Encoding::EnumById(def) => match self.declarations.finished(word, at)? {
+            AttrWords::Enum(def) => named(def, word),
+            AttrWords::Int32 => Some(Attr::i32(word as i32)),
+            AttrWords::Int64 => Some(Attr::i64(word.into())),
+            AttrWords::Bool => Some(Attr::from_bits(Type::I1, &[word.into()])),
+            AttrWords::Float32 => Some(Attr::from_bits(Type::F32, &[word.into()])),
+            AttrWords::EnumById(def) => match self.declarations.finished(word, at)? {
                 Entity::Constant(value, ty) if ty.width() == Some(32) => {
                     value.as_uint().and_then(|value| named(def, value as u32))
                 }

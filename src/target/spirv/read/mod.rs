@@ -14,8 +14,6 @@ mod types;
 mod unused;
 mod values;
 
-pub(super) use plan::is_passed_by_id;
-
 use super::words::{self, Binary, BinaryError, Instruction};
 use super::{DEBUG_NAME, decoration};
 use crate::dialect::spirv::grammar::Op as Core;

@@ -1,25 +1,10 @@
 //! How the words of one kind of instruction become the arguments of its op. It follows from the op's declaration.
 
 use super::*;
-use crate::ir::{Arity, AttrSpec, EnumDef, OpDef, Presence, Slot};
+use crate::ir::{Arity, OpDef, Presence, Slot};
 
 /// The ops that were registered one by one, by their instruction.
 pub(super) type Added = rustc_hash::FxHashMap<Opcode, &'static OpDef>;
-
-#[derive(Clone, Copy)]
-pub(super) enum Encoding {
-    Enum(&'static EnumDef),
-    /// The id of a constant.
-    EnumById(&'static EnumDef),
-    Integer(Type),
-    Float,
-    Integers,
-    Text,
-    /// The id of a type or a symbol.
-    Id,
-    /// It has no words.
-    Absent,
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -27,7 +12,7 @@ pub(super) enum Step {
     /// `flags`, unless zero, are those of the last memory operand without which the attribute is absent.
     Attr {
         index: u8,
-        encoding: Encoding,
+        encoding: AttrWords,
         is_optional: bool,
         flags: u32,
     },
@@ -41,28 +26,6 @@ pub(super) struct Plan {
     pub is_narrow: bool,
 }
 
-/// Whether an operand of this enum is the id of a constant, and not a literal.
-pub(in super::super) fn is_passed_by_id(def: &EnumDef) -> bool {
-    [Scope::def(), MemorySemantics::def(), CooperativeMatrixLayoutKHR::def()].contains(&def)
-}
-
-fn encoding(spec: &AttrSpec) -> Encoding {
-    let takes = spec.check;
-    if let Some(&def) = DIALECT.enums.iter().find(|def| takes(def.encode(0))) {
-        return if is_passed_by_id(def) { Encoding::EnumById(def) } else { Encoding::Enum(def) };
-    }
-    let samples = [
-        (Attr::i32(1), Encoding::Integer(Type::I32)),
-        (Attr::i64(1), Encoding::Integer(Type::I64)),
-        (Attr::bool(true), Encoding::Integer(Type::I1)),
-        (Attr::from_bits(Type::F32, &[0]), Encoding::Float),
-        (Attr::array(&[Attr::i32(1)]), Encoding::Integers),
-        (Attr::string(""), Encoding::Text),
-    ];
-    let fallback = if matches!(spec.presence, Presence::Required) { Encoding::Id } else { Encoding::Absent };
-    samples.into_iter().find(|sample| takes(sample.0)).map_or(fallback, |sample| sample.1)
-}
-
 impl Plan {
     pub fn new(opcode: Opcode, added: &Added) -> Plan {
         let Some(def) = added.get(&opcode).copied().or_else(|| derived::recorded(opcode)) else {
@@ -73,14 +36,8 @@ impl Plan {
             Slot::Attr(index) => {
                 let spec = &def.attrs[usize::from(index)];
                 let is_optional = !matches!(spec.presence, Presence::Required);
-                let flags = match spec.name {
-                    "alignment" | "source_alignment" if is_optional => MemoryAccess::Aligned.0,
-                    "memory_scope" if is_optional => {
-                        MemoryAccess::MakePointerAvailable.0 | MemoryAccess::MakePointerVisible.0
-                    }
-                    _ => 0,
-                };
-                Some(Step::Attr { index, encoding: encoding(spec), is_optional, flags })
+                let (encoding, flags) = super::super::encoding::of(def, index.into());
+                Some(Step::Attr { index, encoding, is_optional, flags })
             }
             Slot::Result(_) => None,
         };

@@ -123,7 +123,7 @@ impl FunctionWriter<'_, '_> {
                     }
                 }
                 Slot::Attr(index) => match def.attrs[usize::from(index)].or_default(op.attr_at(index.into(), body)) {
-                    Some(attr) => self.attribute(op, attr, words)?,
+                    Some(attr) => self.attribute(op, index.into(), attr, words)?,
                     // The second memory operand of a copy needs a first one before it.
                     None if index == 0
                         && CopyMemoryOp::cast(op, body)
@@ -139,9 +139,11 @@ impl FunctionWriter<'_, '_> {
         Ok(())
     }
 
-    fn attribute(&mut self, op: Op, attr: Attr, words: &mut Words) -> Verdict {
+    fn attribute(&mut self, op: Op, index: usize, attr: Attr, words: &mut Words) -> Verdict {
         match *attr.kind() {
-            AttrKind::Enum { def, value } if super::super::read::is_passed_by_id(def) => {
+            AttrKind::Enum { value, .. }
+                if matches!(super::super::encoding::of(op.def(self.body), index).0, AttrWords::EnumById(_)) =>
+            {
                 words.push(self.module.word(value)?)
             }
             AttrKind::Enum { def, value } => {
