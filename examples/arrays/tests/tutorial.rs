@@ -1,5 +1,6 @@
 //! Takes the steps of `docs/tutorial.md`, and checks that it shows the real code and the real results.
 
+use opwright::check::{Check, Finding};
 use opwright::ir::Module;
 use opwright::run::Device;
 use opwright::text;
@@ -56,6 +57,16 @@ fn errors_show_the_source_line() {
         |source: String| words(&context.render(&arrays::compile(&context, "blend.arr", &source).err().unwrap()));
     assert_eq!(blocks("text"), [BLEND.replace("gap * 2", "gaps * 2"), BLEND.replace("100", "0")].map(error));
     assert!(error(BLEND.replace("(3", &"(".repeat(1000))).contains("expected fewer brackets"));
+}
+
+#[test]
+fn the_rules_are_right() {
+    let context = arrays::context();
+    let report = Check::new(&context).extension(&arrays::EXTENSION).run();
+    assert!(report.is_right(), "{report}");
+    let on_numbers = report.rules().iter().filter(|each| each.rule.root.name != "arr.splat");
+    let is_checked = on_numbers.map(|each| matches!(each.finding, Finding::Proved | Finding::Tested(_)));
+    assert!(is_checked.eq([true; 14]), "{report}");
 }
 
 fn blends_on(device: Device) {
