@@ -18,6 +18,7 @@ fn the_reference_is_fresh() {
         concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md"),
         opwright(&["tblgen", "--gen-docs", "defs/opwright.td"]),
     );
+    assert!(fresh.contains("### `arith.addi`"), "{fresh}");
     if std::env::var_os("BLESS").is_some() {
         std::fs::write(path, &fresh).unwrap();
     }

@@ -34,7 +34,9 @@ def LLVM_Splat : Helper<"number::splat_like">;
 class LLVM_Resize<Op extend> : PatternChoice<[
   ChoiceCase<(args $x, $like), (extend $x, (returnType (withElement $x, $like))), [(narrower $x, $like)]>,
   ChoiceCase<(args $x, $like), (LLVM_TruncOp $x, (returnType (withElement $x, $like))), [(narrower $like, $x)]>,
-  ChoiceCase<(args $x, $_), (converted $x)>]>;
+  ChoiceCase<(args $x, $_), (converted $x)>]> {
+  let rustModule = "opwright::conversion::spirv_to_llvm";
+}
 def LLVM_Unsigned : LLVM_Resize<LLVM_ZExtOp>;
 def LLVM_Signed : LLVM_Resize<LLVM_SExtOp>;
 // The elements of a vector, combined from the first to the last. A scalar is its own.
