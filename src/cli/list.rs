@@ -9,7 +9,7 @@ use std::path::Path;
 enum Kind {
     /// Name, and the file and line of the def
     Ops,
-    /// Set, root op, rule, kind (pure, mixed, wrapper or native), and the file and line of the def
+    /// Set, root op, rule, `record` or `native`, the file and line of the def, and its kind: pure, mixed, wrapper or native
     Patterns,
     /// Name, the file and line of the def, and summary
     Passes,
@@ -48,8 +48,9 @@ pub(super) fn run(args: &ListArgs, tool: &Tool) -> Done {
                 [RuleKind::Pure, RuleKind::Mixed, RuleKind::Wrapper, RuleKind::Native].map(count);
             report(&format!("{} rules: {pure} pure, {mixed} mixed, {wrapper} wrapper, {native} native\n", rules.len()));
             let line = |(set, rule): (&str, &Rule)| {
+                let form = if rule.declarative { "record" } else { "native" };
                 let kind = format!("{:?}", rule.kind).to_lowercase();
-                format!("{set:20} {:36} {:32} {kind:7} {}\n", rule.root.name, rule.name, rule.origin)
+                format!("{set:20} {:36} {:32} {form} {} {kind}\n", rule.root.name, rule.name, rule.origin)
             };
             rules.into_iter().map(line).collect()
         }

@@ -1,7 +1,7 @@
 //! `--inline`: calls are replaced with the bodies of the functions that they call, callees first.
 //!
 //! A dialect takes part by giving its call op the static data [`Call`]. Recursive calls stay, and so do those that
-//! no longer fit the [`budget`].
+//! no longer fit the `budget`.
 
 use crate::ir::{Attr, AttrKind, Block, Body, Builder, Mapping, Name, Op, OpDef, OpState, Point, Region, Traits};
 use crate::ir::{Values, Verdict};

@@ -28,7 +28,7 @@ fn the_reference_is_fresh() {
 #[test]
 fn two_thirds_of_the_rules_are_pure() {
     let rules = opwright(&["list", "patterns"]);
-    let count = |kind| rules.lines().filter(|line| line.split_whitespace().rev().nth(1) == Some(kind)).count();
+    let count = |kind| rules.lines().filter(|line| line.split_whitespace().last() == Some(kind)).count();
     let counts = ["pure", "mixed", "wrapper", "native"].map(count);
     assert_eq!(counts.iter().sum::<usize>(), rules.lines().count());
     assert!(counts[0] * 3 >= rules.lines().count() * 2 && counts[3] * 5 <= rules.lines().count(), "{counts:?}");

@@ -27,7 +27,7 @@ pub enum Locations {
     All,
 }
 
-/// How [`print`] writes a module.
+/// How [`print()`] writes a module.
 #[derive(Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct PrintOptions {
