@@ -36,7 +36,8 @@ pub(super) trait Hooks {
 
 impl Hooks for Record<'_> {
     fn hook(self, field: &str) -> Result<Option<Hook>> {
-        let path = self.text(field)?;
+        // A stored copy of an earlier prelude lacks the newer fields.
+        let path = if self.get(field).is_some() { self.text(field)? } else { "" };
         (!path.is_empty())
             .then(|| Hook::new(path, self).map_err(|message| self.field_error(field, message)))
             .transpose()
