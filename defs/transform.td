@@ -20,6 +20,8 @@ def Inline : Pass<"inline", "Replace calls with the functions that they call.", 
   let options = [Option<"default-pipeline", "String", "canonicalize", "Empty, to leave the functions uncanonicalized.">];
 }
 
+def SymbolDce : Pass<"symbol-dce", "Remove the private symbols that nothing needs.", "symbol_dce::run">;
+
 def ReconcileUnrealizedCasts
     : Pass<"reconcile-unrealized-casts", "Remove the conversion casts that cancel out.", "reconcile_casts">;
 

@@ -5,5 +5,6 @@
 include "gpu/kernel.td"
 include "gpu/mma.td"
 include "gpu/host.td"
+include "gpu/launch.td"
 
 #endif

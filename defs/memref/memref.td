@@ -152,6 +152,72 @@ def MemRef_ExpandShapeOp : MemRef_Op<"expand_shape", "The same elements, with di
   let executor = "execute_view::expand_shape";
 }
 
+def MemRef_TransposeOp : MemRef_Op<"transpose", "The same elements, with the dimensions in another order.",
+    [Pure, SameOperandsAndResultElementType]> {
+  let arguments = (ins AnyMemRef:$source, AffineMapAttr:$permutation);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$source custom<syntax::Map>($permutation) attr-dict `:` type($source) `to` type($result)";
+  let verifier = "verify::transpose";
+  let executor = "execute_view::transpose";
+}
+
+def MemRef_ReshapeOp : MemRef_Op<"reshape", "The same elements, in the shape that another memref holds. It is for host code.",
+    [ReadsMemory]> {
+  let arguments = (ins AnyRankedOrUnrankedMemRef:$source,
+                       ConfinedType<MemRefOf<[AnySignlessIntegerOrIndex]>, [HasRank<[1]>], "a memref of integers of rank 1">:$shape);
+  let results = (outs AnyRankedOrUnrankedMemRef:$result);
+  let assemblyFormat = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)";
+  let verifier = "verify::reshape";
+  let executor = "execute_view::reshape";
+}
+
+def MemRef_ExtractStridedMetadataOp : MemRef_Op<"extract_strided_metadata",
+    "The start of a view's allocation, its offset, its sizes and then its strides.", [Pure]> {
+  let arguments = (ins AnyMemRef:$source);
+  let results = (outs AnyMemRef:$base_buffer, Index:$offset, Variadic<Index>:$dimensions);
+  let assemblyFormat = "$source `:` type($source) `->` type(results) attr-dict";
+  let verifier = "verify::metadata";
+  let executor = "execute_view::metadata";
+}
+
+defvar MemRef_Row = ConfinedType<AnyMemRef, [HasRank<[1]>], "a memref of rank 1">;
+def MemRef_ReallocOp : MemRef_Op<"realloc", "Frees an allocation, and gives one of another size that starts with the same elements."> {
+  let arguments = (ins MemRef_Row:$source, Optional<Index>:$dynamicResultSize, MemRef_Alignment:$alignment);
+  let results = (outs MemRef_Row:$result);
+  let assemblyFormat = "$source (`(` $dynamicResultSize^ `)`)? attr-dict `:` type($source) `to` type($result)";
+  let verifier = "verify::realloc";
+  let executor = "execute::realloc";
+}
+
+defvar MemRef_PrefetchHints = (ins BoolAttr:$isWrite, ConfinedAttr<I32Attr, [IntMinValue<0>, IntMaxValue<3>]>:$localityHint,
+                                   BoolAttr:$isDataCache);
+defvar MemRef_PrefetchFormat
+    = " `,` custom<opwright::dialect::memref::syntax::Hints>($isWrite, $localityHint, $isDataCache) attr-dict `:` type($memref)";
+def MemRef_PrefetchOp : MemRef_Op<"prefetch", "Says that an element will be needed. It changes nothing.",
+    [MemRef_Indexed<(args $memref, $indices)>]> {
+  let arguments = !con((ins AnyMemRef:$memref, Variadic<Index>:$indices), MemRef_PrefetchHints);
+  let assemblyFormat = !strconcat("$memref `[` $indices `]`", MemRef_PrefetchFormat);
+  let executor = "execute::prefetch";
+  let hasHandle = false;
+}
+
+def MemRef_AtomicYieldOp : MemRef_Op<"atomic_yield", "Gives the new value of the element.",
+    [Pure, Terminator, HasParent<"memref.generic_atomic_rmw">, Verify<"verify::yielded">]> {
+  let arguments = (ins AnyType:$result);
+  let assemblyFormat = "$result attr-dict `:` type($result)";
+  let hasHandle = false;
+}
+def MemRef_GenericAtomicRMWOp : MemRef_Op<"generic_atomic_rmw",
+    "Updates an element atomically by a region, and gives its old value. No kernel may have it.",
+    [ElementTypeOf<"memref", "result">, MemRef_Indexed<(args $memref, $indices)>]> {
+  let arguments = (ins MemRefOf<[AnySignlessInteger, AnyFloat]>:$memref, Variadic<Index>:$indices);
+  let results = (outs AnyType:$result);
+  let regions = (region SizedRegion<1>:$atomic_body);
+  let assemblyFormat = "$memref `[` $indices `]` `:` type($memref) $atomic_body attr-dict";
+  let verifier = "verify::generic_atomic";
+  let executor = "execute::generic_atomic";
+}
+
 def MemRef_AssumeAlignmentOp : MemRef_Op<"assume_alignment", "The same view, promised to be aligned.",
     [Pure, SameOperandsAndResultType]> {
   let arguments = (ins AnyMemRef:$memref, ConfinedAttr<I32Attr, [IntPowerOf2]>:$alignment);

@@ -75,6 +75,47 @@ def SCF_ExecuteRegionOp : SCF_RegionOp<"execute_region", "Runs a region once; it
   let executor = "execute::region";
 }
 
+def SCF_ReduceOp : Op<SCF, "reduce", [Terminator, RecursiveMemoryEffects, HasParent<"scf.parallel">]> {
+  let summary = "Ends a trip of `scf.parallel`. Each operand is combined into a result by its region, in any order.";
+  let arguments = (ins Variadic<AnyType>:$operands);
+  let regions = (region VariadicRegion<SizedRegion<1>>:$reductions);
+  let assemblyFormat = "(`(` $operands^ `:` type($operands) `)`)? $reductions attr-dict";
+  let verifier = "parallel::verify_reduce";
+}
+
+def SCF_ReduceReturnOp : Op<SCF, "reduce.return", [Pure, Terminator, HasParent<"scf.reduce">]> {
+  let summary = "Gives the combination of two values.";
+  let arguments = (ins AnyType:$result);
+  let assemblyFormat = "$result attr-dict `:` type($result)";
+  let verifier = "parallel::verify_reduce_return";
+}
+
+def SCF_ParallelOp : SCF_RegionOp<"parallel", "A nest of counted loops whose trips may run in any order, or at once.",
+    [SingleBlockImplicitTerminator<SCF_ReduceOp>]> {
+  let arguments = (ins Variadic<Index>:$lowerBound, Variadic<Index>:$upperBound, Variadic<Index>:$step,
+                       Variadic<AnyType>:$initVals);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "custom<parallel::Nest>($lowerBound, $upperBound, $step, $initVals, type($results), $region) attr-dict";
+  let verifier = "parallel::verify_parallel";
+}
+
+def SCF_InParallelOp : Op<SCF, "forall.in_parallel", [Pure, Terminator, NoTerminator, NoRegionArguments, HasParent<"scf.forall">]> {
+  let summary = "Ends a trip of `scf.forall`. On memrefs its region is empty.";
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$region attr-dict";
+}
+
+def SCF_ForallOp : SCF_RegionOp<"forall", "Like `scf.parallel`, with no reductions. `mapping` names an axis of a device for each loop.",
+    [SingleBlockImplicitTerminator<SCF_InParallelOp>]> {
+  let arguments = (ins Variadic<Index>:$dynamicLowerBound, Variadic<Index>:$dynamicUpperBound, Variadic<Index>:$dynamicStep,
+                       DenseI64ArrayAttr:$staticLowerBound, DenseI64ArrayAttr:$staticUpperBound, DenseI64ArrayAttr:$staticStep,
+                       Variadic<AnyTensor>:$outputs, OptionalAttr<ArrayAttr>:$mapping);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{custom<parallel::Space>($dynamicLowerBound, $staticLowerBound, $dynamicUpperBound, $staticUpperBound,
+                                                 $dynamicStep, $staticStep, $outputs, type($results), $region) attr-dict}];
+  let verifier = "parallel::verify_forall";
+}
+
 def : NativePattern<SCF_IfOp, "simplify::take_known_branch">;
 def : NativePattern<SCF_IfOp, "simplify::drop_results">;
 def : NativePattern<SCF_ForOp, "simplify::unroll_short_loop">;

@@ -2,6 +2,7 @@
 
 use super::dtype::Declared;
 use super::{Done, Failure, files};
+use crate::conversion::to_kernels::{self, Caller, Described, Field};
 use crate::dialect::spirv::{MemoryModel, ModuleOp};
 use crate::ir::{Context, Diagnostic, Module, OpClass, OpState};
 use crate::pipeline::{
@@ -139,6 +140,7 @@ impl CpuArgs {
 pub(super) struct Lowered {
     pub module: Module,
     pub declared: Declared,
+    described: Vec<Described>,
     /// An empty module with the target that the input names.
     target: Module,
 }
@@ -154,7 +156,8 @@ pub(super) fn to_binary(
         spirv::validate_in(Some(context), &input.bytes, kernels.environment()).map_err(refusal)?;
         return Ok((input.bytes, None));
     }
-    let module = input.parse(context, false)?;
+    let mut module = input.parse(context, false)?;
+    let described = to_kernels::lower(&mut module, Caller::Outside).map_err(|error| Failure::of(&error, context))?;
     let mut state = OpState::of(module.root, &module.holder);
     let mut root = Module::build(module.root.location(&module.holder), |builder| builder.insert(&mut state));
     carry_target(&module, &mut root);
@@ -167,7 +170,23 @@ pub(super) fn to_binary(
         None => kernels.environment(),
     };
     let binary = spirv::serialize_valid(context, &module, environment).map_err(|error| Failure::of(&error, context))?;
-    Ok((binary, Some(Lowered { module, declared, target: root })))
+    Ok((binary, Some(Lowered { module, declared, described, target: root })))
+}
+
+/// The arguments that hold a number of the layout of a memref, as JSON.
+fn layouts(described: &[Described]) -> Vec<String> {
+    let object = |Described { module, kernel, argument, memref, field }: &Described| {
+        let [module, kernel] = [module, kernel].map(|name| serde_json::json!(name.as_str()));
+        let holds = match field {
+            Field::Offset => r#""offset""#.to_owned(),
+            Field::Size(axis) => format!(r#""size", "dimension": {axis}"#),
+            Field::Stride(axis) => format!(r#""stride", "dimension": {axis}"#),
+        };
+        format!(
+            r#"{{"module": {module}, "kernel": {kernel}, "argument": {argument}, "of": {memref}, "holds": {holds}}}"#
+        )
+    };
+    described.iter().map(object).collect()
 }
 
 pub(super) fn run(args: &CompileArgs, context: &mut Context) -> Done {
@@ -188,7 +207,10 @@ pub(super) fn run(args: &CompileArgs, context: &mut Context) -> Done {
     if args.print_interface {
         let interface = spirv::interface::Interface::reflect(&binary);
         let interface = interface.map_err(|error| Failure::Input(format!("{name}:1:1: error: {error}\n")))?;
-        files::write(Path::new("-"), &[interface.to_json()])?;
+        files::write(
+            Path::new("-"),
+            &[interface.to_json_with(&layouts(source.as_ref().map_or(&[], |source| &source.described)))],
+        )?;
         if args.output == Path::new("-") {
             return Ok(());
         }

@@ -29,7 +29,8 @@ pub(super) fn run(args: &RunArgs, name: &str, context: &Context) -> Done {
     if crate::target::spirv::words::is_spirv(&input.bytes) {
         return Err(Failure::Usage("a SPIR-V binary has no host function; choose a kernel of it with --entry".into()));
     }
-    let (module, failed) = (input.parse(context, false)?, |error: Diagnostic| Failure::of(&error, context));
+    let (mut module, failed) = (input.parse(context, false)?, |error: Diagnostic| Failure::of(&error, context));
+    crate::pipeline::lower_program(context, &mut module).map_err(failed)?;
     let mut interpreter = run::interpreter(context, &module, args.device(), &args.kernels.options(), &args.options());
     let (function, table) = interpreter.function(name).map_err(failed)?;
     let refused = |message: String| failed(function.error(message, table));

@@ -7,4 +7,6 @@ pub mod grid;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
 pub mod spirv_to_llvm;
 #[cfg(all(feature = "gpu", feature = "spirv"))]
+pub(crate) mod to_kernels;
+#[cfg(all(feature = "gpu", feature = "spirv"))]
 pub mod to_spirv;

@@ -1,6 +1,8 @@
 //! The built-in dialects: each is generated from its folder of defs, beside the hooks that those name.
 
 #[cfg(feature = "gpu")]
+pub mod affine;
+#[cfg(feature = "gpu")]
 pub mod arith;
 #[cfg(feature = "gpu")]
 pub mod cf;

@@ -39,6 +39,8 @@ pub enum AttrKind<'a> {
     Strided { strides: &'a [i64], offset: i64 },
     /// `affine_map<(d0) -> (d0)>`
     AffineMap(&'a AffineMap),
+    /// `affine_set<(d0) : (d0 >= 0)>`: each result of the map is zero, or else is at least zero.
+    IntegerSet { constraints: &'a AffineMap, is_equality: &'a [bool] },
     /// `loc("file":line:column)`
     FileLocation { file: Name, line: u32, column: u32 },
     /// A case, or a set of flags, of an `EnumAttr` record.
@@ -76,6 +78,10 @@ impl AttrKind<'_> {
             }
             K::Strided { strides, offset } => (K::Strided { strides: leak(strides), offset }, Extent::LEAF),
             K::AffineMap(map) => (K::AffineMap(Box::leak(Box::new(map.clone()))), Extent::flat(map.results.len())),
+            K::IntegerSet { constraints, is_equality } => {
+                let constraints = Box::leak(Box::new(constraints.clone()));
+                (K::IntegerSet { constraints, is_equality: leak(is_equality) }, Extent::flat(is_equality.len()))
+            }
             K::FileLocation { file, line, column } => (K::FileLocation { file, line, column }, text(file)),
             K::Enum { def, value } => (K::Enum { def, value }, Extent::LEAF),
             K::Dialect { def, params } => {

@@ -15,7 +15,7 @@ pub(crate) use kernels::compile_launched;
 #[cfg(feature = "cli")]
 pub(crate) use kernels::compile_verified;
 #[cfg(all(feature = "gpu", feature = "spirv"))]
-pub use kernels::{CompileOptions, TargetName, compile};
+pub use kernels::{CompileOptions, TargetName, compile, lower_program};
 
 use crate::ir::Context;
 use crate::pass::Registry;
@@ -27,6 +27,7 @@ pub fn context() -> Context {
     context.register(&crate::builtin::DIALECT);
     #[cfg(feature = "gpu")]
     context
+        .register(&dialect::affine::DIALECT)
         .register(&dialect::arith::DIALECT)
         .register(&dialect::cf::DIALECT)
         .register(&dialect::func::DIALECT)
@@ -55,6 +56,8 @@ pub fn registry() -> Registry {
     registry.add_passes(crate::analysis::PASSES);
     #[cfg(all(feature = "gpu", feature = "spirv"))]
     registry.add_passes(conversion::to_spirv::PASSES).add_pattern_sets(conversion::to_spirv::PATTERN_SETS);
+    #[cfg(all(feature = "gpu", feature = "spirv"))]
+    registry.add_passes(conversion::to_kernels::PASSES);
     #[cfg(feature = "spirv")]
     registry.add_passes(dialect::spirv::PASSES).add_pattern_sets(dialect::spirv::PATTERN_SETS);
     #[cfg(all(feature = "spirv", feature = "llvm"))]

@@ -19,3 +19,12 @@ pub use print::{Locations, PrintOptions, Printer, print};
 #[cfg(feature = "cli")]
 pub(crate) use print::{dot::control_flow_graph, print_pieces};
 pub use spelling::{Angled, Keyword, Quoted, Spelling};
+
+#[cfg(feature = "gpu")]
+pub(crate) use parse::affine::Inputs as AffineInputs;
+
+/// What to do with a program on tensors.
+pub(crate) const BUFFERIZE: &str = "bufferize the program first: mlir-opt --pass-pipeline='builtin.module(func.func(\
+    tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale=true},tosa-to-tensor),\
+    convert-elementwise-to-linalg,canonicalize,one-shot-bufferize{bufferize-function-boundaries \
+    function-boundary-type-conversion=identity-layout-map},canonicalize)'";

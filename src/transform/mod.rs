@@ -2,6 +2,7 @@
 
 mod cse;
 pub mod inline;
+mod symbol_dce;
 
 use crate::builtin::UnrealizedConversionCastOp;
 use crate::ir::Verdict;

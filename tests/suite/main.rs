@@ -9,6 +9,7 @@ mod layers;
 mod library;
 mod manual;
 mod meanings;
+mod nests;
 mod programs;
 mod properties;
 mod run;

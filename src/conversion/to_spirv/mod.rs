@@ -25,7 +25,10 @@ mod wide;
 
 pub(crate) use float::has_flags;
 pub(crate) use kernel::{ALL_SETS, lower_module, target_of};
+pub(crate) use prepare::{copies, views};
+pub(crate) use reduce::{combiner, is_workgroup_reduction};
 pub use storage::Client;
 pub use target::{SpirvConversion, SpirvOptions};
+pub(crate) use wide::{flat, positions, scatter};
 
 crate::generated!("conversion.to_spirv");

@@ -10,7 +10,7 @@ use crate::ir::{AffineExpr, Attr, AttrKind, Body, Builder, Enum, Mapping, Op, Op
 use crate::ir::{TypeKind, Value};
 use crate::rewrite::{NoMatch, Outcome, Rewriter};
 
-fn combiner(operation: Operation, is_float: bool) -> &'static OpDef {
+pub(crate) fn combiner(operation: Operation, is_float: bool) -> &'static OpDef {
     match operation {
         Operation::Add if is_float => arith::AddFOp::def(),
         Operation::Mul if is_float => arith::MulFOp::def(),
@@ -194,6 +194,13 @@ fn reduction_of(op: linalg::GenericOp, body: &Body) -> Option<Operation> {
         && combiner_op.results(body).eq(last.operands(body).iter().copied());
     let mut operations = Operation::def().cases().map(|case| Operation::from_value(case.1));
     operations.find(|&operation| is_plain && combiner(operation, false) == combiner_op.def(body))
+}
+
+/// Whether `op`, in a kernel, is one reduction for the whole workgroup, and not one that each invocation does.
+pub(crate) fn is_workgroup_reduction(op: Op, body: &Body) -> bool {
+    let is_shared = |view: &Value| view.defining_op(body).is_none_or(|op| op.operands(body).len() <= 1);
+    linalg::GenericOp::cast(op, body).is_some_and(|op| reduction_of(op, body).is_some())
+        && op.operands(body).iter().all(is_shared)
 }
 
 /// Each subgroup reduces its elements, and one of its invocations adds that to the output atomically.

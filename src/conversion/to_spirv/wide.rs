@@ -15,7 +15,7 @@ use crate::rewrite::{NoMatch, Outcome, Rewriter};
 type Pick = Option<(usize, usize)>;
 
 /// Every position in `shape`, in the order of the elements.
-pub(super) fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> + '_ {
+pub(crate) fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> + '_ {
     (0..shape.iter().product()).map(move |mut rest: i64| {
         let mut position = vec![0; shape.len()];
         for (at, &size) in position.iter_mut().zip(shape).rev() {
@@ -25,7 +25,7 @@ pub(super) fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> + '_ {
     })
 }
 
-pub(super) fn flat(position: impl IntoIterator<Item = i64>, shape: &[i64]) -> usize {
+pub(crate) fn flat(position: impl IntoIterator<Item = i64>, shape: &[i64]) -> usize {
     position.into_iter().zip(shape).fold(0, |flat, (at, size)| flat * size + at) as usize
 }
 
@@ -80,7 +80,7 @@ pub(super) fn picks(op: Op, body: &Body) -> Option<Vec<Vec<Pick>>> {
 }
 
 /// The elements of a vector of the source. A scalar is its own.
-pub(super) fn scatter(value: Value, b: &mut Builder<'_>) -> Values {
+pub(crate) fn scatter(value: Value, b: &mut Builder<'_>) -> Values {
     let ty = value.ty(b);
     match (FromElementsOp::defining(value, b), ty.element_count()) {
         (Some(built), _) if built.op().block(b).is_some() => built.elements(b).into(),

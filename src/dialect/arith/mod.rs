@@ -115,3 +115,22 @@ fn compare_ranges(predicate: CmpIPredicate, _: &Body, query: &RangeQuery<'_>) ->
     let answer = signed.or_else(|| decide(a.unsigned(), b.unsigned()).filter(|_| !predicate.is_signed()))?;
     Some(IntRange::wrapping(1, answer.into(), answer.into()))
 }
+
+/// The number `value` as a `ty`. `None` if no one op converts so.
+pub(crate) fn convert(value: Value, ty: Type, is_unsigned: bool, b: &mut Builder<'_>) -> Option<Value> {
+    use crate::ir::{OpClass, OpState};
+    let from = value.ty(b);
+    let either = |unsigned, signed| if is_unsigned { unsigned } else { signed };
+    let def = match (from.is_float(), ty.is_float()) {
+        _ if from == ty => return Some(value),
+        (false, false) if from == Type::INDEX || ty == Type::INDEX => IndexCastOp::def(),
+        (false, false) if from.width()? < ty.width()? => either(ExtUIOp::def(), ExtSIOp::def()),
+        (false, false) if from.width()? > ty.width()? => TruncIOp::def(),
+        (true, true) if from.width()? < ty.width()? => ExtFOp::def(),
+        (true, true) if from.width()? > ty.width()? => TruncFOp::def(),
+        (false, true) if from.is_integer() => either(UIToFPOp::def(), SIToFPOp::def()),
+        (true, false) if ty.is_integer() => either(FPToUIOp::def(), FPToSIOp::def()),
+        _ => return None,
+    };
+    Some(b.insert(OpState::new(def).operands(&[value]).results(&[ty])).result(0, b))
+}

@@ -83,7 +83,7 @@ pub(super) fn store(op: StoreOp, body: &Body, machine: &mut Machine<'_>) -> Step
 }
 
 /// The op that combines the old value with the new one. An assignment has none.
-fn combiner(kind: AtomicRMWKind) -> Option<&'static OpDef> {
+pub(crate) fn combiner(kind: AtomicRMWKind) -> Option<&'static OpDef> {
     use AtomicRMWKind as Kind;
     Some(match kind {
         Kind::Addf => arith::AddFOp::def(),
@@ -184,4 +184,27 @@ fn define(global: GlobalOp, table: &Body, machine: &mut Machine<'_>) -> Result<V
         machine.memory.get(view.allocation)?.owner = Owner::Constant;
     }
     Ok(view)
+}
+
+pub(super) fn prefetch(_: Op, _: &Body, _: &mut Machine<'_>) -> Step {
+    Ok(Flow::Next)
+}
+
+pub(super) fn realloc(op: ReallocOp, body: &Body, machine: &mut Machine<'_>) -> Step {
+    let (mut old, element) = (machine.view(op.source(body))?, Element::of(op.source(body).ty(body))?);
+    allocate(op.op(), op.dynamic_result_size(body).as_slice(), Owner::Heap, body, machine)?;
+    let mut new = machine.view(op.result(body))?;
+    let common = old.sizes[0].min(new.sizes[0]);
+    (old.sizes[0], new.sizes[0]) = (common, common);
+    let (bytes, poison) = machine.read_all(&old, element)?;
+    machine.write_all(&new, element, &bytes, &poison)?;
+    free(op.op(), op.source(body), body, machine)
+}
+
+pub(super) fn generic_atomic(op: GenericAtomicRMWOp, body: &Body, machine: &mut Machine<'_>) -> Step {
+    let (memref, indices, region) = (op.memref(body), op.indices(body), op.atomic_body(body));
+    transfer(memref, indices, op.result(body), false, body, machine)?;
+    machine.assign(region.arguments(body).iter().copied(), &[op.result(body)]);
+    let new = machine.run_region(region, body)?.operand(0, body);
+    transfer(memref, indices, new, true, body, machine)
 }

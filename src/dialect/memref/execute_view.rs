@@ -144,3 +144,31 @@ pub(super) fn expand_shape(op: ExpandShapeOp, body: &Body, machine: &mut Machine
     }
     give(&View { sizes, strides, ..source }, op.result(body), body, machine)
 }
+
+pub(super) fn transpose(op: TransposeOp, body: &Body, machine: &mut Machine<'_>) -> Step {
+    let source = machine.view(op.source(body))?;
+    let (sizes, strides) = op.order(body).into_iter().map(|axis| (source.sizes[axis], source.strides[axis])).unzip();
+    give(&View { sizes, strides, ..source }, op.result(body), body, machine)
+}
+
+pub(super) fn reshape(op: ReshapeOp, body: &Body, machine: &mut Machine<'_>) -> Step {
+    let (source, shape) = (machine.view(op.source(body))?, machine.view(op.shape(body))?);
+    let (element, mut sizes) = (Element::of(op.shape(body).ty(body))?, Sizes::new());
+    for axis in 0..shape.sizes[0] {
+        let mut cell = [crate::interpret::Cell::default()];
+        execute::access((&shape, element), &[axis], &mut cell, false, machine)?;
+        machine.check_defined(&cell, "takes a size from")?;
+        sizes.push(element.sort.signed(cell[0].bits));
+    }
+    ensure!(product(&sizes)? == product(&source.sizes)?, "gives the shape {:?} the sizes {sizes:?}", source.sizes);
+    give(&View { strides: View::dense_strides(&sizes), sizes, ..source }, op.result(body), body, machine)
+}
+
+pub(super) fn metadata(op: ExtractStridedMetadataOp, body: &Body, machine: &mut Machine<'_>) -> Step {
+    let view = machine.view(op.source(body))?;
+    machine.set_int(op.offset(body), view.offset, body);
+    for (result, &number) in op.dimensions(body).into_iter().zip(view.sizes.iter().chain(&view.strides)) {
+        machine.set_int(result, number, body);
+    }
+    machine.set_view(op.base_buffer(body), &View { offset: 0, sizes: Sizes::new(), strides: Sizes::new(), ..view })
+}

@@ -20,19 +20,27 @@ pub(crate) fn entries(values: &[Value], numbers: &[i64]) -> Vec<Mixed> {
 }
 
 pub(crate) fn parse_list(p: &mut Parser<'_>) -> Parsed<(Values, Vec<i64>)> {
+    parse_between("[", "]", p)
+}
+
+pub(crate) fn parse_between(open: &str, close: &str, p: &mut Parser<'_>) -> Parsed<(Values, Vec<i64>)> {
     let mut values = Values::new();
-    let numbers = p.list("[", "]", |p| {
+    let numbers = p.list(open, close, |p| {
         if p.at("%") { p.operand().map(|value| values.push(value)).map(|()| DYNAMIC) } else { p.integer() }
     })?;
     Ok((values, numbers))
 }
 
 pub(crate) fn print_list(values: &[Value], numbers: &[i64], p: &mut Printer<'_>) {
-    p.text("[").list(entries(values, numbers), |entry, p| match entry {
+    print_between("[", "]", values, numbers, p);
+}
+
+pub(crate) fn print_between(open: &str, close: &str, values: &[Value], numbers: &[i64], p: &mut Printer<'_>) {
+    p.text(open).list(entries(values, numbers), |entry, p| match entry {
         Mixed::Known(number) => p.integer(number),
         Mixed::Value(value) => p.value(value),
     });
-    p.text("]");
+    p.text(close);
 }
 
 pub(crate) fn verify(values: &[Value], numbers: &[i64], _: &Scope<'_>) -> Verdict {

@@ -4,8 +4,11 @@ pub(crate) mod execute;
 mod execute_view;
 mod layout;
 pub(crate) mod mixed;
+pub(crate) mod syntax;
+mod verify;
 
 pub(crate) use layout::{Strides, memory_space, with_memory_space};
+pub(crate) use verify::base_type;
 
 use super::arith::AtomicRMWKind;
 use crate::ensure;
@@ -30,8 +33,11 @@ fn verify_allocation(view: Value, sizes: &[Value], scope: &Scope<'_>) -> Verdict
 }
 
 fn verify_atomic(op: AtomicRMWOp, scope: &Scope<'_>) -> Verdict {
+    verify_atomic_kind(op.kind(scope), op.value(scope).ty(scope))
+}
+
+pub(crate) fn verify_atomic_kind(kind: AtomicRMWKind, ty: Type) -> Verdict {
     use AtomicRMWKind as Kind;
-    let (kind, ty) = (op.kind(scope), op.value(scope).ty(scope));
     let wants_float =
         matches!(kind, Kind::Addf | Kind::Mulf | Kind::Maximumf | Kind::Minimumf | Kind::Maxnumf | Kind::Minnumf);
     ensure!(kind == Kind::Assign || wants_float == ty.is_float(), "cannot do '{kind}' on '{ty}'");

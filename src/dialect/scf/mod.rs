@@ -2,6 +2,7 @@
 
 mod build;
 mod execute;
+mod parallel;
 mod simplify;
 pub(crate) mod syntax;
 

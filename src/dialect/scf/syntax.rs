@@ -13,7 +13,7 @@ pub(crate) fn print_arrow(types: &[Type], p: &mut Printer<'_>) {
     }
 }
 
-fn parse_assignments(p: &mut Parser<'_>) -> Parsed<Vec<(ArgumentName, Value)>> {
+pub(crate) fn parse_assignments(p: &mut Parser<'_>) -> Parsed<Vec<(ArgumentName, Value)>> {
     p.list("(", ")", |p| {
         let name = p.argument_name()?;
         p.expect("=")?;
@@ -21,13 +21,13 @@ fn parse_assignments(p: &mut Parser<'_>) -> Parsed<Vec<(ArgumentName, Value)>> {
     })
 }
 
-fn print_assignments(region: Region, first: usize, values: &[Value], p: &mut Printer<'_>) {
+pub(crate) fn print_assignments(region: Region, first: usize, values: &[Value], p: &mut Printer<'_>) {
     p.text("(")
         .list(values.iter().zip(first..), |(&value, index), p| p.argument(region, index).text(" = ").value(value))
         .text(")");
 }
 
-fn declare(assignments: Vec<(ArgumentName, Value)>, types: &[Type], p: &mut Parser<'_>) -> Parsed<Values> {
+pub(crate) fn declare(assignments: Vec<(ArgumentName, Value)>, types: &[Type], p: &mut Parser<'_>) -> Parsed<Values> {
     if assignments.len() != types.len() {
         return Err(p.error(format!("there are {} carried value(s), but {} type(s)", assignments.len(), types.len())));
     }
@@ -99,4 +99,30 @@ pub(super) fn print_cases(cases: &[i64], regions: &[Region], p: &mut Printer<'_>
     for (&case, &region) in cases.iter().zip(regions) {
         p.newline().text("case ").integer(case).text(" ").region(region);
     }
+}
+
+/// Reads `(%i, %j)`, and makes them the next region's arguments.
+pub(crate) fn parse_counters(p: &mut Parser<'_>) -> Parsed<usize> {
+    let names = p.list("(", ")", Parser::argument_name)?;
+    Ok(names.into_iter().map(|name| p.declare_argument(name, Type::INDEX)).count())
+}
+
+pub(crate) fn print_counters(region: Region, count: usize, p: &mut Printer<'_>) {
+    p.text("(").list(0..count, |index, p| p.argument(region, index)).text(")");
+}
+
+/// Reads `(%a: f32, %b: f32)`, makes them the next region's arguments, and counts them.
+pub(crate) fn parse_typed_arguments(p: &mut Parser<'_>) -> Parsed<usize> {
+    let argument = |p: &mut Parser<'_>| {
+        let name = p.argument_name()?;
+        p.expect(":").and_then(|()| p.ty()).map(|ty| p.declare_argument(name, ty))
+    };
+    Ok(p.list("(", ")", argument)?.len())
+}
+
+pub(crate) fn print_typed_arguments(region: Region, range: std::ops::Range<usize>, p: &mut Printer<'_>) {
+    let body = p.body();
+    p.text("(")
+        .list(range, |at, p| p.argument(region, at).text(": ").ty(region.arguments(body)[at].ty(body)))
+        .text(")");
 }

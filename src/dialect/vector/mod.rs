@@ -1,13 +1,17 @@
 //! The `vector` dialect.
 
+mod contract;
 mod execute;
 mod fold;
+mod masked;
 
 use super::memref::{mixed, shape_of};
 use crate::ensure;
 use crate::ir::check::SomeValues;
 use crate::ir::{DYNAMIC, Scope, Type, TypeKind, Types, Value, Verdict};
 use crate::text::{Parsed, Parser, Printer};
+
+pub(crate) use masked::{Lanes, Transfer};
 
 crate::generated!("dialect.vector");
 

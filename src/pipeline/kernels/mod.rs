@@ -11,6 +11,7 @@ mod vectors;
 
 pub use target_name::TargetName;
 
+use crate::conversion::to_kernels::{self, Caller};
 use crate::conversion::to_spirv::{SpirvOptions, lower_module};
 use crate::dialect::gpu;
 use crate::dialect::spirv::{self, Capability, TARGET_ENV, TargetEnv};
@@ -131,15 +132,24 @@ fn detached(op: Op, body: &mut Body) -> Module {
     Module::build(op.location(body), |b| b.insert(&mut state))
 }
 
-/// Verifies `module`, and lowers every kernel of it into one `spirv.module`, ready to be serialized. Host code is left out.
+/// Verifies `module`, and makes kernels of its `linalg` ops, parallel loops and `gpu.launch`es. What is left is host code
+/// that `run::interpreter` can run. `docs/kernels-from-loops.md` says how.
+pub fn lower_program(context: &Context, module: &mut Module) -> Verdict {
+    module.verify(context)?;
+    to_kernels::lower(module, Caller::Program).map(drop)
+}
+
+/// Verifies `module`, and lowers every kernel of it into one `spirv.module`, ready to be serialized. Those that
+/// [`lower_program`] would make are among them. Host code is left out.
 ///
 /// A module with no `gpu.module` is returned as it is, for the `spirv.module` that it may hold.
-pub fn compile(context: &Context, module: Module, options: &CompileOptions) -> Result<Module, Diagnostic> {
+pub fn compile(context: &Context, mut module: Module, options: &CompileOptions) -> Result<Module, Diagnostic> {
     module.verify(context)?;
+    to_kernels::lower(&mut module, Caller::Outside)?;
     compile_verified(context, module, options)
 }
 
-/// Like [`compile`], for a module that has just been verified, as one that was read has.
+/// Like [`compile`], for a module that has been verified, and whose kernels have been made.
 pub(crate) fn compile_verified(
     context: &Context,
     module: Module,

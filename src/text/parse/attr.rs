@@ -33,11 +33,12 @@ impl Parser<'_> {
             _ if self.eat("array") => self.dense_array()?,
             _ if self.eat("strided") => self.strided()?,
             _ if self.eat("affine_map") => self.affine_map()?,
+            _ if self.eat("affine_set") => self.affine_set()?,
             _ if self.at("loc") => self.location_attr()?,
             _ if self.at_type() => self.ty()?.into(),
             _ => {
                 return Err(match self.peek_keyword() {
-                    Some(kind @ ("sparse" | "affine_set" | "distinct")) => {
+                    Some(kind @ ("sparse" | "distinct")) => {
                         self.error(format!("'{kind}' attributes are not supported"))
                     }
                     _ => self.expected("an attribute"),

@@ -1,6 +1,6 @@
 //! Reads MLIR text. The parser works on the bytes directly, and always rests at the start of a token.
 
-mod affine;
+pub(crate) mod affine;
 mod attr;
 mod constant;
 mod format;
@@ -102,6 +102,12 @@ impl<'a> Parser<'a> {
             current: None,
             nested: None,
         }
+    }
+
+    /// The op whose custom form is being read.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn current_op(&self) -> &'static crate::ir::OpDef {
+        self.current.expect("a directive of an op is reading")
     }
 
     /// The context.

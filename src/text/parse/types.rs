@@ -203,6 +203,9 @@ impl<'a> Parser<'a> {
         if dialect == "spv" {
             return self.error_at(at, "the 'spv' dialect is now called 'spirv'; replace 'spv.' with 'spirv.'");
         }
+        if ["tensor", "tosa", "bufferization"].contains(&dialect) {
+            return self.error_at(at, format!("the dialect '{dialect}' is not supported; {}", crate::text::BUFFERIZE));
+        }
         let names = || self.context.dialects().iter().map(|dialect| dialect.name);
         let mut help = did_you_mean(dialect, names());
         if help.is_empty() {

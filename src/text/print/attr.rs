@@ -1,7 +1,8 @@
 //! Writes attributes in their generic syntax.
 
 use super::Printer;
-use crate::ir::{AffineExpr, AffineMap, AffineOp, Attr, AttrKind, EnumStorage, FloatKind, Name, ParametricDef, Type};
+use crate::ir::{AffineExpr, AffineMap, AffineOp, Attr, AttrKind, EnumStorage, FloatKind, Name, ParametricDef};
+use crate::ir::{Type, Value};
 
 impl Printer<'_> {
     /// Writes an attribute.
@@ -31,7 +32,14 @@ impl Printer<'_> {
                 self.text("strided<[").list(strides, |&stride, p| p.size(stride)).text("]");
                 if offset == 0 { self.text(">") } else { self.text(", offset: ").size(offset).text(">") }
             }
-            AttrKind::AffineMap(map) => self.affine_map(map),
+            AttrKind::AffineMap(map) => self.text("affine_map<").bare_affine_map(map).text(">"),
+            AttrKind::IntegerSet { constraints, is_equality } => {
+                self.text("affine_set<").affine_inputs(constraints).text(" : (");
+                self.list(constraints.results.iter().zip(is_equality), |(expr, &is_equality), p| {
+                    p.affine_expr(expr, 0, None).text(if is_equality { " == 0" } else { " >= 0" })
+                });
+                self.text(")>")
+            }
             AttrKind::FileLocation { file, line, column } => {
                 self.text("loc(").string(file.as_str()).text(":").integer(line).text(":").integer(column).text(")")
             }
@@ -130,21 +138,33 @@ impl Printer<'_> {
         self.text(">")
     }
 
-    fn affine_map(&mut self, map: &AffineMap) -> &mut Self {
-        self.text("affine_map<(").list(0..map.dims, |dim, p| p.text("d").integer(dim)).text(")");
+    fn affine_inputs(&mut self, map: &AffineMap) -> &mut Self {
+        self.text("(").list(0..map.dims, |dim, p| p.text("d").integer(dim)).text(")");
         if map.symbols > 0 {
             self.text("[").list(0..map.symbols, |symbol, p| p.text("s").integer(symbol)).text("]");
         }
-        self.text(" -> (").list(&map.results, |result, p| p.affine_expr(result, 0)).text(")>")
+        self
+    }
+
+    pub(crate) fn bare_affine_map(&mut self, map: &AffineMap) -> &mut Self {
+        self.affine_inputs(map).text(" -> (").list(&map.results, |result, p| p.affine_expr(result, 0, None)).text(")")
     }
 
     /// `tightness` is that of the operator around: 0 for none, 1 for a sum's right side or a product's left, else 2.
-    fn affine_expr(&mut self, expr: &AffineExpr, tightness: u8) -> &mut Self {
-        let (op, left, right) = match expr {
-            AffineExpr::Dim(dim) => return self.text("d").integer(*dim),
-            AffineExpr::Symbol(symbol) => return self.text("s").integer(*symbol),
-            AffineExpr::Constant(value) => return self.integer(*value),
-            AffineExpr::Binary(op, left, right) => (op, left, right),
+    /// `values` are those to write for the dimensions and for the symbols.
+    pub(crate) fn affine_expr(
+        &mut self,
+        expr: &AffineExpr,
+        tightness: u8,
+        values: Option<(&[Value], &[Value])>,
+    ) -> &mut Self {
+        let (op, left, right) = match (expr, values) {
+            (AffineExpr::Dim(dim), None) => return self.text("d").integer(*dim),
+            (AffineExpr::Symbol(symbol), None) => return self.text("s").integer(*symbol),
+            (AffineExpr::Dim(dim), Some((dims, _))) => return self.value(dims[*dim as usize]),
+            (AffineExpr::Symbol(at), Some((_, all))) => return self.text("symbol(").value(all[*at as usize]).text(")"),
+            (AffineExpr::Constant(value), _) => return self.integer(*value),
+            (AffineExpr::Binary(op, left, right), _) => (op, left, right),
         };
         let (own, spelling) = match op {
             AffineOp::Add => (0, " + "),
@@ -154,6 +174,6 @@ impl Printer<'_> {
             AffineOp::CeilDiv => (1, " ceildiv "),
         };
         let (open, close) = if own < tightness { ("(", ")") } else { ("", "") };
-        self.text(open).affine_expr(left, own).text(spelling).affine_expr(right, own + 1).text(close)
+        self.text(open).affine_expr(left, own, values).text(spelling).affine_expr(right, own + 1, values).text(close)
     }
 }

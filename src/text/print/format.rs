@@ -46,6 +46,12 @@ impl<'a> Printer<'a> {
         self
     }
 
+    /// The op whose custom form is being written.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn current_op(&self) -> Op {
+        self.current.expect("a directive of an op is writing")
+    }
+
     /// The attributes of the current op that its format does not spell, by name.
     pub fn unspelled_attrs(&self) -> Vec<(Name, Attr)> {
         let Some(op) = self.current else { return Vec::new() };

@@ -5,7 +5,7 @@ use crate::dialect::memref::{self, shape_of};
 use crate::dialect::{arith, scf};
 use crate::ir::{Body, Builder, OpClass, Point, Type};
 
-pub(super) fn expand(body: &mut Body) {
+pub(crate) fn expand(body: &mut Body) {
     for copy in body.ops_of::<memref::CopyOp>().collect::<Vec<_>>() {
         let (source, target) = (copy.source(body), copy.target(body));
         if source.ty(body).shape().is_none() || target.ty(body).shape().is_none() {

@@ -5,12 +5,12 @@
 
 mod calls;
 mod choices;
-mod copies;
+pub(crate) mod copies;
 mod divergence;
 mod floats;
 mod globals;
 mod structure;
-mod views;
+pub(crate) mod views;
 
 use super::{Client, SpirvConversion};
 use crate::dialect::memref::{self, memory_space, with_memory_space};

@@ -23,6 +23,7 @@ fn is_view(op: Op, body: &Body) -> bool {
         memref::ReinterpretCastOp::def(),
         memref::CollapseShapeOp::def(),
         memref::ExpandShapeOp::def(),
+        memref::TransposeOp::def(),
     ];
     is_alias(op, body) || views.contains(&op.def(body))
 }
@@ -34,7 +35,7 @@ fn is_alias(op: Op, body: &Body) -> bool {
 }
 
 /// The size of a dimension of `view`, by whatever defines it.
-pub(super) fn size(view: Value, axis: usize, b: &mut Builder<'_>) -> Value {
+pub(crate) fn size(view: Value, axis: usize, b: &mut Builder<'_>) -> Value {
     match shape_of(view, b).get(axis) {
         Some(&known) if known != DYNAMIC => value(Mixed::Known(known), b),
         _ => stated_size(view, axis, b)
@@ -55,6 +56,8 @@ fn stated_size(view: Value, axis: usize, b: &mut Builder<'_>) -> Option<Value> {
     } else if let Some(collapse) = memref::CollapseShapeOp::cast(op, b) {
         let factors: Vec<_> = axes(collapse.reassociation(b).get(axis)?).map(|axis| size(source, axis, b)).collect();
         return factors.into_iter().reduce(|all, factor| arith::MulIOp::build(all, factor, b).result(b));
+    } else if let Some(transpose) = memref::TransposeOp::cast(op, b) {
+        return Some(size(source, *transpose.order(b).get(axis)?, b));
     } else {
         return Some(size(source, axis, b));
     };
@@ -66,7 +69,7 @@ fn axes(group: &[Attr]) -> impl DoubleEndedIterator<Item = usize> + '_ {
 }
 
 /// The memref that `view` looks into, and the indices there of the element at `indices`.
-fn through(view: Value, indices: &[Value], b: &mut Builder<'_>) -> Option<(Value, Vec<Value>)> {
+pub(crate) fn through(view: Value, indices: &[Value], b: &mut Builder<'_>) -> Option<(Value, Vec<Value>)> {
     let op = view.defining_op(b).filter(|&op| is_view(op, b))?;
     let mut source = op.operands(b)[0];
     if is_alias(op, b) {
@@ -100,6 +103,8 @@ fn through(view: Value, indices: &[Value], b: &mut Builder<'_>) -> Option<(Value
             }
             outer[axes(group).next()?] = rest;
         }
+    } else if let Some(transpose) = memref::TransposeOp::cast(op, b) {
+        transpose.order(b).into_iter().zip(indices).for_each(|(axis, &index)| outer[axis] = index);
     } else {
         // The offset counts from the start of the allocation, whatever views lie between.
         let cast = memref::ReinterpretCastOp::cast(op, b)?;
@@ -118,7 +123,7 @@ fn through(view: Value, indices: &[Value], b: &mut Builder<'_>) -> Option<(Value
 }
 
 /// For an op that accesses a memref: which operand that is. Its indices are the next.
-pub(super) fn accessed(op: Op, body: &Body) -> Option<usize> {
+pub(crate) fn accessed(op: Op, body: &Body) -> Option<usize> {
     let loads = [memref::LoadOp::def(), vector::LoadOp::def(), gpu::SubgroupMmaLoadMatrixOp::def()];
     let stores = [
         memref::StoreOp::def(),
@@ -166,7 +171,7 @@ fn fold_access(op: Op, group: usize, body: &mut Body) {
     }
 }
 
-pub(super) fn fold(body: &mut Body) {
+pub(crate) fn fold(body: &mut Body) {
     let views: Vec<_> = body.unordered_ops().filter(|&op| is_view(op, body)).collect();
     for user in views.iter().flat_map(|view| view.result(0, body).uses(body)).map(|each| each.op).collect::<Vec<_>>() {
         if user.block(body).is_none() {

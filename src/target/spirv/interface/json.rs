@@ -9,6 +9,16 @@ impl Interface {
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(&Json(self)).expect("every key is a string") + "\n"
     }
+
+    /// With the field `layouts`, if there are any. Each is the text of a JSON object.
+    #[cfg(feature = "cli")]
+    pub(crate) fn to_json_with(&self, layouts: &[String]) -> String {
+        let plain = self.to_json();
+        match plain.strip_suffix("\n}\n").filter(|_| !layouts.is_empty()) {
+            Some(fields) => format!("{fields},\n  \"layouts\": [\n    {}\n  ]\n}}\n", layouts.join(",\n    ")),
+            None => plain,
+        }
+    }
 }
 
 /// Keeps `Serialize` out of the public types.

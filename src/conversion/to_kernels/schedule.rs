@@ -1,0 +1,246 @@
+//! Builds the kernel of a group of fused ops of `linalg`.
+//!
+//! An invocation keeps the outputs at its points in registers, and stores them last. Where a reduction reads an element
+//! for several points, as that of a matmul or a convolution does, an invocation takes a tile of points. Where it runs
+//! along the rows of its input, a workgroup takes one point.
+
+use super::distribute::{self, Deal};
+use super::fuse::Member;
+use super::{index, linalg, loops};
+use crate::conversion::to_spirv::combiner;
+use crate::dialect::arith::CmpIPredicate;
+use crate::dialect::gpu::{self, AllReduceOperation as Operation};
+use crate::dialect::{memref, scf};
+use crate::ir::{Body, Builder, Enum, OpClass, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The rows and the columns of a tile.
+const TILE: [i64; 2] = [8, 4];
+/// The shortest row that a workgroup reduces.
+const SHORTEST_SHARED: i64 = 128;
+
+/// The points of one invocation, and what it has computed for them.
+struct Registers<'a> {
+    group: &'a [Member],
+    points: Vec<Vec<Value>>,
+    /// By memref and point.
+    values: FxHashMap<(Value, usize), Value>,
+    /// The memrefs whose content from before the kernel is read.
+    loaded: FxHashSet<Value>,
+}
+
+/// The elements that have been loaded in one block, by operand and the counters that pick them.
+type Loads = FxHashMap<(usize, Vec<Value>), Value>;
+
+impl Registers<'_> {
+    fn counters(&self, member: &Member, point: usize, reduced: &[Value]) -> Vec<Value> {
+        let mut reduced = reduced.iter();
+        let counter = |dim| match member.axes.iter().position(|&own| own == dim) {
+            Some(axis) => self.points[point][axis],
+            // An output is loaded before the loops of a reduction, and does not depend on them.
+            None => reduced.next().copied().unwrap_or(member.nest.operands[0]),
+        };
+        (0..member.nest.is_reduced.len()).map(counter).collect()
+    }
+
+    fn element(
+        &mut self,
+        member: &Member,
+        at: (usize, usize),
+        counters: &[Value],
+        loads: &mut Loads,
+        b: &mut Builder<'_>,
+    ) -> Value {
+        let (nest, (operand, point)) = (&member.nest, at);
+        if let Some(&value) = self.values.get(&(nest.operands[operand], point)).filter(|_| member.is_at_point(operand))
+        {
+            return value;
+        }
+        self.loaded.insert(nest.operands[operand]);
+        let used = counters.iter().enumerate().filter(|each| nest.maps[operand].uses(each.0)).map(|each| *each.1);
+        *loads.entry((operand, used.collect())).or_insert_with(|| linalg::load(nest, operand, counters, b))
+    }
+
+    /// Each output at each point, before `member` runs.
+    fn outputs(&mut self, member: &Member, b: &mut Builder<'_>) -> Vec<Value> {
+        let outputs = member.nest.inputs..member.nest.operands.len();
+        let all = (0..self.points.len()).flat_map(|point| outputs.clone().map(move |operand| (operand, point)));
+        all.map(|at| self.element(member, at, &self.counters(member, at.1, &[]), &mut Loads::default(), b)).collect()
+    }
+
+    /// One trip for each point. The outputs are those in `carried`, if there are any.
+    fn trip(&mut self, member: &Member, reduced: &[Value], carried: &[Value], b: &mut Builder<'_>) -> Vec<Value> {
+        let (nest, mut loads, mut next) = (&member.nest, Loads::default(), Vec::new());
+        for point in 0..self.points.len() {
+            let (counters, first) = (self.counters(member, point, reduced), next.len());
+            next.extend(linalg::evaluate(nest, &counters, b, &mut |operand, b| {
+                let own = operand.checked_sub(nest.inputs).and_then(|output| carried.get(first + output));
+                own.copied().unwrap_or_else(|| self.element(member, (operand, point), &counters, &mut loads, b))
+            }));
+        }
+        next
+    }
+
+    fn keep(&mut self, member: &Member, values: &[Value]) {
+        for (point, values) in values.chunks(member.nest.outputs().len()).enumerate() {
+            self.values.extend(member.nest.outputs().iter().map(|&output| (output, point)).zip(values.iter().copied()));
+        }
+    }
+
+    fn run(&mut self, member: &Member, reduced: &[Value], b: &mut Builder<'_>) {
+        let values = if member.reduces() {
+            let (ranges, inits) =
+                (reduced.iter().map(|&size| loops::up_to(size, b)).collect::<Vec<_>>(), self.outputs(member, b));
+            loops::nest(&ranges, &inits, b, &mut |b, counters, carried| self.trip(member, counters, carried, b))
+        } else {
+            self.trip(member, &[], &[], b)
+        };
+        self.keep(member, &values);
+    }
+
+    /// Whether nothing outside the kernel would see what is stored to `output`.
+    fn is_temporary(&self, output: Value, body: &Body) -> bool {
+        let is_blind = |op: crate::ir::Op| {
+            op.is::<memref::DeallocOp>(body)
+                || op.is::<memref::DimOp>(body)
+                || self.group.iter().any(|member| member.nest.op == op)
+        };
+        memref::AllocOp::defining(output, body).is_some()
+            && !self.loaded.contains(&output)
+            && output.uses(body).all(|each| is_blind(each.op))
+    }
+
+    /// `conditions` has for each point whether it lies within the outputs.
+    fn store(&self, conditions: &[Option<Value>], b: &mut Builder<'_>) {
+        let mut seen = FxHashSet::default();
+        let outputs = self.group.iter().flat_map(|member| member.nest.outputs()).copied();
+        let outputs: Vec<_> = outputs.filter(|&output| seen.insert(output) && !self.is_temporary(output, b)).collect();
+        for (point, (indices, &condition)) in self.points.iter().zip(conditions).enumerate() {
+            index::when(condition, b, |b| {
+                outputs
+                    .iter()
+                    .for_each(|&output| _ = memref::StoreOp::build(self.values[&(output, point)], output, indices, b));
+            });
+        }
+    }
+}
+
+/// The maps of the memrefs that `member` reads.
+fn read_maps<'a>(member: &'a Member, body: &'a Body) -> impl Iterator<Item = &'a crate::ir::AffineMap> + 'a {
+    let inputs = member.nest.region.arguments(body).iter().zip(&member.nest.maps).take(member.nest.inputs);
+    inputs.filter(|(argument, map)| argument.is_used(body) && !map.results.is_empty()).map(|each| each.1)
+}
+
+/// The last axis below `end` along which an input stays the same that changes from one invocation to the next.
+fn row_axis(member: &Member, end: usize, body: &Body) -> Option<usize> {
+    let (lane, shape) = (*member.axes.last()?, memref::shape_of(member.nest.outputs()[0], body));
+    (0..end).rfind(|&axis| {
+        shape[axis] != 1 && read_maps(member, body).any(|map| map.uses(lane) && !map.uses(member.axes[axis]))
+    })
+}
+
+/// How `member` combines something into its one output, if the order of that is free.
+fn operation(member: &Member, body: &Body) -> Option<Operation> {
+    let (&[result], &output) = (scf::yielded(member.nest.region, body), member.nest.region.arguments(body).last()?)
+    else {
+        return None;
+    };
+    let (op, ty) = (result.defining_op(body)?, result.ty(body));
+    let is_plain = output.has_one_use(body) && result.has_one_use(body) && op.operands(body).contains(&output);
+    let mut all = Operation::def().cases().map(|case| Operation::from_value(case.1));
+    all.find(|&each| is_plain && matches!(ty, Type::F32 | Type::I32) && combiner(each, ty.is_float()) == op.def(body))
+}
+
+/// Whether neighbouring trips of the last loop of the reduction read neighbouring elements, and there are many.
+fn is_along_rows(member: &Member, body: &Body) -> bool {
+    let last = member.nest.is_reduced.iter().rposition(|&is| is).expect("it reduces");
+    let widest = read_maps(member, body).max_by_key(|map| map.results.len());
+    widest.and_then(|map| map.results.last()?.dim()) == Some(last)
+        && member.nest.known_size(last, body).is_none_or(|size| size >= SHORTEST_SHARED)
+        && row_axis(member, member.axes.len().saturating_sub(1), body).is_none()
+}
+
+/// Gives each point a workgroup, which shares the reduction of the member at `position`.
+fn by_workgroup(
+    group: &[Member],
+    position: usize,
+    operation: Operation,
+    [sizes, reduced]: [&[Value]; 2],
+    b: &mut Builder<'_>,
+) {
+    let (member, width) = (&group[position], 64);
+    distribute::launch(index::product(sizes, b), width, b, |b, number, lane| {
+        let points = vec![index::digits(number, sizes, b)];
+        let mut registers = Registers { group, points, values: Default::default(), loaded: Default::default() };
+        group[..position].iter().for_each(|member| registers.run(member, &[], b));
+        let init = registers.outputs(member, b)[0];
+        let (def, ty) = (combiner(operation, init.ty(b).is_float()), init.ty(b));
+        // Any other operation may take the initial value many times.
+        let counts_once = matches!(operation, Operation::Add | Operation::Mul | Operation::Xor);
+        let start = if counts_once { loops::neutral(def, ty, b).expect("it is a number") } else { init };
+        let mut ranges: Vec<_> = reduced.iter().map(|&size| loops::up_to(size, b)).collect();
+        ranges[reduced.len() - 1] = [lane, reduced[reduced.len() - 1], index::int(width, b)];
+        let own =
+            loops::nest(&ranges, &[start], b, &mut |b, counters, carried| registers.trip(member, counters, carried, b));
+        let total = gpu::AllReduceOp::build(own[0], b).set_op(Some(operation), b).set_uniform(true, b).result(b);
+        index::when(Some(index::compare(CmpIPredicate::Eq, lane, index::int(0, b), b)), b, |b| {
+            registers.keep(member, &[if counts_once { loops::combine(def, init, total, b) } else { total }]);
+            group[position + 1..].iter().for_each(|member| registers.run(member, &[], b));
+            registers.store(&[None], b);
+        });
+    });
+}
+
+/// Gives each invocation a point, or a tile of them.
+fn by_invocation(group: &[Member], [sizes, reduced]: [&[Value]; 2], b: &mut Builder<'_>) {
+    let reducer = group.iter().find(|member| member.reduces());
+    let lane = reducer.and_then(|member| Some((member, *member.axes.last()?)));
+    let shares_columns = lane.is_some_and(|(member, lane)| read_maps(member, b).any(|map| !map.uses(lane)));
+    let (most_columns, widest) =
+        (if shares_columns { TILE[1] } else { 1 }, if reducer.is_some() { 64 } else { i64::MAX });
+    let first_inner = Deal::new(sizes, most_columns, widest, b).first_inner;
+    let rows = reducer.and_then(|member| row_axis(member, first_inner, b));
+    let rows = rows.map(|axis| (axis, index::known(sizes[axis], b).map_or(TILE[0], |size| size.clamp(1, TILE[0]))));
+    let mut tiles = sizes.to_vec();
+    rows.into_iter().for_each(|(axis, count)| tiles[axis] = index::pieces(sizes[axis], index::int(count, b), b));
+    Deal::new(&tiles, most_columns, widest, b).launch(b, |b, columns| {
+        let (mut points, mut conditions) = (Vec::new(), Vec::new());
+        match rows {
+            None => (conditions, points) = (vec![None; columns.len()], columns),
+            Some((axis, count)) => {
+                let first = index::mul(columns[0][axis], index::int(count, b), b);
+                for row in 0..count {
+                    // A row beyond the end computes the last one again, and stores nothing.
+                    let is_sure =
+                        row == 0 || index::known(sizes[axis], b).is_some_and(|size| row <= (size - 1) % count);
+                    let at = index::plus(first, row, b);
+                    let condition = (!is_sure).then(|| index::is_below(at, sizes[axis], b));
+                    let at = if is_sure { at } else { index::min(at, index::plus(sizes[axis], -1, b), b) };
+                    points.extend(columns.iter().map(|point| [&point[..axis], &[at], &point[axis + 1..]].concat()));
+                    conditions.resize(points.len(), condition);
+                }
+            }
+        }
+        let mut registers = Registers { group, points, values: Default::default(), loaded: Default::default() };
+        group.iter().for_each(|member| registers.run(member, reduced, b));
+        registers.store(&conditions, b);
+    });
+}
+
+/// Replaces the ops of `group` by one launch, where the last of them stands.
+pub(super) fn launch(group: &[Member], body: &mut Body) {
+    let Some(last) = group.last() else { return };
+    let position = group.iter().position(Member::reduces);
+    let (main, b) = (&group[position.unwrap_or(group.len() - 1)], &mut Builder::before(last.nest.op, body));
+    b.location = main.nest.op.location(b);
+    let all = linalg::sizes(&main.nest, b);
+    let sizes: Vec<_> = main.axes.iter().map(|&dim| all[dim]).collect();
+    let reduced: Vec<_> = all.iter().zip(&main.nest.is_reduced).filter(|each| *each.1).map(|each| *each.0).collect();
+    let is_empty = sizes.iter().any(|&size| index::known(size, b) == Some(0));
+    match position.filter(|_| is_along_rows(main, b)).zip(operation(main, b)) {
+        _ if is_empty => {}
+        Some((position, operation)) => by_workgroup(group, position, operation, [&sizes, &reduced], b),
+        None => by_invocation(group, [&sizes, &reduced], b),
+    }
+    group.iter().for_each(|member| body.erase(member.nest.op));
+}
