@@ -135,3 +135,36 @@ func.func @workgroups_in_steps(%a: memref<3x200xi32>, %counts: memref<3xi32>) {
   } {mapping = [#gpu.block<x>]}
   return
 }
+
+func.func @fused_producers(%a: memref<200x6xf32>, %b: memref<6x200xf32>, %y: memref<6xf32>) {
+  %zero = arith.constant 0.0 : f32
+  %turned = memref.alloc() : memref<6x200xf32>
+  %products = memref.alloc() : memref<6x200xf32>
+  linalg.transpose ins(%a : memref<200x6xf32>) outs(%turned : memref<6x200xf32>) permutation = [1, 0]
+  linalg.sub ins(%turned, %b : memref<6x200xf32>, memref<6x200xf32>) outs(%products : memref<6x200xf32>)
+  linalg.fill ins(%zero : f32) outs(%y : memref<6xf32>)
+  linalg.reduce { arith.addf } ins(%products : memref<6x200xf32>) outs(%y : memref<6xf32>) dimensions = [1]
+  return
+}
+
+func.func @producer_of_what_changes(%a: memref<9x9xi32>, %b: memref<9x9xi32>) {
+  %t = memref.alloc() : memref<9x9xi32>
+  linalg.add ins(%a, %b : memref<9x9xi32>, memref<9x9xi32>) outs(%t : memref<9x9xi32>)
+  linalg.transpose ins(%t : memref<9x9xi32>) outs(%a : memref<9x9xi32>) permutation = [1, 0]
+  return
+}
+
+func.func @tiles_at_the_edge(%a: memref<21xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.forall (%group) in (3) {
+    %first = affine.apply affine_map<(d0) -> (d0 * 8)>(%group)
+    %size = affine.min affine_map<(d0) -> (21 - d0 * 8, 8)>(%group)
+    %tile = memref.subview %a[%first] [%size] [1] : memref<21xi32> to memref<?xi32, strided<[1], offset: ?>>
+    %copy = memref.alloc(%size) : memref<?xi32, #gpu.address_space<workgroup>>
+    memref.copy %tile, %copy : memref<?xi32, strided<[1], offset: ?>> to memref<?xi32, #gpu.address_space<workgroup>>
+    linalg.square ins(%copy : memref<?xi32, #gpu.address_space<workgroup>>) outs(%tile : memref<?xi32, strided<[1], offset: ?>>)
+    memref.dealloc %copy : memref<?xi32, #gpu.address_space<workgroup>>
+  } {mapping = [#gpu.block<x>]}
+  return
+}

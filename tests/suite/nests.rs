@@ -73,8 +73,17 @@ fn kernels_give_what_their_loops_give() {
 fn what_can_be_fused_is_one_kernel() {
     let lowered = tool("opwright opt --convert-to-kernels", NESTS);
     let launches = |name: &str| lowered.matches(&format!("gpu.launch_func @{name}_kernel")).count();
-    let names = ["fused_matmul", "row_reductions", "not_fused", "running_sums", "shift", "workgroups_in_steps"];
-    assert_eq!(names.map(launches), [1, 2, 4, 1, 0, 1]);
+    let names = [
+        "fused_matmul",
+        "fused_producers",
+        "tiles_at_the_edge",
+        "row_reductions",
+        "not_fused",
+        "running_sums",
+        "shift",
+        "workgroups_in_steps",
+    ];
+    assert_eq!(names.map(launches), [1, 1, 1, 2, 4, 1, 0, 1]);
 }
 
 /// The ops that have effects or regions, each with the expressions that it uses written out.

@@ -14,7 +14,7 @@ fn call(source: &str, device: Option<Device>, arguments: &mut [Array]) -> Result
         Some(device) => run::interpreter(&context, &module, device, &Default::default(), &Default::default()),
         None => Interpreter::new(&context, &module),
     };
-    interpreter.memory_limit(1 << 20).call("main", arguments).map_err(|error| context.render(&error))
+    interpreter.memory_limit(3 << 20).call("main", arguments).map_err(|error| context.render(&error))
 }
 
 const CONSTANTS: &str = "%c0 = arith.constant 0 : index %c1 = arith.constant 1 : index %c2 = arith.constant 2 : index \

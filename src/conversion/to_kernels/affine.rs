@@ -6,7 +6,9 @@ use crate::dialect::affine::*;
 use crate::dialect::arith::CmpIPredicate;
 use crate::dialect::memref::{self, mixed};
 use crate::dialect::{scf, vector};
-use crate::ir::{AffineExpr, AffineOp, AttrKind, Body, Builder, Op, OpClass, OpState, Point, Region, Traits, Value};
+use crate::ir::{
+    AffineExpr, AffineOp, AttrKind, Body, Builder, Op, OpClass, OpState, Point, Region, Traits, Value, Values,
+};
 use rustc_hash::FxHashSet;
 
 type Pick = fn(Value, Value, &mut Builder<'_>) -> Value;
@@ -19,7 +21,7 @@ fn extreme(values: &[Value], pick: Pick, b: &mut Builder<'_>) -> Value {
 fn move_region(from: Region, to: Region, body: &mut Body, end: impl FnOnce(&[Value], &mut Builder<'_>)) {
     let Some(old) = from.terminator(body) else { return };
     body.move_blocks(from, to, None);
-    end(&old.operands(body).to_vec(), &mut Builder::before(old, body));
+    end(&Values::from(old.operands(body)), &mut Builder::before(old, body));
     body.erase(old);
 }
 
@@ -28,23 +30,23 @@ fn yielding(values: &[Value], b: &mut Builder<'_>) {
 }
 
 fn counted(op: ForOp, is_parallel: bool, b: &mut Builder<'_>) -> Op {
-    let lower = index::results(map_of(op.lower_bound_map(b)), &op.lower_bound_operands(b).to_vec(), b);
+    let lower = index::results(map_of(op.lower_bound_map(b)), &Values::from(op.lower_bound_operands(b)), b);
     let lower = extreme(&lower, index::max, b);
-    let upper = index::results(map_of(op.upper_bound_map(b)), &op.upper_bound_operands(b).to_vec(), b);
+    let upper = index::results(map_of(op.upper_bound_map(b)), &Values::from(op.upper_bound_operands(b)), b);
     let (upper, step) = (extreme(&upper, index::min, b), index::int(op.step(b), b));
     if is_parallel {
         let new = scf::ParallelOp::build(&[], &[lower], &[upper], &[step], &[], b);
         move_region(op.region(b), new.region(b), b, |_, b| _ = scf::ReduceOp::build(&[], b));
         return new.op();
     }
-    let new = scf::ForOp::build(&op.op().result_types(b), lower, upper, step, &op.inits(b).to_vec(), b);
+    let new = scf::ForOp::build(&op.op().result_types(b), lower, upper, step, &Values::from(op.inits(b)), b);
     move_region(op.region(b), new.region(b), b, yielding);
     new.op()
 }
 
 fn conditional(op: IfOp, b: &mut Builder<'_>) -> Option<Op> {
     let AttrKind::IntegerSet { constraints, is_equality } = op.condition(b).kind() else { return None };
-    let (zero, values) = (index::int(0, b), index::results(constraints, &op.set_operands(b).to_vec(), b));
+    let (zero, values) = (index::int(0, b), index::results(constraints, &Values::from(op.set_operands(b)), b));
     let holds = |(value, &is_equality): (Value, &bool)| {
         index::compare(if is_equality { CmpIPredicate::Eq } else { CmpIPredicate::Sge }, value, zero, b)
     };
@@ -67,7 +69,7 @@ fn parallel(op: ParallelOp, b: &mut Builder<'_>) -> Option<Vec<Value>> {
         combiners.iter().zip(&types).map(|(def, &ty)| loops::neutral(def, ty, b)).collect::<Option<_>>()?;
     let [lower, upper] = [(0, index::max as Pick), (1, index::min)].map(|(side, pick)| {
         let Bounds { map, operands, groups } = op.bounds(b).into_iter().nth(side).expect("there are two sides");
-        let mut values = index::results(map, &operands.to_vec(), b).into_iter();
+        let mut values = index::results(map, &Values::from(operands), b).into_iter();
         groups.into_iter().map(|size| extreme(&Vec::from_iter(values.by_ref().take(size)), pick, b)).collect::<Vec<_>>()
     });
     let steps: Vec<_> = steps.into_iter().map(|step| index::int(step, b)).collect();
@@ -114,7 +116,7 @@ fn lowered(op: Op, is_parallel: bool, b: &mut Builder<'_>) -> Option<Vec<Value>>
         let count = op.multi_index(b).len().checked_sub(1)?;
         let (mut digits, mut rest) = (Vec::new(), op.linear_index(b));
         let numbers = op.static_basis(b);
-        for size in basis(&op.dynamic_basis(b).to_vec(), numbers, count, b).into_iter().rev() {
+        for size in basis(&Values::from(op.dynamic_basis(b)), numbers, count, b).into_iter().rev() {
             digits.push(index::apply(AffineOp::Mod, rest, size, b));
             rest = index::apply(AffineOp::FloorDiv, rest, size, b);
         }
@@ -122,13 +124,16 @@ fn lowered(op: Op, is_parallel: bool, b: &mut Builder<'_>) -> Option<Vec<Value>>
     } else if let Some(op) = LinearizeIndexOp::cast(op, b) {
         let (digits, numbers) = (op.multi_index(b).to_vec(), op.static_basis(b));
         let Some((&first, rest)) = digits.split_first() else { return Some(vec![index::int(0, b)]) };
-        let sizes = basis(&op.dynamic_basis(b).to_vec(), numbers, rest.len(), b);
+        let sizes = basis(&Values::from(op.dynamic_basis(b)), numbers, rest.len(), b);
         return Some(vec![
             rest.iter().zip(sizes).fold(first, |high, (&low, size)| index::add(index::mul(high, size, b), low, b)),
         ]);
     } else {
-        let values =
-            index::results(map_of(op.attr("map", b).filter(|_| !op.is::<YieldOp>(b))?), &op.operands(b).to_vec(), b);
+        let values = index::results(
+            map_of(op.attr("map", b).filter(|_| !op.is::<YieldOp>(b))?),
+            &Values::from(op.operands(b)),
+            b,
+        );
         return Some(vec![extreme(&values, if op.is::<MinOp>(b) { index::min } else { index::max }, b)]);
     };
     Some(new.results(b).collect())

@@ -2,7 +2,7 @@
 //! counters from those two numbers, so that neighbouring invocations take neighbouring trips of the last loop.
 
 use super::loops::{self, Parallel};
-use super::{index, inside, is_within, linalg, views};
+use super::{bound, index, inside, is_within, linalg, views};
 use crate::dialect::arith::CmpIPredicate;
 use crate::dialect::memref::mixed::Mixed;
 use crate::dialect::{self, gpu, memref, scf, vector};
@@ -119,6 +119,10 @@ pub(super) fn can_launch(op: Op, body: &Body) -> bool {
     let is_held = |ty: Type| {
         is_number(ty.element().element()) && !ty.is_tensor() && (!ty.is_memref() || memref::Strides::of(ty).is_some())
     };
+    let is_reachable = |value: Value| {
+        let space = memref::memory_space(value.ty(body)).and_then(gpu::AddressSpace::from_attr);
+        space.is_none_or(|space| space == gpu::AddressSpace::Global) || is_within(value, op, body)
+    };
     inside(op, body).into_iter().chain([op]).all(|inner| {
         let is_small = || inner.result(0, body).ty(body).element_count().is_some_and(|count| count <= MOST_ALLOCATED);
         let frees_own = || is_within(inner.operand(0, body), op, body);
@@ -127,7 +131,7 @@ pub(super) fn can_launch(op: Op, body: &Body) -> bool {
         dialects.contains(&inner.def(body).dialect)
             && !on_host.contains(&inner.def(body))
             && !passes_view
-            && inner.operands(body).iter().all(|value| is_held(value.ty(body)))
+            && inner.operands(body).iter().all(|&value| is_held(value.ty(body)) && is_reachable(value))
             && (!is_allocation(inner, body) || is_small())
             && (!inner.is::<memref::DeallocOp>(body) || frees_own())
     })
@@ -296,7 +300,11 @@ fn by_workgroup(outer: &Parallel, body: &mut Body) -> bool {
 
 /// Replaces `op` by a launch, if it is a parallel loop that a kernel can run.
 pub(super) fn parallel(op: Op, body: &mut Body) -> bool {
-    let Some(outer) = Parallel::plain(op, body).filter(|_| can_launch(op, body)) else { return false };
+    let Some(outer) = Parallel::plain(op, body) else { return false };
+    bound::allocations(inside(op, body), body);
+    if !can_launch(op, body) {
+        return false;
+    }
     let mapping = scf::ForallOp::cast(op, body).and_then(|op| op.mapping(body)).unwrap_or(&[]);
     let is_on_blocks = mapping.iter().any(|&axis| gpu::BlockMapping::from_attr(axis).is_some());
     if !(is_on_blocks && by_workgroup(&outer, body)) {

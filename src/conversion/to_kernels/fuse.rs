@@ -17,7 +17,7 @@ pub(super) struct Member {
     pub nest: Structured,
     /// The loop of each axis.
     pub axes: Vec<usize>,
-    is_pure: bool,
+    pub is_pure: bool,
 }
 
 impl Member {

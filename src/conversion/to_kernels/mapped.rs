@@ -1,12 +1,13 @@
 //! MLIR's own way from `scf.parallel` to `gpu.launch`: each loop is mapped to one axis of the blocks or the threads.
 
+use super::bound::most;
 use super::loops::{self, Parallel};
 use super::{GpuMapParallelLoopsOptions, around, index, inside, is_within};
 use crate::dialect::gpu::{self, LoopDimMapAttr, Processor};
 use crate::dialect::memref::mixed::Mixed;
-use crate::dialect::{affine, arith, scf};
+use crate::dialect::{affine, scf};
 use crate::ensure;
-use crate::ir::{AffineExpr, AffineMap, AffineOp, Attr, Body, Builder, Enum, Op, OpClass, Traits, Value, Verdict};
+use crate::ir::{AffineMap, AffineOp, Attr, Body, Builder, Enum, Op, OpClass, Traits, Value, Verdict};
 use crate::rewrite::Anchor;
 
 const MAPPING: &str = "mapping";
@@ -44,18 +45,6 @@ pub(super) fn map(options: &GpuMapParallelLoopsOptions, anchor: &mut Anchor<'_>)
     );
     outermost(anchor.body).into_iter().for_each(|op| map_nest(op, 0, is_reversed, anchor.body));
     anchor.for_each_nested(|inner| map(options, inner))
-}
-
-/// A number that `value` never exceeds.
-fn most(value: Value, body: &Body) -> Option<i64> {
-    if let Some(least) = affine::MinOp::defining(value, body) {
-        let results = affine::map_of(least.map(body)).results.iter();
-        return results
-            .filter_map(|result| if let AffineExpr::Constant(number) = result { Some(*number) } else { None })
-            .min();
-    }
-    let least = arith::MinSIOp::defining(value, body)?;
-    [least.lhs(body), least.rhs(body)].into_iter().filter_map(|side| index::known(side, body)).min()
 }
 
 /// A mapped loop.

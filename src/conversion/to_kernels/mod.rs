@@ -4,6 +4,7 @@
 
 mod affine;
 mod alias;
+mod bound;
 mod describe;
 mod distribute;
 mod fuse;
@@ -13,6 +14,7 @@ mod linalg;
 mod loops;
 mod mapped;
 mod outline;
+mod produce;
 mod program;
 mod schedule;
 mod vector;

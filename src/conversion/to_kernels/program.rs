@@ -4,7 +4,7 @@
 use super::alias::Aliasing;
 use super::describe::{self, Described};
 use super::fuse::Member;
-use super::{affine, distribute, inside, linalg, loops, outline, schedule, vector, views};
+use super::{affine, bound, distribute, inside, linalg, loops, outline, produce, schedule, vector, views};
 use crate::conversion::to_spirv::is_workgroup_reduction;
 use crate::dialect::{self, func, gpu, memref, scf};
 use crate::ir::{Attr, Block, Body, Diagnostic, Module, Name, Op, OpClass, Region, Traits, Verdict};
@@ -120,6 +120,7 @@ fn lower_host(functions: &[Op], table: &mut Body) -> Result<Vec<Name>, Diagnosti
             (Aliasing { is_called: called.contains(&name) }, function.nested_mut(table).expect("it has a body"));
         if !on_device.contains(&name) {
             affine::lower_with(&affine::parallel_loops(aliasing, body), body);
+            produce::fuse(aliasing, body);
             Region::ROOT
                 .blocks(body)
                 .collect::<Vec<_>>()
@@ -143,6 +144,9 @@ fn lower_kernels(module: gpu::ModuleOp, is_new: bool, caller: Caller, table: &mu
             .into_iter()
             .filter(|_| is_busy)
             .for_each(|body| serialize(is_workgroup_reduction, body));
+        if let Some(body) = function.nested_mut(inner) {
+            bound::allocations(body.unordered_ops().collect(), body);
+        }
         if let Some(kernel) = gpu::FuncOp::cast(function, inner).filter(|function| function.is_kernel(inner)) {
             added.extend(describe::kernel(kernel, name, caller == Caller::Outside && !is_new, inner));
         }

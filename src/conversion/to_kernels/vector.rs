@@ -197,7 +197,7 @@ fn parts(op: Op, mask: Option<Value>, b: &mut Builder<'_>) -> Parts {
     } else if let Some(access) = Lanes::of(op, b) {
         lanes(op, &access, mask, b)
     } else if let Some(op) = CreateMaskOp::cast(op, b) {
-        bounded(&op.bounds(b).to_vec(), shape_of(op.result(b), b), b)
+        bounded(&Values::from(op.bounds(b)), shape_of(op.result(b), b), b)
     } else if let Some(op) = ConstantMaskOp::cast(op, b) {
         let (bounds, shape) = (op.mask_dim_sizes(b), shape_of(op.result(b), b));
         let is_set = |at: Vec<i64>| !bounds.contains(&0) && at.iter().zip(bounds).all(|(at, bound)| at < bound);

@@ -4,7 +4,7 @@ use super::{index, replace};
 use crate::conversion::to_spirv::views::{accessed, through};
 use crate::dialect::memref::mixed;
 use crate::dialect::memref::*;
-use crate::ir::{Body, Builder, DYNAMIC, Op, OpClass, Type, Value};
+use crate::ir::{Body, Builder, DYNAMIC, Op, OpClass, Type, Value, Values};
 
 pub(super) use crate::conversion::to_spirv::views::size;
 
@@ -175,7 +175,8 @@ pub(super) fn fold_aliases(body: &mut Body) {
             .operand(group, b)
             .defining_op(b)
             .is_some_and(|view| is_derived(view, b) && (is_scalar || keeps_rows(view, b)))
-            && let Some((source, indices)) = through(op.operand(group, b), &op.operand_group(group + 1, b).to_vec(), b)
+            && let Some((source, indices)) =
+                through(op.operand(group, b), &Values::from(op.operand_group(group + 1, b)), b)
         {
             b.set_operand_group(op, group + 1, &indices);
             b.set_operand(op, group, source);

@@ -69,14 +69,8 @@ pub(super) fn verify_mask(op: MaskOp, scope: &Scope<'_>) -> Verdict {
     }
     let Some(masked) = op.masked(scope) else { return Ok(()) };
     ensure!(masked.results(scope).eq(yielded(region, scope).iter().copied()), "must yield the results of its op");
-    // The op inside is verified after this one.
-    let is_whole = masked.def(scope).attrs.iter().enumerate().all(|(index, spec)| {
-        spec.or_default(masked.attr_at(index, scope)).map_or(spec.name == "alignment", spec.check)
-    });
-    if is_whole && masked.operands(scope).len() >= masked.def(scope).operands.len().saturating_sub(2) {
-        let shape = mask_shape(masked, scope).ok_or_else(|| format!("cannot mask this '{}'", masked.name(scope)))?;
-        ensure!(shape == shape_of(op.mask(scope), scope), "needs a mask of the shape {shape:?}");
-    }
+    let shape = mask_shape(masked, scope).ok_or_else(|| format!("cannot mask this '{}'", masked.name(scope)))?;
+    ensure!(shape == shape_of(op.mask(scope), scope), "needs a mask of the shape {shape:?}");
     Ok(())
 }
 
