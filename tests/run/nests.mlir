@@ -168,3 +168,10 @@ func.func @tiles_at_the_edge(%a: memref<21xi32>) {
   } {mapping = [#gpu.block<x>]}
   return
 }
+
+func.func @split_reductions(%x: memref<2x9000xf32>, %sums: memref<2xf32>, %n: memref<900x11xi32>, %least: memref<i32>) {
+  linalg.abs ins(%sums : memref<2xf32>) outs(%sums : memref<2xf32>)
+  linalg.reduce { arith.addf } ins(%x : memref<2x9000xf32>) outs(%sums : memref<2xf32>) dimensions = [1]
+  linalg.reduce { arith.minsi } ins(%n : memref<900x11xi32>) outs(%least : memref<i32>) dimensions = [0, 1]
+  return
+}

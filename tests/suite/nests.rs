@@ -83,7 +83,7 @@ fn what_can_be_fused_is_one_kernel() {
         "shift",
         "workgroups_in_steps",
     ];
-    assert_eq!(names.map(launches), [1, 1, 1, 2, 4, 1, 0, 1]);
+    assert_eq!(names.map(launches), [1, 1, 1, 3, 4, 1, 0, 1]);
 }
 
 /// The ops that have effects or regions, each with the expressions that it uses written out.

@@ -4,10 +4,10 @@
 use super::alias::Aliasing;
 use super::describe::{self, Described};
 use super::fuse::Member;
-use super::{affine, bound, distribute, inside, linalg, loops, outline, produce, schedule, vector, views};
+use super::{affine, bound, distribute, index, inside, linalg, loops, outline, produce, schedule, vector, views};
 use crate::conversion::to_spirv::is_workgroup_reduction;
 use crate::dialect::{self, func, gpu, memref, scf};
-use crate::ir::{Attr, Block, Body, Diagnostic, Module, Name, Op, OpClass, Region, Traits, Verdict};
+use crate::ir::{Attr, Block, Body, Builder, Diagnostic, Module, Name, Op, OpClass, Region, Traits, Verdict};
 use crate::rewrite::Anchor;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -134,6 +134,20 @@ fn lower_host(functions: &[Op], table: &mut Body) -> Result<Vec<Name>, Diagnosti
     outline::functions(table)
 }
 
+/// For a program with nothing parallel: makes each outer loop a kernel of one invocation.
+fn launch_in_order(body: &mut Body) {
+    for op in body.top_ops().filter(|op| op.is::<scf::ForOp>(body)).collect::<Vec<_>>() {
+        if op.results(body).len() == 0 && distribute::can_launch(op, body) {
+            let b = &mut Builder::before(op, body);
+            distribute::launch(index::int(1, b), 1, b, |b, _, _| {
+                let point = b.point;
+                b.place(op, point);
+            });
+        }
+    }
+    outline::settle_captures(body);
+}
+
 fn lower_kernels(module: gpu::ModuleOp, is_new: bool, caller: Caller, table: &mut Body) -> Vec<Described> {
     let (name, mut added) = (module.sym_name(table), Vec::new());
     let Some(inner) = module.op().nested_mut(table) else { return added };
@@ -166,7 +180,11 @@ fn lower_table(table: &mut Body, caller: Caller, all: &mut Vec<Described>) -> Re
         }
     }
     let functions: Vec<_> = table.ops_of::<func::FuncOp>().map(OpClass::op).collect();
-    let new = FxHashSet::from_iter(lower_host(&functions, table)?);
+    let mut new = FxHashSet::from_iter(lower_host(&functions, table)?);
+    if caller == Caller::Outside && table.isolated_ops().len() == functions.len() {
+        functions.iter().for_each(|function| function.nested_mut(table).into_iter().for_each(launch_in_order));
+        new.extend(outline::functions(table)?);
+    }
     let first = all.len();
     for module in table.ops_of::<gpu::ModuleOp>().collect::<Vec<_>>() {
         all.extend(lower_kernels(module, new.contains(&module.sym_name(table)), caller, table));

@@ -18,6 +18,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const TILE: [i64; 2] = [8, 4];
 /// The shortest row that a workgroup reduces.
 const SHORTEST_SHARED: i64 = 128;
+/// The invocations of such a workgroup, how many workgroups keep a device busy, and the least that is worth one more.
+const WIDTH: i64 = 64;
+const BUSY: i64 = 256;
+const SHORTEST_PART: i64 = 4096;
 
 /// The points of one invocation, and what it has computed for them.
 struct Registers<'a> {
@@ -32,7 +36,11 @@ struct Registers<'a> {
 /// The elements that have been loaded in one block, by operand and the counters that pick them.
 type Loads = FxHashMap<(usize, Vec<Value>), Value>;
 
-impl Registers<'_> {
+impl<'a> Registers<'a> {
+    fn new(group: &'a [Member], points: Vec<Vec<Value>>) -> Self {
+        Registers { group, points, values: Default::default(), loaded: Default::default() }
+    }
+
     fn counters(&self, member: &Member, point: usize, reduced: &[Value]) -> Vec<Value> {
         let mut reduced = reduced.iter();
         let counter = |dim| match member.axes.iter().position(|&own| own == dim) {
@@ -154,41 +162,100 @@ fn operation(member: &Member, body: &Body) -> Option<Operation> {
 /// Whether neighbouring trips of the last loop of the reduction read neighbouring elements, and there are many.
 fn is_along_rows(member: &Member, body: &Body) -> bool {
     let last = member.nest.is_reduced.iter().rposition(|&is| is).expect("it reduces");
+    let is_long = |dim| member.nest.known_size(dim, body).is_none_or(|size| size >= SHORTEST_SHARED);
+    let trips = (0..=last).try_fold(1i64, |trips, dim| trips.checked_mul(member.nest.known_size(dim, body)?));
     let widest = read_maps(member, body).max_by_key(|map| map.results.len());
     widest.and_then(|map| map.results.last()?.dim()) == Some(last)
-        && member.nest.known_size(last, body).is_none_or(|size| size >= SHORTEST_SHARED)
+        && (is_long(last) || member.axes.is_empty() && trips.is_none_or(|trips| trips >= 2 * SHORTEST_PART))
         && row_axis(member, member.axes.len().saturating_sub(1), body).is_none()
 }
 
-/// Gives each point a workgroup, which shares the reduction of the member at `position`.
-fn by_workgroup(
-    group: &[Member],
+/// A reduction that the invocations of a workgroup share.
+struct Shared<'a> {
+    group: &'a [Member],
+    /// That of the member that reduces.
     position: usize,
     operation: Operation,
-    [sizes, reduced]: [&[Value]; 2],
-    b: &mut Builder<'_>,
-) {
-    let (member, width) = (&group[position], 64);
-    distribute::launch(index::product(sizes, b), width, b, |b, number, lane| {
-        let points = vec![index::digits(number, sizes, b)];
-        let mut registers = Registers { group, points, values: Default::default(), loaded: Default::default() };
-        group[..position].iter().for_each(|member| registers.run(member, &[], b));
-        let init = registers.outputs(member, b)[0];
-        let (def, ty) = (combiner(operation, init.ty(b).is_float()), init.ty(b));
-        // Any other operation may take the initial value many times.
-        let counts_once = matches!(operation, Operation::Add | Operation::Mul | Operation::Xor);
-        let start = if counts_once { loops::neutral(def, ty, b).expect("it is a number") } else { init };
-        let mut ranges: Vec<_> = reduced.iter().map(|&size| loops::up_to(size, b)).collect();
-        ranges[reduced.len() - 1] = [lane, reduced[reduced.len() - 1], index::int(width, b)];
-        let own =
-            loops::nest(&ranges, &[start], b, &mut |b, counters, carried| registers.trip(member, counters, carried, b));
-        let total = gpu::AllReduceOp::build(own[0], b).set_op(Some(operation), b).set_uniform(true, b).result(b);
-        index::when(Some(index::compare(CmpIPredicate::Eq, lane, index::int(0, b), b)), b, |b| {
-            registers.keep(member, &[if counts_once { loops::combine(def, init, total, b) } else { total }]);
-            group[position + 1..].iter().for_each(|member| registers.run(member, &[], b));
-            registers.store(&[None], b);
+    sizes: &'a [Value],
+    reduced: &'a [Value],
+}
+
+impl<'a> Shared<'a> {
+    /// Any other operation may take the initial value many times.
+    fn counts_once(&self) -> bool {
+        matches!(self.operation, Operation::Add | Operation::Mul | Operation::Xor)
+    }
+
+    /// Runs what comes before the reduction at the point with this number. Also gives the initial value of the output,
+    /// and that of each invocation.
+    fn begin(&self, number: Value, b: &mut Builder<'_>) -> (Registers<'a>, Value, Value) {
+        let mut registers = Registers::new(self.group, vec![index::digits(number, self.sizes, b)]);
+        self.group[..self.position].iter().for_each(|member| registers.run(member, &[], b));
+        let init = registers.outputs(&self.group[self.position], b)[0];
+        let ty = init.ty(b);
+        let neutral = self.counts_once().then(|| loops::neutral(combiner(self.operation, ty.is_float()), ty, b));
+        (registers, init, neutral.flatten().unwrap_or(init))
+    }
+
+    fn combine(&self, x: Value, y: Value, b: &mut Builder<'_>) -> Value {
+        loops::combine(combiner(self.operation, x.ty(b).is_float()), x, y, b)
+    }
+
+    /// Combines the value of each invocation, and builds what the first does with that.
+    fn finish(&self, own: Value, lane: Value, b: &mut Builder<'_>, then: impl FnOnce(&mut Builder<'_>, Value)) {
+        let total = gpu::AllReduceOp::build(own, b).set_op(Some(self.operation), b).set_uniform(true, b).result(b);
+        index::when(Some(index::compare(CmpIPredicate::Eq, lane, index::int(0, b), b)), b, |b| then(b, total));
+    }
+
+    /// Builds a kernel in which `parts` workgroups each reduce a part for each point. Gives the memref of their results,
+    /// and those that they read.
+    fn split(&self, parts: i64, points: i64, b: &mut Builder<'_>) -> (Value, FxHashSet<Value>) {
+        let (member, mut loaded) = (&self.group[self.position], FxHashSet::default());
+        let ty = Type::memref(&[points, parts], member.nest.outputs()[0].ty(b).element());
+        let (results, trips) = (memref::AllocOp::build(ty, &[], &[], b).memref(b), index::product(self.reduced, b));
+        distribute::launch(index::int(points * parts, b), WIDTH, b, |b, number, lane| {
+            let place = index::digits(number, &[index::int(points, b), index::int(parts, b)], b);
+            let (mut registers, _, start) = self.begin(place[0], b);
+            let first = index::add(index::mul(place[1], index::int(WIDTH, b), b), lane, b);
+            let own =
+                loops::nest(&[[first, trips, index::int(parts * WIDTH, b)]], &[start], b, &mut |b, trip, carried| {
+                    registers.trip(member, &index::digits(trip[0], self.reduced, b), carried, b)
+                });
+            self.finish(own[0], lane, b, |b, total| _ = memref::StoreOp::build(total, results, &place, b));
+            loaded = registers.loaded;
         });
-    });
+        (results, loaded)
+    }
+
+    /// Gives each point a workgroup. Where that would leave a device idle, the work is split first.
+    fn launch(&self, b: &mut Builder<'_>) {
+        let (member, points) = (&self.group[self.position], index::product(self.sizes, b));
+        let trips = index::known(index::product(self.reduced, b), b).unwrap_or(i64::MAX);
+        let parts = index::known(points, b).map(|points| ((BUSY / points).min(trips / SHORTEST_PART), points));
+        let split = parts.filter(|each| each.0 > 1).map(|(parts, points)| (parts, self.split(parts, points, b)));
+        distribute::launch(points, WIDTH, b, |b, number, lane| {
+            let ((mut registers, init, start), width) = (self.begin(number, b), index::int(WIDTH, b));
+            let own = if let Some((parts, (results, loaded))) = &split {
+                registers.loaded.extend(loaded);
+                loops::nest(&[[lane, index::int(*parts, b), width]], &[start], b, &mut |b, part, carried| {
+                    vec![self.combine(carried[0], memref::LoadOp::build(*results, &[number, part[0]], b).result(b), b)]
+                })
+            } else {
+                let (&last, outer) = self.reduced.split_last().expect("it reduces");
+                let ranges: Vec<_> =
+                    outer.iter().map(|&size| loops::up_to(size, b)).chain([[lane, last, width]]).collect();
+                loops::nest(&ranges, &[start], b, &mut |b, counters, carried| {
+                    registers.trip(member, counters, carried, b)
+                })
+            };
+            self.finish(own[0], lane, b, |b, total| {
+                registers.keep(member, &[if self.counts_once() { self.combine(init, total, b) } else { total }]);
+                self.group[self.position + 1..].iter().for_each(|member| registers.run(member, &[], b));
+                registers.store(&[None], b);
+            });
+        });
+        split.into_iter().for_each(|(_, (results, _))| _ = memref::DeallocOp::build(results, b));
+    }
 }
 
 /// Gives each invocation a point, or a tile of them.
@@ -221,7 +288,7 @@ fn by_invocation(group: &[Member], [sizes, reduced]: [&[Value]; 2], b: &mut Buil
                 }
             }
         }
-        let mut registers = Registers { group, points, values: Default::default(), loaded: Default::default() };
+        let mut registers = Registers::new(group, points);
         group.iter().for_each(|member| registers.run(member, reduced, b));
         registers.store(&conditions, b);
     });
@@ -239,7 +306,9 @@ pub(super) fn launch(group: &[Member], body: &mut Body) {
     let is_empty = sizes.iter().any(|&size| index::known(size, b) == Some(0));
     match position.filter(|_| is_along_rows(main, b)).zip(operation(main, b)) {
         _ if is_empty => {}
-        Some((position, operation)) => by_workgroup(group, position, operation, [&sizes, &reduced], b),
+        Some((position, operation)) => {
+            Shared { group, position, operation, sizes: &sizes, reduced: &reduced }.launch(b)
+        }
         None => by_invocation(group, [&sizes, &reduced], b),
     }
     group.iter().for_each(|member| body.erase(member.nest.op));

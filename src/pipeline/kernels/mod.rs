@@ -142,7 +142,7 @@ pub fn lower_program(context: &Context, module: &mut Module) -> Verdict {
 /// Verifies `module`, and lowers every kernel of it into one `spirv.module`, ready to be serialized. Those that
 /// [`lower_program`] would make are among them. Host code is left out.
 ///
-/// A module with no `gpu.module` is returned as it is, for the `spirv.module` that it may hold.
+/// A module of which no kernel comes is returned as it is, for the `spirv.module` that it may hold.
 pub fn compile(context: &Context, mut module: Module, options: &CompileOptions) -> Result<Module, Diagnostic> {
     module.verify(context)?;
     to_kernels::lower(&mut module, Caller::Outside)?;
