@@ -15,6 +15,8 @@ use crate::rewrite::Rule;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+type SharedSignatures = Arc<OnceLock<Signatures>>;
+
 /// What is known of one obligation.
 #[derive(Clone)]
 pub(super) enum Settled {
@@ -31,7 +33,7 @@ pub(super) struct Shared<'a> {
     pub is_quick: bool,
     finder: Finder<'a>,
     /// Those of an op, and those of them that give a type.
-    signatures: Mutex<FxHashMap<(&'static OpDef, Option<Type>), Arc<OnceLock<Signatures>>>>,
+    signatures: Mutex<FxHashMap<(&'static OpDef, Option<Type>), SharedSignatures>>,
     settled: Mutex<FxHashMap<Key, Settled>>,
     solver: Option<&'a str>,
     idle_solvers: Mutex<Vec<Solver>>,

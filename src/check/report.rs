@@ -80,7 +80,7 @@ fn blame(trials: &[Trial]) -> FxHashMap<usize, &Trial> {
 fn finding(rule: &Rule, own: &[&Trial], has_solver: bool) -> Finding {
     let judged: Vec<_> = own.iter().filter(|trial| trial.judgement <= Judgement::Tested).collect();
     let is_plain = |trial: &&&&Trial| scalars(trial.ty).all(|ty| matches!(ty.width(), None | Some(1 | 8 | 32)));
-    let deciding: Vec<_> = if judged.iter().any(|trial| is_plain(&&trial)) {
+    let deciding: Vec<_> = if judged.iter().any(|trial| is_plain(&trial)) {
         judged.iter().filter(is_plain).collect()
     } else {
         judged.iter().collect()

@@ -9,6 +9,9 @@ use crate::ir::{Body, DYNAMIC, Diagnostic, Location, Op, Type, TypeKind, Value};
 use crate::meaning::Sort;
 use crate::meaning::datum::{MOST_LANES, Shapes};
 
+/// Each byte at which poison starts, with its origin.
+type Poisons = Vec<(usize, u32)>;
+
 /// The type of the scalars of a number, a vector, a tensor or a memref, with their sort.
 fn scalars_of(ty: Type) -> Result<(Type, Sort), Diagnostic> {
     let scalar = ty.element().element();
@@ -80,11 +83,7 @@ impl Machine<'_> {
     }
 
     /// The bytes of the elements of a view in row-major order, with the poison at each byte of them that starts some.
-    pub(crate) fn read_all(
-        &mut self,
-        view: &View,
-        element: Element,
-    ) -> Result<(Vec<u8>, Vec<(usize, u32)>), Diagnostic> {
+    pub(crate) fn read_all(&mut self, view: &View, element: Element) -> Result<(Vec<u8>, Poisons), Diagnostic> {
         let size = view.count().and_then(|count| count.checked_mul(element.size()));
         let (mut bytes, mut poison) = (Vec::new(), Vec::new());
         self.memory.check_room(size)?;

@@ -142,8 +142,8 @@ impl View {
         while self.span().is_some() {
             visit((self.base + position * element.size() as i64) as usize, run as usize * element.size());
             let Some(axis) = (0..outer).rfind(|&axis| indices[axis] + 1 < self.sizes[axis]) else { return };
-            for inner in axis + 1..outer {
-                position -= std::mem::take(&mut indices[inner]) * self.strides[inner];
+            for (index, stride) in indices.iter_mut().zip(&self.strides).skip(axis + 1) {
+                position -= std::mem::take(index) * stride;
             }
             indices[axis] += 1;
             position += self.strides[axis];
