@@ -1,7 +1,7 @@
 //! MLIR's GPU path in pure Rust: `gpu` kernels to SPIR-V, SPIR-V binaries both ways, and SPIR-V to LLVM IR.
 //!
 //! - To compile: [`pipeline::context`], [`text::parse`], [`pipeline::compile`] and [`target::spirv::serialize`].
-//! - To run a binary on the CPU or on Vulkan: [`run`].
+//! - To run a binary on the CPU or on Vulkan, or to check it: [`run`].
 //! - To run a function: [`interpret`], and `run::interpreter` for one that launches kernels.
 //! - To transform: [`ir`], the handles in [`dialect`], the drivers in [`rewrite`], and [`pass::Pipeline`].
 //! - To prove or test rules: [`check`].
@@ -53,5 +53,6 @@ pub use opwright_macros::{SpirvOp, include_tablegen, tablegen};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/adding-an-op.md")]
 #[doc = include_str!("../docs/building-a-compiler.md")]
+#[doc = include_str!("../docs/checking-kernels.md")]
 #[doc = include_str!("../docs/your-own-dialect.md")]
 struct Manual;

@@ -141,6 +141,7 @@ impl Tool {
                 };
                 run::run(&args, &declared, kernel).map_err(|error| match error.downcast_ref() {
                     Some(crate::run::Error::Located(text)) => Failure::Input(format!("{text}\n")),
+                    Some(crate::run::Error::Findings { .. }) => Failure::Input(format!("{error}\n")),
                     _ => Failure::Input(format!("{name}: error: {error}\n")),
                 })
             }

@@ -7,19 +7,22 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::dtype::{self, Declared};
 use super::values::{number, parse_groups, parse_spec};
 use crate::output;
 use crate::run::npy::{self, Layout};
-use crate::run::{Buffer, Device, Dispatch, Kernel, Options, Slot};
+use crate::run::{Address, Buffer, Device, Dispatch, Kernel, Options, Report, Slot};
 
 const EXAMPLES: &str = "\
 Examples:
   opwright run add.mlir --groups 16 --buffer 0=a.npy --buffer 1=b.npy --output 1=sum.npy
   opwright run blur.spv --device vulkan --groups 64,64 --buffer 1:0=image.npy --spec 0=2.5 --repeat 9
+  opwright run reduce.spv --device check --groups 4 --buffer 0=in.npy --timeout 10
   opwright run program.mlir --function main --arg a.npy --arg b.npy --result r.npy";
 
 /// Run a compute kernel on buffers from .npy or raw files, or a whole program.
@@ -47,6 +50,12 @@ pub(super) struct RunArgs {
     /// The bytes of the push constants
     #[arg(long, value_name = "FILE")]
     push: Option<PathBuf>,
+    /// Write the address of a --buffer at a byte of the push constants or of another buffer, as in push+8=2 or 0+16=1:3
+    #[arg(long, value_name = "PLACE[+BYTE]=BINDING", value_parser = parse_address)]
+    address: Vec<Address>,
+    /// Stop a dispatch that takes longer
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
     /// Set a specialization constant
     #[arg(long, value_name = "ID=VALUE", value_parser = parse_spec)]
     spec: Vec<(u32, String)>,
@@ -70,7 +79,7 @@ pub(super) struct RunArgs {
 #[command(next_help_heading = "For a whole program")]
 pub(super) struct HostArgs {
     /// Interpret this function, and run the kernels that it launches on the device; --output N=FILE saves argument N
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["entry", "groups", "buffer", "push", "spec", "repeat"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["entry", "groups", "buffer", "push", "address", "spec", "repeat"])]
     pub function: Option<String>,
     /// The next argument, as a .npy file; a scalar has no dimensions, and bf16 goes as uint16
     #[arg(long, value_name = "FILE", requires = "function")]
@@ -82,20 +91,43 @@ pub(super) struct HostArgs {
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum DeviceName {
+    /// All cores, through clang
     Cpu,
+    /// The best Vulkan device
     Vulkan,
+    /// An interpreter that reports races, stray accesses and undefined values
+    Check,
+}
+
+fn parse_slot(text: &str) -> Result<Slot, String> {
+    let (set, rest) = text.split_once(':').unwrap_or(("0", text));
+    let (binding, index) = rest.split_once('.').unwrap_or((rest, "0"));
+    Ok(Slot { set: number(set)?, binding: number(binding)?, index: number(index)? })
+}
+
+fn parse_address(text: &str) -> Result<Address, String> {
+    let (place, target) = text.split_once('=').ok_or("expected a place and a binding, such as push+8=2")?;
+    let (holder, offset) = place.split_once('+').unwrap_or((place, "0"));
+    let (offset, target) = (number(offset)? as usize, parse_slot(target)?);
+    Ok(match holder {
+        "push" => Address::in_push_constants(offset, target),
+        _ => Address::in_buffer(parse_slot(holder)?, offset, target),
+    })
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|limit| !limit.is_zero()).ok_or_else(|| "expected a number of seconds above 0, such as 2.5".into())
 }
 
 fn parse_file(text: OsString) -> Result<(Slot, PathBuf), String> {
     let bytes = text.as_encoded_bytes();
     let equals = bytes.iter().position(|&byte| byte == b'=').filter(|equals| equals + 1 < bytes.len());
     let equals = equals.ok_or("expected a binding and a file, such as 0=in.npy")?;
-    let slot = String::from_utf8_lossy(&bytes[..equals]);
-    let (set, rest) = slot.split_once(':').unwrap_or(("0", &slot));
-    let (binding, index) = rest.split_once('.').unwrap_or((rest, "0"));
+    let slot = parse_slot(&String::from_utf8_lossy(&bytes[..equals]))?;
     // SAFETY: the bytes come from an `OsStr`, and are split just after an ASCII character.
     let path = unsafe { OsStr::from_encoded_bytes_unchecked(&bytes[equals + 1..]) };
-    Ok((Slot { set: number(set)?, binding: number(binding)?, index: number(index)? }, path.into()))
+    Ok((slot, path.into()))
 }
 
 /// Runs the kernel of `args.input`. No output is written unless the dispatch succeeds.
@@ -109,7 +141,7 @@ pub(super) fn run(
     let kernel = kernel(&args.options())?;
 
     let mut dispatch = Dispatch::new(args.groups);
-    dispatch.repeat = args.repeat;
+    (dispatch.repeat, dispatch.addresses) = (args.repeat, args.address.clone());
     let mut layouts = BTreeMap::new();
     for (slot, path) in &args.buffer {
         let (layout, buffer) = read_buffer(path)?;
@@ -130,7 +162,20 @@ pub(super) fn run(
         return Err(crate::run::Error::Mismatch { message, interface: Box::new(kernel.interface().clone()) }.into());
     }
 
-    let report = kernel.load(args.device())?.run(&mut dispatch)?;
+    // It draws only on a terminal.
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} workgroups").expect("it is well formed");
+    let bar = ProgressBar::no_length().with_style(style);
+    let outcome = kernel.load(args.device())?.run_with_progress(&mut dispatch, |ended, total| {
+        if bar.length().is_none() {
+            bar.set_length(total);
+        }
+        bar.set_position(ended);
+    });
+    bar.finish_and_clear();
+    if let Ok(Report { printed, .. }) | Err(crate::run::Error::Findings { printed, .. }) = &outcome {
+        io::stdout().write_all(printed.as_bytes())?;
+    }
+    let report = outcome?;
     warn(&report.stray_accesses);
     for (slot, path) in &args.output {
         write_buffer(path, layouts[slot].as_ref(), &dispatch.buffers[slot])
@@ -151,6 +196,7 @@ impl RunArgs {
         match self.device {
             DeviceName::Cpu => Device::Cpu,
             DeviceName::Vulkan => Device::Vulkan,
+            DeviceName::Check => Device::Check,
         }
     }
 
@@ -161,6 +207,12 @@ impl RunArgs {
         }
         if let Some(size) = self.subgroup_size {
             options = options.subgroup_size(size);
+        }
+        if let Some(limit) = self.timeout {
+            options = options.timeout(limit);
+        }
+        if self.device() == Device::Check {
+            options = options.check_physical_pointers();
         }
         if self.allow_physical_pointers {
             // SAFETY: the user vouches for the kernel by passing the flag.

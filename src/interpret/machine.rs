@@ -73,8 +73,13 @@ pub(crate) struct Launch<'a> {
 
 /// A device that kernels are launched on. It may keep a copy of an allocation, as that one's `residence` says.
 pub(crate) trait Launcher: Send {
-    /// Returns what is worth a warning.
-    fn launch(&mut self, launch: &Launch<'_>, memory: &mut Memory) -> Result<Vec<String>, Diagnostic>;
+    /// Returns what is worth a warning. What the kernel prints is added to `printed`, even if it fails.
+    fn launch(
+        &mut self,
+        launch: &Launch<'_>,
+        memory: &mut Memory,
+        printed: &mut String,
+    ) -> Result<Vec<String>, Diagnostic>;
 
     /// Reads the device's copy.
     fn fetch(&mut self, id: Id, bytes: &mut [u8]) -> Result<(), Diagnostic>;
@@ -241,7 +246,10 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn launch(&mut self, launch: &Launch<'_>, at: Location) -> Step {
         let launcher = self.launcher.as_deref_mut().ok_or("needs a device; `run::interpreter` gives one")?;
-        for message in launcher.launch(launch, &mut self.memory)? {
+        let mut printed = String::new();
+        let warnings = launcher.launch(launch, &mut self.memory, &mut printed);
+        self.output.write_all(printed.as_bytes()).map_err(|error| format!("cannot print: {error}"))?;
+        for message in warnings? {
             if !self.warnings.iter().any(|known| known.location() == at && known.message() == message) {
                 self.warnings.push(Diagnostic::new(at, message));
             }

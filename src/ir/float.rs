@@ -60,6 +60,11 @@ const FORMATS: [(FloatKind, &str, u32, u32, i32, Specials); 18] = [
     (FloatKind::F4E2M1FN, "f4E2M1FN", 4, 1, 1, Specials::Finite),
 ];
 
+/// `exponent` is that of a normal `f64`.
+fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
+}
+
 impl FloatKind {
     pub(crate) fn from_name(name: &str) -> Option<FloatKind> {
         FORMATS.iter().find(|format| format.1 == name).map(|format| format.0)
@@ -76,6 +81,7 @@ impl FloatKind {
     }
 
     /// The bits of the nearest value, ties to even. `None` for a format whose constants are held as bits only.
+    #[inline]
     pub fn encode(self, value: f64) -> Option<u64> {
         let (_, _, width, mantissa, bias, specials) = FORMATS[self as usize];
         match (self, specials) {
@@ -97,7 +103,7 @@ impl FloatKind {
             return Some(if value.is_nan() { nan } else { overflow });
         }
         let exponent = ((value.abs().to_bits() >> 52) as i32 - 1023).max(1 - bias);
-        let steps = (value.abs() * 2f64.powi(mantissa as i32 - exponent)).round_ties_even() as u64;
+        let steps = (value.abs() * power_of_two(mantissa as i32 - exponent)).round_ties_even() as u64;
         let magnitude = (((exponent + bias - 1) as u64) << mantissa) + steps;
         Some(match magnitude {
             0 if specials == Specials::NanAtMinusZero => 0,
@@ -108,10 +114,11 @@ impl FloatKind {
 
     /// The least positive number that has a whole significand.
     pub(crate) fn least_normal(self) -> f64 {
-        2f64.powi(1 - FORMATS[self as usize].4)
+        power_of_two(1 - FORMATS[self as usize].4)
     }
 
     /// The value of `bits`, exactly. `None` for a format whose constants are held as bits only.
+    #[inline]
     pub fn decode(self, bits: u64) -> Option<f64> {
         let (_, _, width, mantissa, bias, specials) = FORMATS[self as usize];
         match (self, specials) {
@@ -128,8 +135,8 @@ impl FloatKind {
             Specials::Ieee if exponent == (sign_bit - 1) >> mantissa => f64::NAN,
             Specials::NanOnly if magnitude == sign_bit - 1 => f64::NAN,
             Specials::NanAtMinusZero if bits == sign_bit => f64::NAN,
-            _ if exponent == 0 => fraction as f64 * 2f64.powi(1 - bias - mantissa as i32),
-            _ => (fraction | 1 << mantissa) as f64 * 2f64.powi(exponent as i32 - bias - mantissa as i32),
+            _ if exponent == 0 => fraction as f64 * power_of_two(1 - bias - mantissa as i32),
+            _ => (fraction | 1 << mantissa) as f64 * power_of_two(exponent as i32 - bias - mantissa as i32),
         };
         Some(if bits & sign_bit == 0 { value } else { -value })
     }

@@ -149,7 +149,7 @@ impl Primitive {
     }
 
     /// The bits of the result. `from` is the sort of the operands, apart from a condition and an exponent.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn evaluate(self, from: Sort, to: Sort, [a, b, c]: [u64; 3]) -> u64 {
         use Primitive::*;
         let (width, signed) = (from.width(), |bits| from.signed(bits));
@@ -200,6 +200,7 @@ impl Primitive {
 
     /// Computing in `f64` and then rounding gives the correctly rounded sum, product, quotient and root in every
     /// narrower format.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn on_floats(self, from: Sort, to: Sort, [a, b, c]: [u64; 3]) -> u64 {
         use Primitive::*;
         let (x, y) = (from.decode(a), || from.decode(b));

@@ -68,6 +68,7 @@ impl CpuOptions {
 }
 
 /// [`CpuOptions`] that have been checked against a module's interface.
+#[derive(Clone, Copy)]
 pub(crate) struct Choices<'a> {
     pub entries: &'a [EntryPoint],
     pub spec: &'a BTreeMap<u32, u64>,
@@ -76,20 +77,29 @@ pub(crate) struct Choices<'a> {
 }
 
 impl Choices<'_> {
-    pub(crate) fn lower(&self, context: &Context, mut source: Module) -> Result<Module, Diagnostic> {
-        let start = source.root.location(&source.holder);
-        let mut module =
-            Module::build(start, |b| b.insert(crate::builtin::ModuleOp::state().nested(Body::with_block().0)));
-        carry_target(&source, &mut module);
-
+    /// The `spirv.module` of `source`, without specialization constants and cooperative matrices.
+    pub(crate) fn specialize(&self, context: &Context, mut source: Module) -> Result<Module, Diagnostic> {
         let mut shader = take_shader(&mut source.holder).ok_or("there is no spirv.module")?;
         let value = |id: Option<u32>, default: Attr| {
             let given = id.and_then(|id| self.spec.get(&id)).zip(default.ty());
             Ok(Some(given.map_or(default, |(&bits, ty)| Attr::from_bits(ty, &[bits]))))
         };
-        Anchor::on_root(&mut shader, context, |anchor| crate::dialect::spirv::specialize(anchor, value))?;
-        shader.verify(context)?;
+        let sizes = self.entries.iter().filter_map(|entry| entry.workgroup_size);
+        let sizes: Vec<_> = sizes.map(|size| size.map(u64::from).into_iter().fold(1, u64::saturating_mul)).collect();
+        Anchor::on_root(&mut shader, context, |anchor| {
+            crate::dialect::spirv::specialize(anchor, value)?;
+            crate::dialect::spirv::expand_cooperative_matrices(anchor, self.subgroup_size, &sizes)
+        })?;
+        shader.verify(context).map(|()| shader)
+    }
 
+    pub(crate) fn lower(&self, context: &Context, source: Module) -> Result<Module, Diagnostic> {
+        let start = source.root.location(&source.holder);
+        let mut module =
+            Module::build(start, |b| b.insert(crate::builtin::ModuleOp::state().nested(Body::with_block().0)));
+        carry_target(&source, &mut module);
+
+        let mut shader = self.specialize(context, source)?;
         let root = OpClass::cast(shader.root, &shader.holder).expect("it was chosen as a spirv.module");
         let mut program = grid::program(root, self.entries, self.subgroup_size, self.prefix, &mut shader.holder)?;
         let outer = module.body_mut().expect("a module is isolated from above");

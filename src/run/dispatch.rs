@@ -5,7 +5,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use super::{Buffer, Error, Kernel};
+use super::{Address, Buffer, Error, Kernel};
 use crate::target::spirv::interface::Binding;
 
 /// Where a buffer is bound. It prints as `SET:BINDING`, with `.INDEX` after the first element of an array.
@@ -43,6 +43,8 @@ pub struct Dispatch {
     pub buffers: BTreeMap<Slot, Buffer>,
     /// The bytes of the push constants. Any beyond the kernel's block are ignored.
     pub push_constants: Vec<u8>,
+    /// Where the kernel finds the addresses of some of the buffers. The Vulkan device takes none.
+    pub addresses: Vec<Address>,
     /// How many times to run, for timing. The buffers are restored before each, so the results are those of one run.
     pub repeat: NonZeroU32,
 }
@@ -53,8 +55,10 @@ pub struct Dispatch {
 pub struct Report {
     /// The median time from the start of a dispatch to its end, without copying buffers.
     pub median: Duration,
-    /// The accesses out of bounds. Only the CPU device detects them.
+    /// The accesses out of bounds. Only the CPU device reports them here.
     pub stray_accesses: Vec<StrayAccess>,
+    /// What the kernel has printed, by workgroup and then by invocation. On Vulkan it is empty.
+    pub printed: String,
 }
 
 /// Accesses out of bounds in one binding. It prints as a warning.
@@ -90,6 +94,8 @@ pub(super) struct Bound<'a> {
     pub(super) groups: [u32; 3],
     /// For each binding of the entry point, in order, its buffers: at least one, each aligned to 64 bytes.
     pub(super) bindings: Vec<Vec<&'a mut [u8]>>,
+    /// The buffers that only an address leads to.
+    pub(super) addressed: Vec<&'a mut [u8]>,
     /// The kernel's block exactly, padded to whole words.
     pub(super) push_constants: Buffer,
     pub(super) repeat: NonZeroU32,
@@ -98,7 +104,8 @@ pub(super) struct Bound<'a> {
 impl Dispatch {
     /// A single run of `groups` workgroups, with nothing bound yet.
     pub fn new(groups: [u32; 3]) -> Self {
-        Self { groups, buffers: BTreeMap::new(), push_constants: Vec::new(), repeat: NonZeroU32::MIN }
+        let (buffers, push_constants, addresses) = Default::default();
+        Self { groups, buffers, push_constants, addresses, repeat: NonZeroU32::MIN }
     }
 
     /// Checks that this gives `kernel` all it needs. Running checks it too; this finds a fault before any compiling.
@@ -112,7 +119,7 @@ impl Dispatch {
         if given < needed {
             return Err(mismatch(format!("the kernel needs {needed} bytes of push constants, but {given} were given")));
         }
-        Ok(())
+        self.addresses.iter().try_for_each(|address| address.check(self)).map_err(mismatch)
     }
 
     fn check_binding(&self, binding: &Binding, unit: usize) -> Result<(), String> {
@@ -139,19 +146,22 @@ impl Dispatch {
         Ok(())
     }
 
-    pub(super) fn bind(&mut self, kernel: &Kernel) -> Result<Bound<'_>, Error> {
-        self.check(kernel)?;
+    /// It has been checked against `kernel`.
+    pub(super) fn bind(&mut self, kernel: &Kernel) -> Bound<'_> {
         let (entry, unit) = (kernel.entry_point(), access_unit(kernel));
         let mut bindings: Vec<_> = entry.bindings.iter().map(|_| Vec::new()).collect();
+        let mut addressed = Vec::new();
         for (slot, buffer) in &mut self.buffers {
             if let Ok(used) = entry.bindings.binary_search_by_key(&(slot.set, slot.binding), |b| (b.set, b.binding)) {
                 bindings[used].push(buffer.padded(unit));
+            } else if self.addresses.iter().any(|address| address.target == *slot) {
+                addressed.push(buffer.padded(unit));
             }
         }
         let size = entry.push_constant_size as usize;
         let mut push_constants = Buffer::zeroed(size.next_multiple_of(4));
         push_constants[..size].copy_from_slice(&self.push_constants[..size]);
-        Ok(Bound { groups: self.groups, bindings, push_constants, repeat: self.repeat })
+        Bound { groups: self.groups, bindings, addressed, push_constants, repeat: self.repeat }
     }
 }
 
@@ -173,6 +183,7 @@ impl Report {
     /// `times` is not empty.
     pub(super) fn new(mut times: Vec<Duration>, stray_accesses: Vec<StrayAccess>) -> Self {
         times.sort_unstable();
-        Self { median: (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2, stray_accesses }
+        let median = (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2;
+        Self { median, stray_accesses, printed: String::new() }
     }
 }

@@ -24,6 +24,15 @@ pub enum Error {
     /// An op of a kernel that came with its context is at fault. The text starts `FILE:LINE:COL: error:`.
     #[error("{0}")]
     Located(String),
+    /// The kernel has run, and has faults. The buffers hold whatever it has left in them.
+    #[error("{}", .findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
+    #[non_exhaustive]
+    Findings {
+        /// At least one, in the order in which they happened.
+        findings: Vec<super::Finding>,
+        /// What the kernel has printed.
+        printed: String,
+    },
     /// The device is missing or failed.
     #[error("{0}")]
     Device(String),

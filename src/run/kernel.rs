@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Error;
 use crate::ir::{Context, Diagnostic, Module};
 use crate::target::spirv::interface::{EntryPoint, Interface};
 use crate::target::spirv::words::Binary;
 use crate::target::spirv::{Environment, deserialize, serialize_valid, subgroup, validate_in};
+
+const UNTRUSTED: &str = "the module uses physical pointers, whose accesses cannot be bounds-checked: if you trust it, \
+                         allow them (--allow-physical-pointers), or else check it (--device check)";
 
 /// The choices that are made before a kernel is compiled for a device.
 #[derive(Debug, Clone, Default)]
@@ -17,6 +21,8 @@ pub struct Options {
     spec: BTreeMap<u32, String>,
     subgroup_size: Option<u32>,
     allow_physical_pointers: bool,
+    check_physical_pointers: bool,
+    timeout: Option<Duration>,
 }
 
 impl Options {
@@ -43,6 +49,20 @@ impl Options {
         self
     }
 
+    /// Makes a dispatch that takes longer an error. The CPU and the checking device stop the kernel, and say where it
+    /// was. Vulkan cannot stop one, so the wait ends, and the device and its memory are given up.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.timeout = Some(limit);
+        self
+    }
+
+    /// Accepts a module with physical pointers for [`Device::Check`](super::Device::Check) alone, which keeps them within
+    /// the buffers of the dispatch.
+    pub fn check_physical_pointers(mut self) -> Self {
+        self.check_physical_pointers = true;
+        self
+    }
+
     /// Accepts a module with physical pointers, whose accesses cannot be checked.
     ///
     /// # Safety
@@ -64,6 +84,9 @@ pub struct Kernel {
     /// The bits of each specialization constant that was set, by id.
     pub(super) spec: BTreeMap<u32, u64>,
     pub(super) subgroup_size: Option<u32>,
+    pub(super) timeout: Option<Duration>,
+    /// Whether it has physical pointers that no one has vouched for.
+    pub(super) needs_checking: bool,
     source: Option<Arc<Source>>,
 }
 
@@ -106,7 +129,9 @@ impl Kernel {
             return Err(Error::mismatch(&interface, format!("the subgroup size must be a power of two, not {size}")));
         }
         let words = binary.words().to_vec();
-        Ok(Self { words, interface, entry, workgroup_size, spec, subgroup_size, source: None })
+        let (timeout, needs_checking) =
+            (options.timeout, interface.physical_pointers && !options.allow_physical_pointers);
+        Ok(Self { words, interface, entry, workgroup_size, spec, subgroup_size, timeout, needs_checking, source: None })
     }
 
     /// Like [`Kernel::new`]. On the CPU, the ops and rules of `context` take part, and errors name the file `name`.
@@ -166,6 +191,28 @@ impl Kernel {
         &self.interface.entry_points[self.entry]
     }
 
+    /// How the CPU and the checking device specialize it, as these entry points.
+    #[cfg(feature = "cpu")]
+    pub(super) fn choices<'a>(&'a self, entries: &'a [EntryPoint]) -> crate::pipeline::Choices<'a> {
+        let subgroup_size = self.subgroup_size.unwrap_or(crate::pipeline::CpuOptions::default().subgroup_size);
+        crate::pipeline::Choices {
+            entries,
+            spec: &self.spec,
+            subgroup_size,
+            prefix: crate::target::abi::DEFAULT_PREFIX,
+        }
+    }
+
+    pub(super) fn timeout_message(&self) -> String {
+        let limit = self.timeout.expect("only a kernel with a limit runs out of time");
+        format!("timeout: the kernel has not ended in its time of {} s", limit.as_secs_f64())
+    }
+
+    /// Refuses a kernel that only the checking device may run.
+    pub(super) fn check_trusted(&self) -> Result<(), Error> {
+        if self.needs_checking { Err(Error::mismatch(&self.interface, UNTRUSTED)) } else { Ok(()) }
+    }
+
     pub(super) fn has_capability(&self, name: &str) -> bool {
         self.interface.capabilities.iter().any(|capability| capability == name)
     }
@@ -190,10 +237,8 @@ fn select_entry(interface: &Interface, name: Option<&str>) -> Result<usize, Stri
 /// Returns the workgroup size.
 fn check_runnable(interface: &Interface, entry: &EntryPoint, options: &Options) -> Result<[u32; 3], String> {
     interface.check_local_arrays()?;
-    if interface.physical_pointers && !options.allow_physical_pointers {
-        return Err("the module uses physical pointers, whose accesses cannot be bounds-checked: \
-                    if you trust it, allow them (--allow-physical-pointers)"
-            .into());
+    if interface.physical_pointers && !options.allow_physical_pointers && !options.check_physical_pointers {
+        return Err(UNTRUSTED.into());
     }
     if let Some(binding) = entry.bindings.iter().find(|binding| !binding.kind.is_buffer()) {
         return Err(format!("only buffers can be bound, but the kernel uses {binding}"));

@@ -1,7 +1,7 @@
-//! Runs a compute kernel, given as a SPIR-V binary, on the CPU or on a Vulkan device.
+//! Runs a compute kernel, given as a SPIR-V binary, on the CPU, on a Vulkan device, or on one that checks it.
 //!
 //! A [`Kernel`] is one entry point with its specialization fixed. Loading it on a [`Device`] gives a [`Program`], which
-//! runs any number of [`Dispatch`]es. Whatever does not depend on the device is checked before one is touched, so both
+//! runs any number of [`Dispatch`]es. Whatever does not depend on the device is checked before one is touched, so all
 //! give the same errors. For a whole program, `interpreter` runs the host code and launches its kernels.
 //!
 //! ```no_run
@@ -15,24 +15,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod address;
 mod buffer;
+#[cfg(feature = "cpu")]
+mod checker;
 #[cfg(feature = "cpu")]
 mod cpu;
 mod dispatch;
 mod error;
+mod finding;
 #[cfg(feature = "gpu")]
 pub(crate) mod host;
 mod kernel;
 #[cfg(feature = "cli")]
 pub(crate) mod npy;
+#[cfg(feature = "cpu")]
+mod print;
 mod program;
 mod shared;
+#[cfg(feature = "cpu")]
+mod source;
 #[cfg(feature = "vulkan")]
 mod vulkan;
 
+pub use address::Address;
 pub use buffer::Buffer;
 pub use dispatch::{Dispatch, Report, Slot, StrayAccess};
 pub use error::Error;
+pub use finding::{Finding, FindingKind};
 #[cfg(feature = "gpu")]
 pub use host::interpreter;
 pub use kernel::{Kernel, Options};

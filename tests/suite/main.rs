@@ -1,5 +1,6 @@
 //! The integration tests, as one binary so that they link once.
 
+mod checker;
 mod completions;
 mod cpu;
 mod defs;

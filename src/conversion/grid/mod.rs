@@ -26,4 +26,21 @@ mod widen;
 
 pub(crate) use declare::program;
 
+/// The attribute with the number by which a running kernel names an op to its host. A `DebugPrintf` that has it prints,
+/// and a loop whose back edge has it can be stopped.
+pub(crate) const MARK: &str = "opwright.mark";
+
+/// The buffer of a kernel that has marks. Its fields are words of 64 bits, at these offsets.
+pub(crate) mod console {
+    /// Both its set and its binding.
+    pub const BINDING: u32 = u32::MAX;
+    /// Not zero when the host wants the kernel to stop.
+    pub const STOP: i64 = 0;
+    /// One more than the mark at which it first did.
+    pub const STOPPED_AT: i64 = 8;
+    /// How many words the records take, even if they do not fit.
+    pub const USED: i64 = 16;
+    pub const RECORDS: i64 = 32;
+}
+
 crate::generated!("conversion.grid");

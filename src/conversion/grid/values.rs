@@ -6,7 +6,7 @@ use crate::conversion::spirv_to_llvm::{SPIRV_VALUES_TO_LLVM, by_meaning, constru
 use crate::dialect::llvm;
 use crate::dialect::spirv::StorageClass;
 use crate::ir::{Body, Op, OpClass, Traits, Type, Verdict};
-use crate::rewrite::{Anchor, Conversion, Legality, Outcome, Patterns, Rewriter, convert};
+use crate::rewrite::{Anchor, Conversion, Legality, NoMatch, Outcome, Patterns, Rewriter, convert};
 
 /// The address space of pointers that have a region to stay in. No kernel has it any more.
 pub(super) const LOGICAL: u32 = 1;
@@ -28,6 +28,9 @@ impl Conversion for Values {
     }
 
     fn expand(&self, op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
+        if op.attr(super::MARK, rewriter).is_some() {
+            return Err(NoMatch::SILENT);
+        }
         untyped::value(op, rewriter).or_else(|_| by_meaning(op, rewriter))
     }
 

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::dialect::spirv::{BranchOp, LoopOp, MergeOp, SelectionOp, SpecConstantOperationOp};
+use crate::dialect::spirv::{BranchOp, LoopOp, MergeOp, SelectionOp, SpecConstantOperationOp, flat_constructs};
 use crate::ir::{Block, Body, Builder, Op, OpClass, Point, Region, Values};
 
 /// By the terminator of a construct's header: its merge block, and then a loop's continue block.
-pub(in crate::conversion) type Merges = FxHashMap<Op, SmallVec<[Block; 2]>>;
+pub(crate) type Merges = FxHashMap<Op, SmallVec<[Block; 2]>>;
 
 pub(in crate::conversion) fn flatten(body: &mut Body) -> Merges {
     let mut constructs = body.walk();
@@ -17,6 +17,40 @@ pub(in crate::conversion) fn flatten(body: &mut Body) -> Merges {
     // Backwards, a split moves only the ops up to the last one.
     constructs.into_iter().rev().for_each(|op| inline(op, body));
     merges
+}
+
+/// Like [`flatten`], and with the constructs that a flat function declares.
+pub(crate) fn flatten_all(function: &mut Body) -> Merges {
+    let declared = flat_constructs(Region::ROOT, function).into_iter().filter_map(|construct| {
+        Some((
+            construct.header.last_op(function)?,
+            construct.merge.into_iter().chain(construct.continue_target).collect(),
+        ))
+    });
+    let mut merges: Merges = declared.collect();
+    merges.extend(flatten(function));
+    merges
+}
+
+/// Reverse postorder, in which a construct's own blocks come before its continue block, and that before its merge.
+pub(crate) fn structured_order(entry: Block, merges: &Merges, body: &Body) -> Vec<Block> {
+    let pending = |block: Block| {
+        let declared = block.last_op(body).and_then(|op| merges.get(&op)).into_iter().flatten();
+        (block, declared.chain(block.successors(body).iter().rev()).copied())
+    };
+    let (mut order, mut stack, mut seen) = (Vec::new(), vec![pending(entry)], vec![false; body.block_bound()]);
+    seen[entry.index()] = true;
+    while let Some((block, rest)) = stack.last_mut() {
+        match rest.find(|next| !std::mem::replace(&mut seen[next.index()], true)) {
+            Some(next) => stack.push(pending(next)),
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
 }
 
 /// Only those that wrap an op on constants.

@@ -5,7 +5,7 @@
 
 mod composite;
 pub(super) mod constant;
-pub(super) mod constructs;
+pub(crate) mod constructs;
 mod float;
 mod group;
 mod matrix;

@@ -116,7 +116,8 @@ pub(super) fn lower_in_loop(op: AtomicRMWOp, rw: &mut Rewriter<'_>) -> Outcome {
         let changes = binary::<BitwiseXorOp>(all, binary::<ShiftLeftLogicalOp>(stored, *shift, rw), rw);
         binary::<BitwiseXorOp>(all, binary::<BitwiseAndOp>(changes, mask, rw), rw)
     };
-    let (seen, first) = (memory::variable(word, rw), LoadOp::build(pointer, rw).value(rw));
+    let (seen, first) =
+        (memory::variable(word, rw), AtomicLoadOp::build(pointer, scope, MemorySemantics::None, rw).result(rw));
     let construct = Construct::repeat(rw);
     let (header, back) = (construct.block(&[word], rw), construct.block(&[], rw));
     construct.enter(|rw| BranchOp::build(&[first], header, rw), rw);

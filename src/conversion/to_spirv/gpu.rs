@@ -4,7 +4,7 @@ use super::{SpirvConversion, lowering, values};
 use crate::dialect::gpu::{Dimension, PrintfOp, RotateOp};
 use crate::dialect::spirv::*;
 use crate::ensure;
-use crate::ir::{Attr, Enum, Name, OpClass, Type, Value};
+use crate::ir::{Attr, Enum, Name, OpClass, OpState, Type, Value};
 use crate::rewrite::{Outcome, Rewriter};
 
 pub(super) fn launch_value(axis: Dimension, builtin: BuiltIn, rw: &mut Rewriter<'_>) -> Outcome<Value> {
@@ -89,7 +89,13 @@ pub(super) fn matrix_position(at: Attr, _: &Rewriter<'_>) -> Option<Vec<i64>> {
 pub(super) const FORMAT_SYMBOL: &str = "spirv.format";
 
 pub(super) fn printf(op: PrintfOp, rw: &mut Rewriter<'_>) -> Outcome {
-    ensure!(values::target_has(Capability::Kernel, rw), "printing needs the capability Kernel");
+    if !values::target_has(Capability::Kernel, rw) {
+        let (Opcode { set, number }, mut state) = (Opcode::DEBUG_PRINTF, OpState::new(InstructionOp::def()));
+        state.attr("opcode", Attr::i32(number as i32)).attr("set", Attr::string(set));
+        state.attr("literals", Attr::array(&[StringAttr::get(op.format(rw)).attr()])).operands(&op.adaptor(rw)?.args);
+        rw.insert(&mut state);
+        return rw.replace(op, &[]);
+    }
     let name = op.op().attr(FORMAT_SYMBOL, rw).and_then(Attr::as_name).unwrap_or_else(|| Name::new(""));
     let ty = rw
         .scope()

@@ -71,7 +71,9 @@ pub(crate) fn lower_module(
         let client = Client::of(&env).unwrap_or(Client::Vulkan);
         prepare::run(&target, inner)?;
         storage::map(client, inner)?;
-        declare_formats(inner.body);
+        if client == Client::OpenCl {
+            declare_formats(inner.body);
+        }
         target.whole = true;
         target.held_as_bits = held_as_bits(&env, client, inner.body);
         convert(inner, &target, &Patterns::new(inner.context(), &ALL_SETS))?;

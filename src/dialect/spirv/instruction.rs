@@ -15,6 +15,7 @@ pub struct Opcode {
 impl Opcode {
     pub(crate) const GLSL: &'static str = "GLSL.std.450";
     pub(crate) const OPENCL: &'static str = "OpenCL.std";
+    pub(crate) const DEBUG_PRINTF: Opcode = Opcode::extended("NonSemantic.DebugPrintf", 1);
 
     #[doc(hidden)]
     pub const fn core(op: Op) -> Opcode {

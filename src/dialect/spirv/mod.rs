@@ -22,6 +22,7 @@ mod structs;
 mod structure;
 mod target_env;
 mod types;
+pub(crate) mod view;
 
 pub(crate) use attributes::{ARGUMENT_DECORATION, ARGUMENT_DECORATIONS};
 pub use attributes::{ENTRY_POINT_ABI, INTERFACE_VAR_ABI, TARGET_ENV};
@@ -32,6 +33,7 @@ pub use control_flow::{Construct, flat_constructs};
 #[doc(hidden)]
 pub use instruction::{AttrWords, Encodings};
 pub use instruction::{Availability, Instruction, Narrow, Opcode};
+pub(crate) use passes::cooperative::expand as expand_cooperative_matrices;
 pub use passes::specialize::fix as specialize;
 #[doc(hidden)]
 pub use rspirv::spirv as grammar;

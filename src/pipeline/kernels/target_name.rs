@@ -42,7 +42,7 @@ impl FromStr for TargetName {
 const VULKAN: &str = "Shader, Int16, Int64, Float64, StorageBuffer16BitAccess, GroupNonUniform, GroupNonUniformArithmetic, \
                       GroupNonUniformBallot, GroupNonUniformClustered, GroupNonUniformShuffle, GroupNonUniformShuffleRelative";
 const SINCE_1_2: &str = "Int8, Float16, Int64Atomics, StorageBuffer8BitAccess, SignedZeroInfNanPreserve";
-const EXTENSIONS: &str = "SPV_KHR_storage_buffer_storage_class, SPV_KHR_16bit_storage";
+const EXTENSIONS: &str = "SPV_KHR_storage_buffer_storage_class, SPV_KHR_16bit_storage, SPV_KHR_non_semantic_info";
 
 impl TargetName {
     pub(super) fn env(self, context: &Context) -> Result<TargetEnv, Diagnostic> {

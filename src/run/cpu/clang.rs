@@ -61,7 +61,8 @@ impl Clang {
         found.map(Self).ok_or_else(|| {
             Error::Device(format!(
                 "the CPU device needs clang {OLDEST_VERSION} or newer, and there is none on PATH: install it \
-                 (`apt install clang`, `dnf install clang` or `xcode-select --install`), or name one in OPWRIGHT_CLANG"
+                 (`apt install clang`, `dnf install clang` or `xcode-select --install`), or name one in OPWRIGHT_CLANG; \
+                 `--device check` needs none"
             ))
         })
     }

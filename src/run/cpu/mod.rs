@@ -3,6 +3,7 @@
 mod abi;
 mod cache;
 mod clang;
+mod console;
 mod grid;
 #[cfg(test)]
 mod tests;
@@ -11,39 +12,44 @@ use libloading::Library;
 
 use super::dispatch::Bound;
 use super::shared::SharedDispatch;
-use super::{Error, Kernel, Report, StrayAccess};
-use crate::pipeline::{Choices, CpuOptions};
+use super::source::Source;
+use super::{Error, Kernel, Report};
+use crate::conversion::grid::console::BINDING as CONSOLE;
 use crate::target::abi::{DEFAULT_PREFIX, symbol};
 use crate::target::llvm;
+use crate::target::spirv::interface::Binding;
 use cache::Cache;
 use clang::Clang;
 
 pub(super) struct Program {
     descriptor: abi::Kernel,
+    /// If it has marks, the console is its last binding.
+    source: Source,
     /// Keeps the code behind `descriptor.run` mapped.
     _library: Library,
 }
 
 /// The LLVM IR of `kernel`'s entry point, which exports its `opwright_kernel` under the default prefix.
-fn lower(kernel: &Kernel) -> Result<String, Error> {
-    let subgroup_size = kernel.subgroup_size.unwrap_or(CpuOptions::default().subgroup_size);
-    let entries = std::slice::from_ref(kernel.entry_point());
-    let choices = Choices { entries, spec: &kernel.spec, subgroup_size, prefix: DEFAULT_PREFIX };
-    kernel.with_module(|context, module| llvm::write(context, &choices.lower(context, module)?))
+fn lower(kernel: &Kernel) -> Result<(String, Source), Error> {
+    kernel.with_module(|context, mut module| {
+        let (source, mut entries) = (Source::read(kernel, context, &mut module), [kernel.entry_point().clone()]);
+        entries[0].bindings.extend(source.has_marks().then(|| Binding::storage(CONSOLE, CONSOLE)));
+        Ok((llvm::write(context, &kernel.choices(&entries).lower(context, module)?)?, source))
+    })
 }
 
 impl Program {
     pub(super) fn compile(kernel: &Kernel) -> Result<Self, Error> {
-        let ir = lower(kernel)?;
+        let (ir, source) = lower(kernel)?;
         // SAFETY: the IR is our own lowering of `kernel`, which keeps to the ABI.
-        unsafe { Self::load(kernel, &ir, &Cache::for_user()?) }
+        unsafe { Self::load(kernel, &ir, source, &Cache::for_user()?) }
     }
 
     /// Compiles `ir`, unless `cache` has the result, and loads it.
     ///
     /// # Safety
     /// `ir` becomes native code in this process. It must implement `kernel` as the kernel ABI says.
-    unsafe fn load(kernel: &Kernel, ir: &str, cache: &Cache) -> Result<Self, Error> {
+    unsafe fn load(kernel: &Kernel, ir: &str, source: Source, cache: &Cache) -> Result<Self, Error> {
         let clang = Clang::find()?;
         let path = cache.get_or_build(&[&clang.identity(), ir.as_bytes()], |folder| clang.compile(ir, folder))?;
         let failed = |error| Error::Device(format!("cannot load the compiled kernel: {error}"));
@@ -55,19 +61,19 @@ impl Program {
             **library.get::<*const abi::Kernel>(symbol(DEFAULT_PREFIX, &entry.name).as_bytes()).map_err(failed)?
         };
         let fits = descriptor.abi_version == abi::VERSION
-            && descriptor.binding_count as usize == entry.bindings.len()
+            && descriptor.binding_count as usize == entry.bindings.len() + usize::from(source.has_marks())
             && u64::from(descriptor.push_constant_size) <= entry.push_constant_size.next_multiple_of(4)
             && descriptor.workgroup_size == kernel.workgroup_size
             && kernel.subgroup_size.is_none_or(|size| size == descriptor.subgroup_size);
         if !fits {
             return Err(Error::Device(format!("the compiled kernel does not fit its interface: {descriptor:?}")));
         }
-        Ok(Self { descriptor, _library: library })
+        Ok(Self { descriptor, source, _library: library })
     }
 
     /// `kernel` is the one that was loaded, and `bound` was checked against it.
     pub(super) fn run(&self, kernel: &Kernel, bound: Bound) -> Result<Report, Error> {
-        grid::run(&self.descriptor, &kernel.entry_point().bindings, bound, None)
+        grid::run(self, kernel, bound, None)
     }
 
     /// Likewise, on windows of `buffers`, each of which is aligned to 16 bytes.
@@ -76,10 +82,9 @@ impl Program {
         kernel: &Kernel,
         dispatch: &SharedDispatch,
         buffers: Vec<&mut [u8]>,
-    ) -> Result<Vec<StrayAccess>, Error> {
+    ) -> Result<Report, Error> {
         let (groups, push_constants) = (dispatch.groups, dispatch.push_constants.clone());
-        let bound = Bound { groups, bindings: vec![buffers], push_constants, repeat: std::num::NonZeroU32::MIN };
-        let report = grid::run(&self.descriptor, &kernel.entry_point().bindings, bound, Some(&dispatch.windows))?;
-        Ok(report.stray_accesses)
+        let (bindings, addressed, repeat) = (vec![buffers], Vec::new(), std::num::NonZeroU32::MIN);
+        grid::run(self, kernel, Bound { groups, bindings, addressed, push_constants, repeat }, Some(&dispatch.windows))
     }
 }

@@ -16,7 +16,8 @@ fn add_kernel() -> Kernel {
 fn each_workgroup_runs_once_and_stray_accesses_are_reported() {
     let kernel = add_kernel();
     // SAFETY: add.ll implements add.spv.
-    let program = unsafe { Program::load(&kernel, ADD_IR, &Cache::at(None).unwrap()) }.unwrap();
+    let program =
+        unsafe { Program::load(&kernel, ADD_IR, lower(&kernel).unwrap().1, &Cache::at(None).unwrap()) }.unwrap();
     for (groups, touched, is_stray) in
         [([0, 5, 5], 0, false), ([1, 1, 1], 1, false), ([7, 11, 13], 1001, false), ([2000, 1, 1], 1024, true)]
     {
@@ -24,7 +25,7 @@ fn each_workgroup_runs_once_and_stray_accesses_are_reported() {
         dispatch.buffers.insert(Slot::new(0, 0), Buffer::from_slice(&[1u32; 1024]));
         dispatch.push_constants = 5u32.to_ne_bytes().into();
         dispatch.repeat = 3.try_into().unwrap();
-        let report = program.run(&kernel, dispatch.bind(&kernel).unwrap()).unwrap();
+        let report = program.run(&kernel, dispatch.bind(&kernel)).unwrap();
 
         let expected: Vec<u32> = (0..1024).map(|index| if index < touched { 6 } else { 1 }).collect();
         assert_eq!(dispatch.buffers[&Slot::new(0, 0)].as_slice::<u32>(), expected);

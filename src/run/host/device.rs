@@ -4,12 +4,12 @@
 use super::failed;
 use crate::interpret::memory::{Bytes, Id, Memory};
 use crate::ir::Diagnostic;
-#[cfg(feature = "cpu")]
-use crate::run::cpu;
 use crate::run::shared::SharedDispatch;
 #[cfg(feature = "vulkan")]
 use crate::run::vulkan::{Resident, Session};
-use crate::run::{Device, Error, Kernel, StrayAccess};
+use crate::run::{Device, Error, Kernel, Report};
+#[cfg(feature = "cpu")]
+use crate::run::{checker, cpu};
 
 /// One buffer of a launch.
 pub(super) enum Place {
@@ -31,6 +31,8 @@ impl Place {
 pub(super) enum Runner {
     #[cfg(feature = "cpu")]
     Cpu(Vec<cpu::Program>),
+    #[cfg(feature = "cpu")]
+    Check(Vec<checker::Program>),
     #[cfg(feature = "vulkan")]
     Vulkan(Session, rustc_hash::FxHashMap<Id, Resident>),
     #[cfg(not(all(feature = "cpu", feature = "vulkan")))]
@@ -42,6 +44,8 @@ impl Runner {
         match device {
             #[cfg(feature = "cpu")]
             Device::Cpu => Runner::Cpu(Vec::new()),
+            #[cfg(feature = "cpu")]
+            Device::Check => Runner::Check(Vec::new()),
             #[cfg(feature = "vulkan")]
             Device::Vulkan => Runner::Vulkan(Session::default(), Default::default()),
             #[cfg(not(all(feature = "cpu", feature = "vulkan")))]
@@ -50,9 +54,18 @@ impl Runner {
     }
 
     pub(super) fn add(&mut self, kernel: &Kernel) -> Result<(), Error> {
+        #[cfg(feature = "cpu")]
+        let is_checked = matches!(self, Runner::Check(_));
+        #[cfg(not(feature = "cpu"))]
+        let is_checked = false;
+        if !is_checked {
+            kernel.check_trusted()?;
+        }
         match self {
             #[cfg(feature = "cpu")]
             Runner::Cpu(programs) => cpu::Program::compile(kernel).map(|program| programs.push(program)),
+            #[cfg(feature = "cpu")]
+            Runner::Check(programs) => checker::Program::new(kernel).map(|program| programs.push(program)),
             #[cfg(feature = "vulkan")]
             Runner::Vulkan(session, _) => session.add(kernel.clone()),
             #[cfg(not(all(feature = "cpu", feature = "vulkan")))]
@@ -60,6 +73,7 @@ impl Runner {
         }
     }
 
+    /// The inner error is the kernel's.
     pub(super) fn run(
         &mut self,
         number: usize,
@@ -67,20 +81,21 @@ impl Runner {
         dispatch: &SharedDispatch,
         places: &mut [Place],
         memory: &mut Memory,
-    ) -> Result<Vec<StrayAccess>, Diagnostic> {
+    ) -> Result<Result<Report, Error>, Diagnostic> {
         match self {
             #[cfg(feature = "cpu")]
             Runner::Cpu(programs) => {
-                let mut lent = Vec::new();
-                swap_all(places, &mut lent, memory)?;
-                let buffers = lent.iter_mut().map(|bytes| &mut bytes[..]).collect();
-                let strays = programs[number].run_shared(kernel, dispatch, buffers);
-                swap_all(places, &mut lent, memory)?;
-                strays.map_err(failed)
+                lend(places, memory, |buffers| programs[number].run_shared(kernel, dispatch, buffers))
+            }
+            #[cfg(feature = "cpu")]
+            Runner::Check(programs) => {
+                lend(places, memory, |buffers| programs[number].run_shared(kernel, dispatch, buffers))
             }
             #[cfg(feature = "vulkan")]
             Runner::Vulkan(session, kept) => {
-                on_vulkan((session, kept), number, dispatch, places, memory).map(|()| Vec::new())
+                let start = std::time::Instant::now();
+                on_vulkan((session, kept), number, dispatch, places, memory)?;
+                Ok(Ok(Report::new(vec![start.elapsed()], Vec::new())))
             }
             #[cfg(not(all(feature = "cpu", feature = "vulkan")))]
             Runner::Missing(_) => unreachable!("no kernel could be added"),
@@ -104,6 +119,15 @@ impl Runner {
             }
         }
     }
+}
+
+/// Runs `work` on the bytes of each place.
+#[cfg(feature = "cpu")]
+fn lend<T>(places: &mut [Place], memory: &mut Memory, work: impl FnOnce(Vec<&mut [u8]>) -> T) -> Result<T, Diagnostic> {
+    let mut lent = Vec::new();
+    swap_all(places, &mut lent, memory)?;
+    let result = work(lent.iter_mut().map(|bytes| &mut bytes[..]).collect());
+    swap_all(places, &mut lent, memory).map(|()| result)
 }
 
 /// Exchanges the bytes of each place with those at its position in `lent`.

@@ -5,7 +5,7 @@ mod wire;
 
 use super::dispatch::access_unit;
 use super::shared::{SharedDispatch, Window};
-use super::{Buffer, Device, Error, Kernel, Options, Slot};
+use super::{Buffer, Device, Error, Kernel, Options, Report, Slot};
 use crate::dialect::spirv::{INTERFACE_VAR_ABI, InterfaceVarABIAttr};
 use crate::interpret::memory::{Bytes, Id, Memory};
 use crate::interpret::view::{Element, View};
@@ -67,7 +67,10 @@ struct Buffers {
 }
 
 fn failed(error: Error) -> Diagnostic {
-    format!("cannot be run: {error}").into()
+    match error {
+        Error::Findings { .. } => format!("launches a kernel that has faults\n{error}").into(),
+        _ => format!("cannot be run: {error}").into(),
+    }
 }
 
 impl Host<'_> {
@@ -156,7 +159,12 @@ pub(crate) fn slot_of((function, holder): (Op, &Body), index: usize) -> Slot {
 }
 
 impl Launcher for Host<'_> {
-    fn launch(&mut self, launch: &Launch<'_>, memory: &mut Memory) -> Result<Vec<String>, Diagnostic> {
+    fn launch(
+        &mut self,
+        launch: &Launch<'_>,
+        memory: &mut Memory,
+        printed: &mut String,
+    ) -> Result<Vec<String>, Diagnostic> {
         let (mut encoded, mut block) = (Vec::new(), Vec::new());
         for (index, (ty, argument)) in launch.arguments.iter().enumerate() {
             let Argument::Scalars(scalars) = argument else { continue };
@@ -193,7 +201,11 @@ impl Launcher for Host<'_> {
         }
         self.stage(&mut buffers, memory)?;
         let dispatch = SharedDispatch { groups: launch.groups, windows, push_constants: Buffer::from_slice(&block) };
-        let strays = self.runner.run(number, &self.kernels[number], &dispatch, &mut buffers.places, memory)?;
+        let outcome = self.runner.run(number, &self.kernels[number], &dispatch, &mut buffers.places, memory)?;
+        if let Ok(Report { printed: text, .. }) | Err(Error::Findings { printed: text, .. }) = &outcome {
+            *printed += text;
+        }
+        let strays = outcome.map_err(failed)?.stray_accesses;
         for place in &buffers.places {
             if let Place::Kept(id) = place {
                 // Nothing tells which elements the kernel has replaced.

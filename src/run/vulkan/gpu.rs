@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::ptr;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use ash::vk;
 
 use super::adapter::{Adapter, Plan, SubgroupControl};
 use super::failed;
-use crate::run::{Error, Kernel};
+use crate::run::{Error, Finding, FindingKind, Kernel};
 
 const INSTALL: &str = "install your GPU's Vulkan driver, or Mesa's software one (`apt install mesa-vulkan-drivers`)";
 
@@ -23,6 +24,8 @@ pub(super) struct Gpu {
     queue: vk::Queue,
     pool: vk::CommandPool,
     commands: vk::CommandBuffer,
+    /// Whether a kernel has outlasted its timeout. It may still be running, so nothing is destroyed or submitted.
+    is_abandoned: AtomicBool,
 }
 
 /// The process's one instance. It is never destroyed, since drivers do not all survive being unloaded.
@@ -92,8 +95,9 @@ impl Gpu {
             unsafe { instance.create_device(adapter.handle, &info, None) }.map_err(failed("open the device"))?;
         // SAFETY: the device was created with this queue.
         let queue = unsafe { device.get_device_queue(family, 0) };
-        let (pool, commands) = Default::default();
-        let mut gpu = Self { adapter, device, enabled: (plan.wanted, plan.extensions), queue, pool, commands };
+        let (pool, commands, is_abandoned) = Default::default();
+        let mut gpu =
+            Self { adapter, device, enabled: (plan.wanted, plan.extensions), queue, pool, commands, is_abandoned };
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
         // SAFETY: plain creation calls. On failure, `drop` destroys what exists and ignores null handles.
         unsafe {
@@ -118,8 +122,18 @@ impl Gpu {
         Ok(self.plan(kernel)?.subgroups)
     }
 
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.is_abandoned.load(Relaxed)
+    }
+
+    pub(super) fn check_usable(&self) -> Result<(), Error> {
+        let error = || Error::Device("the device was given up, since a kernel ran out of time on it".into());
+        if self.is_abandoned() { Err(error()) } else { Ok(()) }
+    }
+
     /// Records a batch, in place of the last one. Its writes are visible to later batches and to the host.
     pub(super) fn record(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Batch<'_>, Error> {
+        self.check_usable()?;
         let failed = failed("record commands");
         let barrier = [vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::MEMORY_WRITE).dst_access_mask(
             vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE | vk::AccessFlags::HOST_READ,
@@ -142,6 +156,26 @@ impl Gpu {
 pub(super) struct Batch<'a>(&'a Gpu);
 
 impl Batch<'_> {
+    /// Runs the commands, and waits for as long as `kernel` may take.
+    pub(super) fn submit_for(self, kernel: &Kernel) -> Result<(), Error> {
+        let Some(limit) = kernel.timeout else { return self.submit() };
+        let (Gpu { device, queue, commands, .. }, failed) = (self.0, failed("run the kernel"));
+        let submit = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(commands));
+        // SAFETY: the commands are complete. What they use lives until the wait succeeds, and else for good.
+        unsafe {
+            let fence = device.create_fence(&Default::default(), None).map_err(&failed)?;
+            let wait = |()| device.wait_for_fences(&[fence], true, limit.as_nanos().try_into().unwrap_or(u64::MAX));
+            let outcome = device.queue_submit(*queue, &[submit], fence).and_then(wait);
+            if outcome != Err(vk::Result::TIMEOUT) {
+                device.destroy_fence(fence, None);
+                return outcome.map_err(failed);
+            }
+        }
+        self.0.is_abandoned.store(true, Relaxed);
+        let findings = vec![Finding::new(FindingKind::Timeout, 1, format!("error: {}", kernel.timeout_message()))];
+        Err(Error::Findings { findings, printed: String::new() })
+    }
+
     /// Runs the commands and waits for them.
     pub(super) fn submit(self) -> Result<(), Error> {
         let Gpu { device, queue, commands, .. } = self.0;
@@ -156,6 +190,9 @@ impl Batch<'_> {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
+        if self.is_abandoned() {
+            return;
+        }
         // SAFETY: the queue is idle, and every other object of the device held a reference to `self`.
         unsafe {
             self.device.destroy_command_pool(self.pool, None);

@@ -107,6 +107,9 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        if self.gpu.is_abandoned() {
+            return;
+        }
         // SAFETY: the device is idle between batches, and a null handle is ignored.
         unsafe {
             self.gpu.device.destroy_buffer(self.buffer, None);

@@ -43,6 +43,9 @@ impl Program {
 
     /// `kernel` is the one that was loaded, and `bound` was checked against it.
     pub(super) fn run(&mut self, kernel: &Kernel, mut bound: Bound) -> Result<Report, Error> {
+        if self.gpu.is_abandoned() {
+            *self = Self::new(kernel)?;
+        }
         let gpu = &self.gpu;
         let lengths: Vec<Vec<_>> =
             bound.bindings.iter().map(|list| list.iter().map(|bytes| bytes.len()).collect()).collect();
@@ -63,7 +66,7 @@ impl Program {
             let dispatch =
                 gpu.record(|commands| pipeline.record_dispatch(commands, bound.groups, &bound.push_constants))?;
             let start = Instant::now();
-            dispatch.submit()?;
+            dispatch.submit_for(kernel)?;
             times.push(start.elapsed());
         }
         gpu.record(|commands| buffers.iter().for_each(|buffer| buffer.record_download(commands)))?.submit()?;

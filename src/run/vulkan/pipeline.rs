@@ -146,6 +146,9 @@ impl Pipeline {
 
 impl Drop for Pipeline {
     fn drop(&mut self) {
+        if self.gpu.is_abandoned() {
+            return;
+        }
         let device = &self.gpu.device;
         // SAFETY: the device is idle between batches, and a null handle is ignored.
         unsafe {

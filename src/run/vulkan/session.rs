@@ -35,7 +35,7 @@ impl Session {
     /// buffers of the old one can then still be read, but [`Session::holds`] none of them.
     pub(in crate::run) fn add(&mut self, kernel: Kernel) -> Result<(), Error> {
         kernel.validate(Environment::Vulkan(3))?;
-        if !self.gpu.as_ref().is_some_and(|gpu| gpu.can_run(&kernel)) {
+        if !self.gpu.as_ref().is_some_and(|gpu| !gpu.is_abandoned() && gpu.can_run(&kernel)) {
             let all: Vec<_> = self.kernels.iter().map(|known| &known.0).chain([&kernel]).collect();
             self.gpu = Some(Arc::new(Gpu::open(&all)?));
             self.kernels.iter_mut().for_each(|known| known.1 = None);
@@ -67,6 +67,7 @@ impl Session {
         buffers: &[&Resident],
     ) -> Result<(), Error> {
         let (gpu, (kernel, pipeline)) = (self.gpu().clone(), &mut self.kernels[kernel]);
+        gpu.check_usable()?;
         let lengths: Vec<_> = dispatch.windows.iter().map(|window| vec![window.length]).collect();
         gpu.adapter.check_dispatch(kernel, dispatch.groups, &lengths).map_err(|reason| gpu.adapter.refusal(&reason))?;
         let pipeline = match pipeline {
@@ -77,6 +78,7 @@ impl Session {
             buffers[window.buffer].buffer.descriptor().range(window.length as u64)
         };
         pipeline.bind(kernel, dispatch.windows.iter().map(describe));
-        gpu.record(|commands| pipeline.record_dispatch(commands, dispatch.groups, &dispatch.push_constants))?.submit()
+        gpu.record(|commands| pipeline.record_dispatch(commands, dispatch.groups, &dispatch.push_constants))?
+            .submit_for(kernel)
     }
 }

@@ -16,9 +16,9 @@ pub use words::BinaryError;
 pub use write::{serialize, serialize_op, serialize_valid};
 
 /// The generator word of what we write: no registered tool in the upper half, and "OW" in the lower.
-const GENERATOR: u32 = 0x4f57;
+pub(crate) const GENERATOR: u32 = 0x4f57;
 /// On a symbol: its `OpName`, where that could not be the symbol's own name.
-const DEBUG_NAME: &str = "debug_name";
+pub(crate) const DEBUG_NAME: &str = "debug_name";
 /// On a loop: the words that follow its control.
 const LOOP_CONTROL_OPERANDS: &str = "loop_control_operands";
 /// On a terminator: a dictionary of decorations for each argument of its block.

@@ -7,7 +7,7 @@ use crate::ensure;
 use crate::ir::{Type, Value};
 
 impl Flattener<'_> {
-    fn local_index(&mut self) -> Value {
+    pub(super) fn local_index(&mut self) -> Value {
         let batch = if self.batching.batches() == 1 { self.i32(0) } else { self.input(Input::Batch) };
         let parts = [self.folded::<MulOp>(batch, self.batching.lanes.into()), self.input(Input::Lane)];
         self.apply::<AddOp>(&parts)

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{Call, Flattener, Item, Result, nothing};
-use crate::conversion::spirv_to_llvm::constructs::Merges;
+use crate::conversion::spirv_to_llvm::constructs::structured_order;
 use crate::dialect::llvm::{Emit, ICmpPredicate};
 use crate::dialect::spirv::*;
 use crate::ensure;
-use crate::ir::{Block, Body, Name, Op, OpClass, Traits, Verdict};
+use crate::ir::{Block, Name, Op, OpClass, Traits, Verdict};
 
 const DEEPEST_CALL: usize = 200;
 /// The most ops that inlining may visit, and the most that it may write.
@@ -20,27 +20,6 @@ struct Targets {
     blocks: FxHashMap<Block, (Block, Vec<u32>)>,
     /// The block after the call, and the first variable of the result.
     after: Option<(Block, u32)>,
-}
-
-/// Reverse postorder, in which a construct's own blocks come before its continue block, and that before its merge.
-fn structured_order(entry: Block, merges: &Merges, body: &Body) -> Vec<Block> {
-    let pending = |block: Block| {
-        let declared = block.last_op(body).and_then(|op| merges.get(&op)).into_iter().flatten();
-        (block, declared.chain(block.successors(body).iter().rev()).copied())
-    };
-    let (mut order, mut stack, mut seen) = (Vec::new(), vec![pending(entry)], vec![false; body.block_bound()]);
-    seen[entry.index()] = true;
-    while let Some((block, rest)) = stack.last_mut() {
-        match rest.find(|next| !std::mem::replace(&mut seen[next.index()], true)) {
-            Some(next) => stack.push(pending(next)),
-            None => {
-                order.push(*block);
-                stack.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
 }
 
 impl Flattener<'_> {
@@ -149,6 +128,10 @@ impl Flattener<'_> {
 
     fn terminator(&mut self, op: Op, call: &Call<'_>, targets: &mut Targets) -> Verdict {
         let body = call.body;
+        let is_placed = |block| targets.blocks.get(block).is_some_and(|(copy, _)| copy.region(&self.out).is_some());
+        if op.successors(body).iter().any(is_placed) {
+            self.stop_if_asked(op, body)?;
+        }
         let ranges = op.successor_ranges(body).unwrap_or_default();
         let mut edge =
             |this: &mut Self, edge: usize| this.edge(op, edge, &op.operands(body)[ranges[edge].clone()], call, targets);

@@ -1,6 +1,5 @@
 //! Loads, stores, atomics and barriers.
 
-use super::instruction::Instruction;
 use super::pointer::{Pointer, Region, Root, logical_parts};
 use super::{Call, Flattener, Item, Result, Scalars, nothing};
 use crate::conversion::grid::invocation::Input;
@@ -59,7 +58,7 @@ fn atomic_effect(core: Core) -> Option<(Action, AtomicBinOp, usize)> {
 }
 
 impl Flattener<'_> {
-    fn access(
+    pub(super) fn access(
         &mut self,
         action: Action,
         region: Region,
@@ -194,7 +193,7 @@ impl Flattener<'_> {
     }
 
     pub(super) fn memory_op(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
-        let Some(Instruction { core, operands, scopes, .. }) = self.instruction(op, call)? else { return Ok(None) };
+        let Some(view::CoreView { core, operands, scopes, .. }) = self.instruction(op, call)? else { return Ok(None) };
         let is_volatile = volatile::is_marked(op, call.body);
         match (core, &operands[..], &scopes[..]) {
             (Core::Load, &[source], _) if self.is_foreign(source, call) => {}

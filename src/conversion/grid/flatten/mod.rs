@@ -5,8 +5,8 @@
 //! result for any operands, since lanes that are idle compute too.
 
 mod builtin;
+mod console;
 mod control;
-mod instruction;
 mod math;
 mod memory;
 mod pointer;
@@ -26,7 +26,7 @@ use super::values::{LOGICAL, lowered_type};
 use crate::conversion::spirv_to_llvm::constant::{part_count, part_type, scalar_count};
 use crate::conversion::spirv_to_llvm::constructs::{self, Merges};
 use crate::dialect::llvm::{self, Emit};
-use crate::dialect::spirv::flat_constructs;
+use crate::dialect::spirv::view::CoreView;
 use crate::ensure;
 use crate::ir::{Attr, Block, Body, Builder, Diagnostic, Name, Op, OpClass, Point, Region, Type, Value, Verdict};
 use crate::rewrite::Anchor;
@@ -104,7 +104,8 @@ pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
     for op in anchor.body.ops_of::<ProgramOp>().map(OpClass::op).collect::<Vec<_>>() {
         let mut module = anchor.body.take_nested(op).expect("a program is isolated from above");
         let functions = module.isolated_ops().into_iter();
-        let merges = functions.filter_map(|op| Some((op, flatten_constructs(op.nested_mut(&mut module)?)))).collect();
+        let merges =
+            functions.filter_map(|op| Some((op, constructs::flatten_all(op.nested_mut(&mut module)?)))).collect();
         let (program, out) = (Program { module: &module, merges }, &mut Builder::before(op, anchor.body));
         for entry in module.ops_of::<EntryOp>() {
             out.location = entry.op().location(&module);
@@ -113,18 +114,6 @@ pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
         anchor.body.erase(op);
     }
     Ok(())
-}
-
-fn flatten_constructs(function: &mut Body) -> Merges {
-    let declared = flat_constructs(Region::ROOT, function).into_iter().filter_map(|construct| {
-        Some((
-            construct.header.last_op(function)?,
-            construct.merge.into_iter().chain(construct.continue_target).collect(),
-        ))
-    });
-    let mut merges: Merges = declared.collect();
-    merges.extend(constructs::flatten(function));
-    merges
 }
 
 /// Writes the `grid.kernel` of `entry`.
@@ -247,6 +236,14 @@ impl Flattener<'_> {
         Ok(*self.scalars(value, call)?.first().ok_or("needs a scalar")?)
     }
 
+    fn instruction(&self, op: Op, call: &Call<'_>) -> Result<Option<CoreView>> {
+        let known = |value| match call.item(value).ok()? {
+            Item::Scalars(scalars) => Some(self.known(*scalars.first()?)? as u32),
+            Item::Pointer(_) => None,
+        };
+        Ok(CoreView::of(op, call.body, known)?)
+    }
+
     /// `scalars` as the result of `op`, if it has one. No verifier has checked the types of an untyped op.
     fn result_of(&mut self, op: Op, scalars: Scalars, call: &Call<'_>) -> Result<Item> {
         if let Some(result) = op.results(call.body).next() {
@@ -282,7 +279,7 @@ impl Flattener<'_> {
 
     /// Any op but a call or a terminator.
     fn op(&mut self, op: Op, call: &mut Call<'_>) -> Verdict {
-        let families = [Self::value_op, Self::pointer_op, Self::memory_op, Self::subgroup_op];
+        let families = [Self::print_op, Self::value_op, Self::pointer_op, Self::memory_op, Self::subgroup_op];
         let item = families.iter().find_map(|family| family(self, op, call).transpose());
         let item = item.unwrap_or_else(|| Err(unsupported(op, call.body)))?;
         call.define(op, item);

@@ -236,7 +236,10 @@ impl Flattener<'_> {
         let steps = op.is::<PtrAccessChainOp>(body) || op.is::<InBoundsPtrAccessChainOp>(body);
         Ok(Some(if let Some(address) = AddressOfOp::cast(op, body) {
             let (name, module) = (address.variable(body), self.program.module);
-            if !self.globals.contains_key(&name) {
+            // The interface has no binding for a buffer that nothing uses.
+            if !address.pointer(body).is_used(body) {
+                return Ok(Some(super::nothing()));
+            } else if !self.globals.contains_key(&name) {
                 let variable =
                     module.symbol(name).and_then(|op| GlobalVariableOp::cast(op, module)).ok_or("names no variable")?;
                 let item = self.in_prologue(|this| this.global(variable))?;

@@ -1,11 +1,10 @@
 //! Subgroup ops, made of ballots and shuffles over the batch. A batch holds whole subgroups side by side.
 
-use super::instruction::Instruction;
 use super::{Call, Flattener, Item, Result};
 use crate::conversion::grid::invocation::Input;
 use crate::conversion::grid::ops::{ActiveOp, BallotOp, ShuffleOp};
 use crate::dialect::llvm::*;
-use crate::dialect::spirv::{GroupOperation, Scope, grammar::Op as Core};
+use crate::dialect::spirv::{GroupOperation, Scope, grammar::Op as Core, view::CoreView};
 use crate::ensure;
 use crate::ir::{Attr, Op, OpClass, OpDef, OpState, Type, Value};
 
@@ -263,11 +262,10 @@ impl Flattener<'_> {
     }
 
     pub(super) fn subgroup_op(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
-        let is_group = |view: &Instruction| {
-            ["Group", "Subgroup"].iter().any(|prefix| format!("{:?}", view.core).starts_with(prefix))
-        };
+        let is_group =
+            |view: &CoreView| ["Group", "Subgroup"].iter().any(|prefix| format!("{:?}", view.core).starts_with(prefix));
         let view = self.instruction(op, call)?.filter(is_group).zip(op.results(call.body).next());
-        let Some((Instruction { core, operands, scopes, operation }, result)) = view else { return Ok(None) };
+        let Some((CoreView { core, operands, scopes, operation, .. }, result)) = view else { return Ok(None) };
         ensure!(scopes.iter().all(|&scope| scope == Scope::Subgroup), "can have only the scope Subgroup on the CPU");
 
         let values = operands.first().map(|&value| self.scalars(value, call)).transpose()?.unwrap_or_default();

@@ -1,6 +1,7 @@
 //! The passes of `defs/spirv/passes.td`. The short ones are here.
 
 pub(super) mod abi;
+pub(super) mod cooperative;
 mod interface;
 pub(super) mod layout;
 pub(super) mod specialize;

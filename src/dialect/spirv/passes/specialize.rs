@@ -64,7 +64,7 @@ pub fn fix(anchor: &mut Anchor<'_>, choose: impl Fn(Option<u32>, Attr) -> Result
     }
     let mut decorated =
         anchor.op.attr(DECORATED_CONSTANTS, anchor.outer).and_then(Attr::as_array).unwrap_or(&[]).to_vec();
-    let mut substitution = Substitution { fixed: &fixed, types: FxHashMap::default(), fault: None };
+    let mut substitution = Substitution::new(&fixed);
     for op in table.top_ops().collect::<Vec<_>>() {
         let Some(name) = op.symbol_name(table).filter(|name| fixed.contains_key(name)) else {
             substitution.declaration(op, table);
@@ -79,9 +79,7 @@ pub fn fix(anchor: &mut Anchor<'_>, choose: impl Fn(Option<u32>, Attr) -> Result
     }
     anchor.set_attr(UNUSED_TYPES, None);
     anchor.set_attr(DECORATED_CONSTANTS, (!decorated.is_empty()).then(|| Attr::array(&decorated)));
-    anchor.for_each_nested(|function| {
-        Substitution { fixed: &fixed, types: FxHashMap::default(), fault: None }.function(function.body)
-    })
+    anchor.for_each_nested(|function| Substitution::new(&fixed).function(function.body))
 }
 
 /// The value of a declaration whose operands are all known.
@@ -94,7 +92,7 @@ fn computed(op: Op, fixed: &Fixed, table: &Body) -> Option<Attr> {
     let whole = |ty, parts: &[Attr]| {
         Some(composite_of(ty, &parts.iter().map(|&part| Some(known(part)?.0)).collect::<Option<Vec<_>>>()?))
     };
-    let ty = Substitution { fixed, types: FxHashMap::default(), fault: None }.ty(symbol_type(op, table)?);
+    let ty = Substitution::new(fixed).ty(symbol_type(op, table)?);
     let replicated = |part| whole(ty, &vec![part; constant::constituent_count(ty).filter(|&count| count < 1 << 16)?]);
     if let Some(composite) = SpecConstantCompositeOp::cast(op, table) {
         return whole(ty, composite.constituents(table));
@@ -131,17 +129,33 @@ fn composite_of(ty: Type, parts: &[Attr]) -> Attr {
     Attr::from_bits(ty, &parts.iter().map(|part| part.bits_at(0).unwrap_or(0)).collect::<Vec<_>>())
 }
 
+/// Replaces the types for which `new` gives another, wherever they stand in the body of a `spirv.module`.
+pub(super) fn replace_types(table: &mut Body, new: &dyn Fn(Type) -> Option<Type>) -> Verdict {
+    let fixed = Fixed::default();
+    let mut substitution = Substitution { replaced: new, ..Substitution::new(&fixed) };
+    for op in table.top_ops().collect::<Vec<_>>() {
+        substitution.attrs(op, table);
+        op.nested_mut(table).map_or(Ok(()), |body| substitution.function(body))?;
+    }
+    Ok(())
+}
+
 struct Substitution<'a> {
     fixed: &'a Fixed,
+    replaced: &'a dyn Fn(Type) -> Option<Type>,
     types: FxHashMap<Type, Type>,
     fault: Option<String>,
 }
 
-impl Substitution<'_> {
+impl<'a> Substitution<'a> {
+    fn new(fixed: &'a Fixed) -> Substitution<'a> {
+        Substitution { fixed, replaced: &|_| None, types: FxHashMap::default(), fault: None }
+    }
+
     fn ty(&mut self, ty: Type) -> Type {
         if !matches!(ty.kind(), TypeKind::Dialect { .. } | TypeKind::Function { .. } | TypeKind::Tuple(_)) {
             return ty;
-        } else if let Some(&known) = self.types.get(&ty) {
+        } else if let Some(known) = self.types.get(&ty).copied().or_else(|| (self.replaced)(ty)) {
             return known;
         }
         let sized =

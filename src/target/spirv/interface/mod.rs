@@ -142,6 +142,14 @@ impl Interface {
     }
 }
 
+impl Binding {
+    /// One storage buffer of any size.
+    pub(crate) fn storage(set: u32, binding: u32) -> Binding {
+        let kind = BindingKind::StorageBuffer;
+        Binding { set, binding, kind, count: Some(1), name: None, min_size: 0, element: None }
+    }
+}
+
 impl BindingKind {
     pub(crate) fn is_buffer(self) -> bool {
         matches!(self, Self::StorageBuffer | Self::UniformBuffer)
