@@ -10,7 +10,7 @@ use crate::rewrite::{Anchor, GreedyOptions, PatternSet, Patterns, Rule, apply_gr
 use std::sync::Arc;
 
 /// A name, the version and the capabilities, and whether `index` has 64 bits.
-const TARGETS: [(&str, &str, bool); 6] = [
+pub(super) const TARGETS: [(&str, &str, bool); 6] = [
     ("Vulkan with every type", "v1.5, [Shader, Int8, Int16, Int64, Float16, Float64, BFloat16TypeKHR]", false),
     ("Vulkan with 32-bit types alone", "v1.3, [Shader]", false),
     ("OpenCL with every type", "v1.4, [Kernel, Addresses, Vector16, Int8, Int16, Int64, Float16, Float64]", true),
@@ -54,7 +54,7 @@ pub(super) fn identity(rule: &Rule) -> usize {
     std::ptr::from_ref(rule) as usize
 }
 
-fn target(triple: &str, context: &Context) -> TargetEnv {
+pub(super) fn target(triple: &str, context: &Context) -> TargetEnv {
     let text = format!("#spirv.target_env<#spirv.vce<{triple}, [{EXTENSIONS}]>, #spirv.resource_limits<>>");
     crate::text::parse_attr(context, &text)
         .ok()
