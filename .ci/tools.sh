@@ -1,6 +1,6 @@
 # Installs the outside tools of the ignored tests on Debian 12 or later, and puts them on PATH. Source it from bash.
 
-debs=(clang-22 llvm-22 mlir-22-tools libvulkan1 z3)
+debs=(clang-22 llvm-22 mlir-22-tools libmlir-22-dev libvulkan1 z3)
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/opwright-ci
 
 # conda-forge has today's SPIRV-Tools and lavapipe; Debian 12's are years older.

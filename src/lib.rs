@@ -5,7 +5,8 @@
 //! - To run a function: [`interpret`], and `run::interpreter` for one that launches kernels.
 //! - To transform: [`ir`], the handles in [`dialect`], the drivers in [`rewrite`], and [`pass::Pipeline`].
 //! - To prove or test rules: [`check`].
-//! - To add ops, dialects and rules: `tablegen!`, `include_tablegen!` and `#[derive(SpirvOp)]`.
+//! - To add ops, dialects and rules: `tablegen!`, `include_tablegen!` and `#[derive(SpirvOp)]`; at run time,
+//!   [`defs`].
 //!
 //! The manual is the `docs` folder of the package.
 //!
@@ -28,6 +29,8 @@ pub mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod conversion;
+#[cfg(feature = "defs")]
+pub mod defs;
 pub mod dialect;
 mod handles;
 pub mod interpret;

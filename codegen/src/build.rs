@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 /// Generates the Rust of a `.td` file into `OUT_DIR`, for an `include!`.
 ///
-/// The file may include the prelude and the built-in defs. Cargo reruns the script when any file that was read changes.
+/// The file may include the prelude and the built-in defs, or else MLIR's ODS.
+/// Cargo reruns the script when any file that was read changes.
 ///
 /// ```no_run
 /// opwright_codegen::Build::new("defs/toy.td").write("toy.rs");
@@ -54,7 +55,7 @@ impl Build {
     fn generate_and(&self, warn: impl Fn(&Warning)) -> Result<(String, Vec<PathBuf>), Error> {
         let loader =
             self.derived.iter().try_fold(self.loader.clone(), |loader, file| derive::with_ops_of(loader, file))?;
-        let records = loader.load_file(&self.file)?;
+        let records = crate::ods::translate(loader.load_file(&self.file)?, &loader)?;
         let generator = Generator::new(&records)?.naming_hooks();
         generator.warnings().iter().for_each(warn);
         Ok((generator.rust(&self.module)?, records.files().to_vec()))

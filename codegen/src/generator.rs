@@ -26,7 +26,26 @@ impl<'r> Generator<'r> {
 
     /// The likely mistakes in the records, but for the embedded ones.
     pub fn warnings(&self) -> Vec<Warning> {
-        crate::lint::all(&self.model).into_iter().map(Warning).collect()
+        if self.records.skipped().is_some() {
+            Vec::new()
+        } else {
+            crate::lint::all(&self.model).into_iter().map(Warning).collect()
+        }
+    }
+
+    /// For records that [`ods::translate`](crate::ods::translate) has made: the C++ that they leave out, by file and line.
+    pub fn skipped(&self) -> Vec<Warning> {
+        let mut all: Vec<_> =
+            self.records.skipped().unwrap_or_default().iter().cloned().chain(self.model.skipped()).collect();
+        all.sort_by_cached_key(|each| each.place().map(|place| (place.file().to_owned(), place.line())));
+        all.into_iter().map(Warning).collect()
+    }
+
+    /// How many ops the user's records define, and how many of those have a custom form.
+    #[doc(hidden)]
+    pub fn count_ops(&self) -> (usize, usize) {
+        let own = || self.model.ops.iter().filter(|op| !op.record.is_embedded());
+        (own().count(), own().filter(|op| op.format.is_some()).count())
     }
 
     /// Each `rustModule` that some record is generated into, in the order of their first use.

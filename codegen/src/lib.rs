@@ -1,6 +1,7 @@
 //! opwright's generator: TableGen records in, Rust out.
 //!
-//! The stages are separate: [`tablegen`] parses and evaluates, the model checks, and the emitter writes.
+//! The stages are separate: [`tablegen`] parses and evaluates, [`ods`] translates MLIR's records, the model checks,
+//! and the emitter writes.
 
 #![warn(missing_docs)]
 
@@ -12,7 +13,9 @@ pub mod diagnostic;
 mod emit;
 mod generator;
 mod lint;
-mod model;
+#[doc(hidden)]
+pub mod model;
+pub mod ods;
 mod reference;
 mod source;
 pub mod tablegen;

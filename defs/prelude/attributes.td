@@ -114,7 +114,7 @@ class EnumAttr<Dialect owner, string keyword, list<EnumCase> all, string text = 
   list<EnumCase> cases = all;
   let spirvWords = "Enum";
   // "angled": `#toy.color<red>`, and `<red>` in a format. "bare": `#toy<color red>`, and `red` in a format.
-  // "i32" or "i64": an integer attribute, and `red` in a format.
+  // "i8", "i16", "i32" or "i64": an integer attribute, and `red` in a format.
   string storage = "angled";
   // What stands between the flags of a bit enum; empty for a plain one.
   string separator = "";

@@ -4,8 +4,8 @@
 #define OPWRIGHT_PRELUDE_HOOKS
 
 // Heads the arguments of a hook. Each becomes a Rust expression: a bit, an int, a string, a list (a slice), a
-// RustPath, a Call, a Case, an Op (its descriptor), or a predicate (a closure). Where the hook belongs to an op,
-// `$name` is that accessor's value and `$op` is the op itself.
+// RustPath, a Call, a Case, an Op (its descriptor), a PatternSet, or a predicate (a closure). Where the hook belongs
+// to an op, `$name` is that accessor's value and `$op` is the op itself.
 def args;
 // In a dag, `true` and `false` are the ints 1 and 0. These are bits, which become Rust's `bool`.
 defvar Yes = !cast<bit>(1);
@@ -46,6 +46,9 @@ class Dialect<string dialectName = "", string text = ""> : Generated, Documented
   string composites = "";
   // If false, of its own ops only those with a `FoldByMeaning` rule are folded by their meanings.
   bit foldsConstants = true;
+  // Whether a type, or an attribute, that no record defines is accepted and kept as its text.
+  bit keepsUnknownTypes = false;
+  bit keepsUnknownAttrs = false;
 }
 
 // A yes-or-no question about a type or an attribute.

@@ -37,7 +37,7 @@ class Op<Dialect owner, string mnemonic, list<Trait> opTraits = []> : Documented
   //   `literal`   `` (no space)   ` ` (a space)   `\n`
   //   $name       an operand, attribute, region or successor
   //   operands   type($name)   type(operands)   type(results)   functional-type(inputs, outputs)
-  //   attr-dict   attr-dict-with-keyword
+  //   attr-dict   attr-dict-with-keyword   prop-dict (the declared attributes, as `<{...}>`, apart from the others)
   //   keyword($enum)   quoted($enum)   angled($enum)   qualified($attribute)
   //   ( ... $anchor^ ... )?   ( ... ) : ( ... )?   oilist(`a` $a | `b` $b)
   //   custom<module::Name>(fields...)

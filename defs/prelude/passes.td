@@ -2,7 +2,7 @@
 #ifndef OPWRIGHT_PRELUDE_PASSES
 #define OPWRIGHT_PRELUDE_PASSES
 
-include "prelude/hooks.td"
+include "prelude/patterns.td"
 
 // `rustType` is any type with `FromStr`; the default is written as on the command line.
 class Option<string flag, string rustType, string default, string text> : Documented<text> {
@@ -20,5 +20,8 @@ class Pass<string flag, string text, string run, dag extra = (args)> : Generated
   string anchor = "";
   list<Option> options = [];
 }
+
+// The pass that applies the rules of a set until nothing changes.
+class GreedyRewritePass<string flag, string text, PatternSet set> : Pass<flag, text, "opwright::rewrite::apply_set", (args set)>;
 
 #endif

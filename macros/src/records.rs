@@ -1,7 +1,7 @@
 //! The macros that take TableGen: `"FILE or TEXT", include = "DIR", module = "PATH", derived = "FILE"`.
 
 use opwright_codegen::tablegen::{Loader, Records};
-use opwright_codegen::{Error, Generator, Warning, derive};
+use opwright_codegen::{Error, Generator, Warning, derive, ods};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::path::PathBuf;
@@ -45,7 +45,7 @@ fn expand(input: &Input, load: impl FnOnce(Loader) -> Result<Records, Error>) ->
     let loader = input.includes.iter().fold(loader(), |loader, folder| loader.include_dir(package().join(folder)));
     let loader =
         input.derived.iter().try_fold(loader, |loader, file| derive::with_ops_of(loader, &package().join(file)));
-    let records = loader.and_then(load).map_err(failure)?;
+    let records = loader.and_then(|loader| ods::translate(load(loader.clone())?, &loader)).map_err(failure)?;
     let generator = Generator::new(&records).map_err(failure)?.naming_hooks();
     let code = generator.tokens(&input.module).map_err(failure)?;
     // The use of something deprecated is the only warning that a macro can cause.

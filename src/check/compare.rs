@@ -111,6 +111,9 @@ impl Comparison<'_> {
         let passed = passed.collect::<Outcome<_>>()?;
         let [(result, ty)] = &runner.call(table, target, passed)?[..] else { return Err("its result is split".into()) };
         let got = runner.represent(result, *ty, results[0]).and_then(|got| Ok(lanes(&got, results[0], &runner)?))?;
+        if got.iter().any(|lane| lane.value.sort == Sort::Opaque) {
+            return Err("its result has a type whose inside is not known".into());
+        }
         let mut assumptions = vec![runner.assumed];
         while let Some(assumed) = assumptions.pop() {
             match runner.circuit.conjuncts(assumed) {

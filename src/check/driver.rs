@@ -154,27 +154,32 @@ impl<'a> Driver<'a> {
 
     /// A module around the case.
     pub fn module(&self, case: &Case) -> Module {
-        let holding = |build: &dyn Fn(&mut Builder<'_>)| {
-            let (mut body, block) = Body::with_block();
-            build(&mut Builder::new(&mut body, Point::End(block), Location::UNKNOWN));
-            body
-        };
-        let mut inner = holding(&|b| {
-            let function = func::FuncOp::build(Name::new("case"), case.ty(), b).op();
-            b.set_nested(function, Box::new(case.body.clone()));
-        });
-        let env: Option<Attr> = if let How::Whole(env, _) = &self.how { Some(env.attr().attr()) } else { None };
-        if env.is_some() {
-            inner = holding(&|b| {
-                let module = gpu::ModuleOp::build(Name::new("cases"), b).op();
-                b.set_nested(module, Box::new(inner.clone()));
-                b.set_attr(module, TARGET_ENV, env);
-            });
-        }
-        Module::build(Location::UNKNOWN, |b| {
-            b.insert(crate::builtin::ModuleOp::state().attr(TARGET_ENV, self.stated_target).nested(inner))
-        })
+        let env = if let How::Whole(env, _) = &self.how { Some(env.attr().attr()) } else { None };
+        module_around(case, env, self.stated_target)
     }
+}
+
+/// With `kernel_target`, the function stands in a `gpu.module` that has it.
+pub(super) fn module_around(case: &Case, kernel_target: Option<Attr>, target: Option<Attr>) -> Module {
+    let holding = |build: &dyn Fn(&mut Builder<'_>)| {
+        let (mut body, block) = Body::with_block();
+        build(&mut Builder::new(&mut body, Point::End(block), Location::UNKNOWN));
+        body
+    };
+    let mut inner = holding(&|b| {
+        let function = func::FuncOp::build(Name::new("case"), case.ty(), b).op();
+        b.set_nested(function, Box::new(case.body.clone()));
+    });
+    if kernel_target.is_some() {
+        inner = holding(&|b| {
+            let module = gpu::ModuleOp::build(Name::new("cases"), b).op();
+            b.set_nested(module, Box::new(inner.clone()));
+            b.set_attr(module, TARGET_ENV, kernel_target);
+        });
+    }
+    Module::build(Location::UNKNOWN, |b| {
+        b.insert(crate::builtin::ModuleOp::state().attr(TARGET_ENV, target).nested(inner))
+    })
 }
 
 impl Rewritten {

@@ -9,7 +9,7 @@ use crate::ir::{Body, Op, Type};
 use crate::meaning::circuit::{Circuit, Term};
 use crate::meaning::datum::{Datum, Lane, Shapes};
 use crate::meaning::unfold::{Instance, Unfolder};
-use crate::meaning::{Primitive, Unfolded};
+use crate::meaning::{Primitive, Sort, Unfolded};
 
 /// A constant of `index` has 64 bits, of which a narrower target keeps the low ones.
 fn narrowed(datum: &Datum, ty: Type, [wide, narrow]: [Shapes; 2], circuit: &mut Circuit) -> Unfolded<Datum> {
@@ -51,6 +51,9 @@ pub(super) fn judge(op: Op, body: &Body, index_width: u8, shared: &Shared<'_>) -
     for ((wanted, folded), &ty) in wanted.iter().zip(&folded).zip(&instance.results) {
         let got = narrow.lanes(&narrowed(folded, ty, [wide, narrow], circuit)?)?;
         for (wanted, got) in narrow.lanes(wanted)?.into_iter().zip(got) {
+            if got.value.sort == Sort::Opaque {
+                return Err("its result has a type whose inside is not known");
+            }
             // Poison is not folded.
             excuses.extend((got.poison != Term::FALSE).then_some(got.poison));
             goals.push(differs(circuit, &[wanted], Lane::of(got.value), false));

@@ -94,9 +94,9 @@ impl<'a> Check<'a> {
 
     /// Adds every rule that a crate's defs have. The extension must be registered in the context.
     pub fn extension(self, extension: &'static Extension) -> Self {
-        let (dialect, ops, sets) = extension.rules();
+        let (ops, sets) = extension.rules();
         let folds = folds_of_added_ops(self.context).into_iter().filter(|rule| ops.contains(&rule.root));
-        sets.fold(dialect.into_iter().fold(self, Check::dialect), Check::set).add("fold", folds)
+        sets.fold(extension.dialects().fold(self, Check::dialect), Check::set).add("fold", folds)
     }
 
     /// Adds the rules of every dialect of the context, and of every set of `registry`.

@@ -128,7 +128,7 @@ impl<'a> Finder<'a> {
         let near = self.elements.iter().flat_map(|&element| [lead.with_element(element), element]);
         let mut types = Vec::new();
         let all = [lead].into_iter().chain(alike).chain(near).chain(pairs).chain(self.composites.iter().copied());
-        for ty in all.chain(self.leads().filter(|_| !is_shaping)).filter(|&ty| (spec.constraint.check)(ty)) {
+        for ty in all.chain(self.leads().filter(|_| !is_shaping)).filter(|&ty| spec.constraint.admits(ty)) {
             let is_far = is_shaping && ty.is_vector() && ty.element() != scalar;
             types.extend((!is_far && !types.contains(&ty)).then_some(ty));
         }
@@ -149,7 +149,7 @@ impl<'a> Finder<'a> {
         search.options = def.attrs.iter().map(|spec| self.options(spec)).collect();
         let (mut found, mut exhausted) = (Vec::<Signature>::new(), Vec::new());
         let leading = search.lead();
-        for lead in self.leads().filter(|&lead| leading.is_some_and(|(_, spec)| (spec.constraint.check)(lead))) {
+        for lead in self.leads().filter(|&lead| leading.is_some_and(|(_, spec)| spec.constraint.admits(lead))) {
             let is_like = |other: Type| {
                 other.shape() == lead.shape() && other.element().is_scalar() && lead.element().is_scalar()
             };
@@ -173,11 +173,11 @@ impl<'a> Finder<'a> {
     fn options(&self, spec: &AttrSpec) -> Options {
         let lists: [fn(&[i64]) -> Attr; 4] =
             [DenseArray::<64>::encode, DenseArray::<32>::encode, IntArray::<32>::encode, IntArray::<64>::encode];
-        if let Some(&encode) = lists.iter().find(|encode| (spec.check)(encode(&[0]))) {
+        if let Some(&encode) = lists.iter().find(|encode| spec.admits(encode(&[0]))) {
             return Options::List(encode);
         }
         let absent = (!matches!(spec.presence, Presence::Required)).then_some(None);
-        let present = self.attrs.iter().filter(|&&attr| (spec.check)(attr) && spec.or_default(None) != Some(attr));
+        let present = self.attrs.iter().filter(|&&attr| spec.admits(attr) && spec.or_default(None) != Some(attr));
         Options::OneOf(absent.into_iter().chain(present.take(24).copied().map(Some)).collect())
     }
 }
@@ -207,8 +207,8 @@ impl Search<'_> {
     fn lead(&self) -> Option<(usize, &'static ValueSpec)> {
         let single = || self.specs().enumerate().filter(|(_, spec)| spec.arity == Arity::One);
         let is_condition =
-            |spec: &ValueSpec| !self.finder.leads().any(|ty| ty.element() != Type::I1 && (spec.constraint.check)(ty));
-        let is_whole = |spec: &ValueSpec| !self.finder.elements.iter().any(|&ty| (spec.constraint.check)(ty));
+            |spec: &ValueSpec| !self.finder.leads().any(|ty| ty.element() != Type::I1 && spec.constraint.admits(ty));
+        let is_whole = |spec: &ValueSpec| !self.finder.elements.iter().any(|&ty| spec.constraint.admits(ty));
         let mut operands = single().take_while(|slot| slot.0 < self.def.operands.len());
         operands
             .find(|slot| is_whole(slot.1))

@@ -2,10 +2,11 @@
 
 use super::{Done, Failure, Tool, files};
 use crate::check::{Check, Checked, Finding};
+use crate::pass::Extension;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::Path;
 
-/// Prove or test that each rule's result refines its source.
+/// Prove or test that each rule's result refines its source; with --defs, only the rules of those files.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  opwright check-rules --quick\n  opwright check-rules arith.ceildivsi --list")]
 pub(super) struct CheckArgs {
@@ -38,14 +39,16 @@ fn line(each: &Checked) -> String {
     )
 }
 
-pub(super) fn run(args: &CheckArgs, tool: &Tool) -> Done {
+/// With `loaded` files, only their rules are checked.
+pub(super) fn run(args: &CheckArgs, loaded: &[&'static Extension], tool: &Tool) -> Done {
     // It draws only on a terminal.
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} rules").expect("it is well formed"));
     let is_wanted = |texts: [&str; 3]| {
         args.filter.is_empty() || args.filter.iter().any(|part| texts.iter().any(|text| text.contains(part)))
     };
-    let mut check = Check::new(&tool.context).everything(&tool.registry);
+    let mut check = loaded.iter().copied().fold(Check::new(&tool.context), Check::extension);
+    check = if loaded.is_empty() { check.everything(&tool.registry) } else { check };
     check = check.filter(|set, rule| is_wanted([set, rule.root.name, &rule.origin.to_string()]));
     check = if args.quick { check.quick() } else { check };
     check = if args.no_solver { check.without_solver() } else { check };
@@ -55,7 +58,7 @@ pub(super) fn run(args: &CheckArgs, tool: &Tool) -> Done {
     };
     let report = check.on_progress(progress).run();
     bar.finish_and_clear();
-    if report.rules().is_empty() {
+    if report.rules().is_empty() && !args.filter.is_empty() {
         return Err(Failure::Usage(
             "no rule has such a set, op or place; `opwright list patterns` shows them all".into(),
         ));

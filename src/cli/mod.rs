@@ -5,6 +5,7 @@
 mod check;
 mod compile;
 mod completions;
+mod defs;
 mod dtype;
 mod expected;
 mod files;
@@ -20,6 +21,7 @@ use crate::ir::{Context, Diagnostic, OpDef};
 use crate::pass::{Extension, Registry};
 use crate::run::Kernel;
 use clap::Parser;
+use defs::WithDefs;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
@@ -28,14 +30,14 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(version)]
 enum Command {
-    Compile(compile::CompileArgs),
-    Run(run::RunArgs),
+    Compile(WithDefs<compile::CompileArgs>),
+    Run(WithDefs<run::RunArgs>),
     /// Run passes on MLIR text, with mlir-opt's flags.
     Opt,
-    Translate(translate::TranslateArgs),
+    Translate(WithDefs<translate::TranslateArgs>),
     Tblgen(tblgen::TblgenArgs),
-    CheckRules(check::CheckArgs),
-    List(list::ListArgs),
+    CheckRules(WithDefs<check::CheckArgs>),
+    List(WithDefs<list::ListArgs>),
     Completions(completions::CompletionsArgs),
 }
 
@@ -124,8 +126,9 @@ impl Tool {
             _ => {}
         }
         match Command::try_parse_from(arguments).map_err(Failure::Arguments)? {
-            Command::Compile(args) => compile::run(&args, &mut self.context),
+            Command::Compile(args) => compile::run(&args.load(&mut self)?, &mut self.context),
             Command::Run(args) => {
+                let args = args.load(&mut self)?;
                 args.kernels.configure(&mut self.context);
                 if let Some(function) = &args.host.function {
                     return host::run(&args, function, &self.context);
@@ -146,10 +149,10 @@ impl Tool {
                 })
             }
             Command::Opt => Ok(()),
-            Command::Translate(args) => translate::run(&args, &mut self.context),
+            Command::Translate(args) => translate::run(&args.load(&mut self)?, &mut self.context),
             Command::Tblgen(args) => tblgen::run(&args),
-            Command::CheckRules(args) => check::run(&args, &self),
-            Command::List(args) => list::run(&args, &self),
+            Command::CheckRules(args) => check::run(&args.own, &args.defs.load(&mut self)?, &self),
+            Command::List(args) => list::run(&args.load(&mut self)?, &self),
             Command::Completions(args) => completions::run(&args, &self.registry),
         }
     }

@@ -1,5 +1,6 @@
 //! `opwright opt`. Every pass is a flag, with one dash or two, so the arguments are read by hand.
 
+use super::defs::DefsArgs;
 use super::{Done, Failure, Tool, expected, files, report};
 use crate::ir::{Context, Diagnostic, did_you_mean};
 use crate::pass::{Event, Pipeline, Registry};
@@ -9,7 +10,8 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-const FLAGS: [(&str, &str); 14] = [
+const FLAGS: [(&str, &str); 15] = [
+    ("defs", "=FILE: load the dialects, rules and passes of a .td file, ours or MLIR's; -I DIR finds its includes"),
     ("pass-pipeline", "=PIPELINE: passes with their nesting, as in builtin.module(func.func(cse))"),
     ("allow-unregistered-dialect", "Accept unknown dialects in their generic form"),
     ("no-implicit-module", "Put no module around the input, which must be one op"),
@@ -72,6 +74,29 @@ pub(super) fn arguments(registry: &Registry) -> Vec<clap::Arg> {
     files.into_iter().chain(flags).chain(passes).collect()
 }
 
+/// Takes out `--defs` and `-I`, whose files decide which flags are passes.
+fn take_defs(arguments: impl Iterator<Item = OsString>) -> Result<(DefsArgs, Vec<OsString>), String> {
+    let (mut arguments, mut defs, mut rest) = (arguments, DefsArgs::default(), Vec::new());
+    while let Some(argument) = arguments.next() {
+        let text = argument.to_str().filter(|_| !rest.iter().any(|earlier| earlier == "--")).unwrap_or_default();
+        let (name, inline) = text.split_once('=').unwrap_or((text, ""));
+        let (list, inline) = match text.strip_prefix("-I") {
+            Some(folder) => (&mut defs.include, folder.trim_start_matches('=')),
+            None if matches!(name, "--defs" | "-defs") => (&mut defs.defs, inline),
+            None => {
+                rest.push(argument);
+                continue;
+            }
+        };
+        list.push(if inline.is_empty() {
+            arguments.next().ok_or(format!("'{name}' needs a value"))?.into()
+        } else {
+            inline.into()
+        });
+    }
+    Ok((defs, rest))
+}
+
 /// `None` if help was asked for.
 fn read_options(mut arguments: impl Iterator<Item = OsString>, tool: &mut Tool) -> Result<Option<Options>, String> {
     let (mut options, mut has_passes, mut has_pipeline, mut only_files) = (Options::default(), false, false, false);
@@ -130,7 +155,9 @@ fn read_options(mut arguments: impl Iterator<Item = OsString>, tool: &mut Tool) 
 
 pub(super) fn run(mut tool: Tool, arguments: impl Iterator<Item = OsString>) -> Done {
     let standard = || PathBuf::from("-");
-    let Some(options) = read_options(arguments, &mut tool).map_err(Failure::Usage)? else {
+    let (defs, arguments) = take_defs(arguments).map_err(Failure::Usage)?;
+    defs.load(&mut tool)?;
+    let Some(options) = read_options(arguments.into_iter(), &mut tool).map_err(Failure::Usage)? else {
         return files::write(&standard(), &[help(&tool.registry)]);
     };
     let (name, text) = files::read(&options.input.clone().unwrap_or_else(standard))?.text()?;

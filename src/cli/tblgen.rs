@@ -1,8 +1,8 @@
 //! `opwright tblgen`: what the generator makes of a `.td` file.
 
+use super::defs::failure;
 use super::{Done, Failure, files, report};
-use opwright_codegen::Generator;
-use opwright_codegen::tablegen::Loader;
+use opwright_codegen::{Generator, ods};
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
@@ -15,7 +15,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct TblgenArgs {
-    /// The input file; it may include the prelude and the built-in defs
+    /// The input file; it may include the prelude and the built-in defs, or be of MLIR's ODS
     #[arg(default_value = "-")]
     input: PathBuf,
     /// The output file
@@ -33,6 +33,9 @@ pub(super) struct TblgenArgs {
     /// Print the Markdown reference
     #[arg(long, group = "action")]
     gen_docs: bool,
+    /// Print a file of MLIR's ODS as defs of ours
+    #[arg(long, group = "action")]
+    gen_defs: bool,
     /// Print every record, as llvm-tblgen does
     #[arg(long, group = "action")]
     dump_json: bool,
@@ -42,8 +45,7 @@ pub(super) struct TblgenArgs {
 }
 
 pub(super) fn run(args: &TblgenArgs) -> Done {
-    let failure = |error: opwright_codegen::Error| Failure::Input(format!("{}\n", error.to_string().trim_end()));
-    let loader = args.include.iter().fold(Loader::new().embedded(opwright_defs::FILES), Loader::include_dir);
+    let loader = crate::defs::loader(&args.include.iter().map(PathBuf::as_path).collect::<Vec<_>>());
     let loader = args.define.iter().fold(loader, |loader, name| loader.define(name));
     let records = match args.input == Path::new("-") {
         true => files::read(&args.input).map(|input| loader.load_bytes(&input.name, &input.bytes))?,
@@ -58,7 +60,30 @@ pub(super) fn run(args: &TblgenArgs) -> Done {
             .map_err(|error| Failure::Input(format!("{}: error: {error}\n", args.input.display())))?;
         return files::write(&args.output, &[json]);
     }
+    let is_ods = ods::is_ods(&records);
+    if args.gen_defs {
+        let text = is_ods.then(|| ods::to_text(&records, &loader).map_err(failure));
+        let text = text.ok_or_else(|| {
+            Failure::Input(format!("{}: error: it has no dialect of MLIR's ODS\n", args.input.display()))
+        });
+        return files::write(&args.output, &[text??]);
+    }
+    let records = ods::translate(records, &loader).map_err(failure)?;
     let generator = Generator::new(&records).map_err(failure)?;
+    if is_ods {
+        let line = |each: &opwright_codegen::Warning| {
+            format!("{}: note: {}\n", each.place().expect("it is of a record"), each.message())
+        };
+        let (ops, with_form) = generator.count_ops();
+        report(
+            &generator
+                .skipped()
+                .iter()
+                .map(line)
+                .chain([format!("{ops} op(s), {with_form} with their custom form\n")])
+                .collect::<String>(),
+        );
+    }
     generator.warnings().iter().for_each(|warning| report(&format!("{warning}\n")));
     let mut modules = generator.modules();
     // A file of the user's own includes built-in defs without asking for their code.

@@ -1,6 +1,6 @@
 //! The static descriptors of ops and dialects. Generated code fills them in, and the runtime interprets them.
 
-use super::{Attr, Body, Builder, EnumDef, Name, Op, ParametricDef, Scope, Type, Value, Verdict};
+use super::{Attr, Body, Builder, EnumDef, Loaded, Name, Op, ParametricDef, Scope, Type, Value, Verdict};
 use rustc_hash::FxHashMap;
 use std::any::Any;
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -99,6 +99,29 @@ impl Traits {
     /// Is a function whose control flow has a structure that merging equal blocks would break.
     pub const STRUCTURED: Traits = Traits(1 << 20);
 
+    #[doc(hidden)]
+    pub const STATED_OPERAND_SIZES: Traits = Traits(1 << 26);
+    #[doc(hidden)]
+    pub const STATED_RESULT_SIZES: Traits = Traits(1 << 27);
+    #[doc(hidden)]
+    pub const EQUAL_OPERAND_SIZES: Traits = Traits(1 << 28);
+    #[doc(hidden)]
+    pub const EQUAL_RESULT_SIZES: Traits = Traits(1 << 29);
+    /// Its descriptor was made at run time.
+    pub(crate) const LOADED: Traits = Traits(1 << 30);
+
+    /// The flag that a record names.
+    pub(crate) fn named(name: &str) -> Option<Traits> {
+        macro_rules! by_name {
+            ($($flag:ident)*) => { [$((stringify!($flag), Traits::$flag)),*] };
+        }
+        let all = by_name!(NONE PURE READS_MEMORY ALLOCATES RECURSIVE_EFFECTS COMMUTATIVE CONSTANT TERMINATOR NO_TERMINATOR
+            SINGLE_BLOCK NO_REGION_ARGUMENTS GRAPH_REGION ISOLATED SYMBOL SYMBOL_TABLE FUNCTION EXTRA_ARGUMENTS
+            MIXED_SIGNEDNESS FIXED_BLOCKS FIXED_OPS STRUCTURED STATED_OPERAND_SIZES STATED_RESULT_SIZES EQUAL_OPERAND_SIZES
+            EQUAL_RESULT_SIZES);
+        all.into_iter().find(|flag| flag.0 == name).map(|flag| flag.1)
+    }
+
     /// Both sets together.
     pub const fn and(self, other: Traits) -> Traits {
         Traits(self.0 | other.0)
@@ -120,10 +143,26 @@ pub enum Arity {
 pub struct TypeConstraint {
     /// Completes "must be ...".
     pub summary: &'static str,
-    /// The test.
+    /// The test, of a generated op. [`TypeConstraint::admits`] serves a loaded one too.
     pub check: fn(Type) -> bool,
-    /// Gives the type, where only one fits.
+    /// Gives the type, where only one fits, of a generated op.
     pub only: Option<fn() -> Type>,
+    #[doc(hidden)]
+    pub loaded: Option<&'static Loaded<Type>>,
+}
+
+impl TypeConstraint {
+    /// Whether `ty` satisfies it.
+    #[inline]
+    pub fn admits(&self, ty: Type) -> bool {
+        self.loaded.map_or_else(|| (self.check)(ty), |loaded| (*loaded.test)(ty))
+    }
+
+    /// The type, where only one fits.
+    #[inline]
+    pub fn only_type(&self) -> Option<Type> {
+        self.only.map_or_else(|| self.loaded?.value, |only| Some(only()))
+    }
 }
 
 /// A declared operand or result.
@@ -160,22 +199,32 @@ pub struct AttrSpec {
     pub name: &'static str,
     /// Completes "must be ...".
     pub summary: &'static str,
-    /// The test.
+    /// The test, of a generated op. [`AttrSpec::admits`] serves a loaded one too.
     pub check: fn(Attr) -> bool,
-    /// Whether it must be given.
+    /// Whether it must be given. In a loaded op, one with a default is `Optional`, and [`AttrSpec::or_default`] has that.
     pub presence: Presence,
+    #[doc(hidden)]
+    pub loaded: Option<&'static Loaded<Attr>>,
 }
 
 impl AttrSpec {
     #[inline]
     pub(crate) fn canonical(&self, attr: Option<Attr>) -> Option<Attr> {
-        attr.filter(|&attr| !matches!(self.presence, Presence::Default(default) if default() == attr))
+        attr.filter(|&attr| self.or_default(None) != Some(attr))
+    }
+
+    /// Whether `attr` satisfies its constraint.
+    #[inline]
+    pub fn admits(&self, attr: Attr) -> bool {
+        self.loaded.map_or_else(|| (self.check)(attr), |loaded| (*loaded.test)(attr))
     }
 
     /// `attr`, or else the default.
     #[inline]
     pub fn or_default(&self, attr: Option<Attr>) -> Option<Attr> {
-        attr.or_else(|| if let Presence::Default(default) = self.presence { Some(default()) } else { None })
+        attr.or_else(
+            || if let Presence::Default(default) = self.presence { Some(default()) } else { self.loaded?.value },
+        )
     }
 }
 

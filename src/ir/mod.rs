@@ -21,8 +21,11 @@ mod diagnostic;
 pub(crate) mod dominance;
 mod edit;
 mod float;
+#[doc(hidden)]
+pub mod formula;
 mod handle;
 mod intern;
+mod loaded;
 mod location;
 mod op;
 mod parametric;
@@ -51,6 +54,9 @@ pub use float::FloatKind;
 pub use handle::{Use, ValueOwner};
 pub(crate) use intern::Extent;
 pub use intern::Name;
+pub(crate) use loaded::{Derivation, Derivations};
+#[doc(hidden)]
+pub use loaded::{Loaded, OpenDialect};
 pub use location::Location;
 pub(crate) use location::Place;
 pub(crate) use op::group_range;

@@ -42,7 +42,7 @@ impl ParametricDef {
     pub fn check(&self, instance: Attr, params: &[Option<Attr>]) -> Result<(), String> {
         for (spec, param) in self.params.iter().zip(params) {
             match param {
-                Some(param) if !(spec.check)(*param) => {
+                Some(param) if !spec.admits(*param) => {
                     return Err(format!("'{}' of '{}' must be {}, but is {param}", spec.name, self.name, spec.summary));
                 }
                 None if matches!(spec.presence, Presence::Required) => {

@@ -118,6 +118,23 @@ impl OpState {
         self
     }
 
+    /// Gives the variable groups one size, on each side where the op's record says so, for these totals.
+    pub(crate) fn share_equally(&mut self, operands: usize, results: usize) {
+        let def = self.def;
+        let shares = |specs: &[super::ValueSpec], total: usize| {
+            let variable = specs.iter().filter(|spec| spec.arity != Arity::One).count();
+            let share = (total + variable).saturating_sub(specs.len()) / variable;
+            specs.iter().map(|spec| if spec.arity == Arity::One { 1 } else { share as u32 }).collect()
+        };
+        let is_equal = |is_sized: bool, flag, stated| is_sized && def.has(flag) && !def.has(stated);
+        if is_equal(def.sized_operands, super::Traits::EQUAL_OPERAND_SIZES, super::Traits::STATED_OPERAND_SIZES) {
+            self.operand_sizes = shares(def.operands, operands);
+        }
+        if is_equal(def.sized_results, super::Traits::EQUAL_RESULT_SIZES, super::Traits::STATED_RESULT_SIZES) {
+            self.result_sizes = shares(def.results, results);
+        }
+    }
+
     /// Sets the result types from the record's constraints and relations. One that cannot be derived becomes
     /// `none`, for the verifier to report.
     pub fn infer_results(&mut self, body: &Body) -> &mut OpState {
@@ -170,8 +187,8 @@ impl SlotTypes {
     pub fn infer(&mut self, def: &OpDef, attrs: &[Option<Attr>]) {
         let operands = self.operands.iter_mut().zip(def.operands);
         for (known, spec) in operands.chain(self.results.iter_mut().zip(def.results)) {
-            if let (None, Some(only)) = (*known, spec.constraint.only) {
-                *known = Some(only());
+            if known.is_none() {
+                *known = spec.constraint.only_type();
             }
         }
         let mut progress = true;
@@ -183,9 +200,9 @@ impl SlotTypes {
                             slots.iter().for_each(|&slot| progress |= self.learn(slot, ty));
                         }
                     }
-                    Relation::Derived { sources, target, derive, .. } if self.get(target, attrs).is_none() => {
+                    Relation::Derived { sources, target, .. } if self.get(target, attrs).is_none() => {
                         let sources: Option<Types> = sources.iter().map(|&slot| self.get(slot, attrs)).collect();
-                        if let Some(ty) = sources.and_then(|sources| derive(&sources)) {
+                        if let Some(ty) = sources.and_then(|sources| def.derive(relation, &sources)) {
                             progress |= self.learn(target, ty);
                         }
                     }

@@ -89,6 +89,8 @@ macro_rules! primitives {
         pub enum Primitive { $($($name,)*)* }
 
         impl Primitive {
+            pub(crate) const ALL: &[Primitive] = &[$($(Primitive::$name,)*)*];
+
             #[inline]
             pub(super) fn class(self) -> Class {
                 match self { $($(Primitive::$name)|* => $class,)* }

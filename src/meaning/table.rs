@@ -78,36 +78,21 @@ pub enum Expr {
     Cases(&'static [u32], &'static [Expr]),
 }
 
-/// What is not a primitive on scalars.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "only generated code names these")]
-pub enum Form {
-    Ite,
-    Let,
-    Breaks,
-    PoisonIf,
-    UndefinedIf,
-    Poisoned,
-    Frozen,
-    OneOf,
-    Roughly,
-    TypedLike,
-    WidthOf,
-    HoldsFloats,
-    VCount,
-    VPart,
-    VWithPart,
-    VWithout,
-    VParts,
-    VJoin,
-    VFlat,
-    VEach,
-    VReduce,
-    VPosition,
-    VBroadcast,
-    VTranspose,
-    VSlice,
-    VWithSlice,
-    VRegroup,
+macro_rules! forms {
+    ($($name:ident)*) => {
+        /// What is not a primitive on scalars.
+        #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        #[non_exhaustive]
+        #[allow(missing_docs, reason = "only generated code names these")]
+        pub enum Form { $($name,)* }
+
+        impl Form {
+            pub(crate) const ALL: &[Form] = &[$(Form::$name),*];
+        }
+    };
+}
+
+forms! {
+    Ite Let Breaks PoisonIf UndefinedIf Poisoned Frozen OneOf Roughly TypedLike WidthOf HoldsFloats VCount VPart
+    VWithPart VWithout VParts VJoin VFlat VEach VReduce VPosition VBroadcast VTranspose VSlice VWithSlice VRegroup
 }

@@ -4,9 +4,12 @@ use super::{PassDef, Registry};
 use crate::ir::{Context, Dialect, OpDef};
 use crate::rewrite::PatternSet;
 
-/// What a crate's defs define. The generator writes one, as the static `EXTENSION`.
+/// What a crate's defs define. The generator writes one, as the static `EXTENSION`, and
+/// `Context::load_defs` makes one.
 pub struct Extension {
     dialect: Option<&'static Dialect>,
+    /// A file that is loaded may have several.
+    further_dialects: &'static [&'static Dialect],
     ops: &'static [&'static OpDef],
     passes: &'static [&'static PassDef],
     sets: &'static [&'static PatternSet],
@@ -22,12 +25,20 @@ impl Extension {
         sets: &'static [&'static PatternSet],
         additions: &'static [PatternSet],
     ) -> Extension {
-        Extension { dialect, ops, passes, sets, additions }
+        Extension { dialect, further_dialects: &[], ops, passes, sets, additions }
+    }
+
+    pub(crate) fn with_dialects(self, further_dialects: &'static [&'static Dialect]) -> Extension {
+        Extension { further_dialects, ..self }
+    }
+
+    pub(crate) fn dialects(&self) -> impl Iterator<Item = &'static Dialect> {
+        self.dialect.into_iter().chain(self.further_dialects.iter().copied())
     }
 
     /// Registers its dialect, the ops that it adds to built-in dialects, and the rules that it adds to built-in sets.
     pub fn register(&self, context: &mut Context) {
-        if let Some(dialect) = self.dialect {
+        for dialect in self.dialects() {
             context.register(dialect);
         }
         for def in self.ops {
@@ -36,11 +47,9 @@ impl Extension {
         self.additions.iter().for_each(|set| context.add_data(set));
     }
 
-    /// All that has rules: its dialect, the ops that it adds to others, and its sets.
-    pub(crate) fn rules(
-        &self,
-    ) -> (Option<&'static Dialect>, &'static [&'static OpDef], impl Iterator<Item = &'static PatternSet>) {
-        (self.dialect, self.ops, self.sets.iter().copied().chain(self.additions))
+    /// What has rules besides its dialects: the ops that it adds to others, and its sets.
+    pub(crate) fn rules(&self) -> (&'static [&'static OpDef], impl Iterator<Item = &'static PatternSet>) {
+        (self.ops, self.sets.iter().copied().chain(self.additions))
     }
 
     /// Adds its passes and pattern sets.

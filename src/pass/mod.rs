@@ -9,7 +9,7 @@ pub use options::{PassOption, PassOptions};
 pub use pipeline::{Event, Pipeline};
 
 use crate::ir::{OpClass, Origin, Verdict, did_you_mean};
-use crate::rewrite::{Anchor, GreedyOptions, PatternSet, Patterns, apply_greedily};
+use crate::rewrite::{Anchor, PatternSet, apply_set};
 use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 
 /// A pass with its options set.
@@ -64,9 +64,7 @@ impl PassDef {
     /// The pass that applies `rules` until nothing changes.
     #[track_caller]
     pub fn from_rules(name: &'static str, summary: &'static str, rules: &'static PatternSet) -> PassDef {
-        PassDef::from_fn(name, summary, move |anchor| {
-            apply_greedily(anchor, &Patterns::new(anchor.context(), &[rules]), GreedyOptions::default())
-        })
+        PassDef::from_fn(name, summary, move |anchor| apply_set(rules, anchor))
     }
 
     /// The pass that `create` makes from the values of `options`, wherever a pipeline names it.

@@ -172,3 +172,8 @@ impl Driver {
 fn hides_region(op: Op, body: &Body) -> bool {
     op.has(Traits::UNREGISTERED, body) && !op.regions(body).is_empty()
 }
+
+/// Applies the rules of `set` until nothing changes. A `GreedyRewritePass` names this.
+pub fn apply_set(set: &'static super::PatternSet, anchor: &mut Anchor<'_>) -> Verdict {
+    apply_greedily(anchor, &Patterns::new(anchor.context(), &[set]), GreedyOptions::default())
+}

@@ -18,7 +18,7 @@ pub use anchor::Anchor;
 pub(crate) use anchor::Firing;
 pub(crate) use cast::{cast_source, fold_cast};
 pub use convert::{Conversion, Legality, convert};
-pub use greedy::{GreedyOptions, RegionSimplify, apply_greedily};
+pub use greedy::{GreedyOptions, RegionSimplify, apply_greedily, apply_set};
 pub use rewriter::Rewriter;
 pub(crate) use rule::folds_of_added_ops;
 pub use rule::{

@@ -245,11 +245,18 @@ impl Rule {
         name: &'static str,
         rewrite: impl Fn(T, &mut Rewriter<'_>) -> Outcome + Sync + 'static,
     ) -> Rule {
-        let rewrite = AssertUnwindSafe(rewrite);
-        let closure = move |op, rewriter: &mut Rewriter<'_>| (*rewrite)(T::wrap(op), rewriter);
         let rule =
             Rule::new(name, T::def(), 1, (RuleKind::Native, true), Origin::caller(), |_, _| Err(NoMatch::SILENT));
-        Rule { closure: Some(Box::leak(Box::new(closure))), ..rule }
+        rule.running(move |op, rewriter| rewrite(T::wrap(op), rewriter))
+    }
+
+    /// The same rule, with this in place of its function.
+    pub(crate) fn running(self, rewrite: impl Fn(Op, &mut Rewriter<'_>) -> Outcome + Sync + 'static) -> Rule {
+        let rewrite = AssertUnwindSafe(rewrite);
+        Rule {
+            closure: Some(Box::leak(Box::new(move |op, rewriter: &mut Rewriter<'_>| (*rewrite)(op, rewriter)))),
+            ..self
+        }
     }
 
     /// Likewise from a plain type, whose name it takes.

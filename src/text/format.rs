@@ -2,7 +2,8 @@
 #![allow(missing_docs)]
 
 pub use super::parse::Fields;
-use super::{Parsed, Parser, Printer, Spelling};
+pub use super::spelling::{AttrSyntax, spelled};
+use super::{Parsed, Parser, Printer};
 use crate::ir::{Attr, Op, ParametricDef};
 use std::any::Any;
 
@@ -20,14 +21,9 @@ impl Syntax {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct AttrSyntax {
-    pub(super) parse: fn(&mut Parser<'_>) -> Parsed<Attr>,
-    pub(super) print: fn(Attr, &mut Printer<'_>),
-}
-
-pub const fn spelled<S: Spelling>() -> AttrSyntax {
-    AttrSyntax { parse: S::parse, print: S::print }
+/// Static data: why an op that is ported from MLIR has lost its custom form.
+pub struct GenericOnly {
+    pub reason: &'static str,
 }
 
 /// A declared part, by its position among its kind.
@@ -80,6 +76,8 @@ pub enum Element {
     FunctionalType(Field, Field),
     /// With whether it starts with `attributes`.
     AttrDict(bool),
+    /// `<{...}>`: the declared attributes that are not spelled. The dictionary then has only the others.
+    PropDict,
     /// Anchors, the elements for when any of them is present, and those for when none is.
     Optional(&'static [Field], &'static [Element], &'static [Element]),
     /// Optional groups, in any order.

@@ -1,8 +1,8 @@
 //! How a format spells each kind of attribute: without what the declaration already says.
 
 use super::{Parsed, Parser, Printer};
-use crate::ir::codec::{self, Codec};
-use crate::ir::{Attr, AttrKind, Enum, EnumDef, EnumStorage, Type, TypeKind};
+use crate::ir::codec::{self, Codec, ported};
+use crate::ir::{Attr, AttrKind, Enum, EnumDef, EnumStorage, ParametricDef, Type, TypeKind};
 use std::marker::PhantomData;
 
 /// The text of an attribute inside an `assemblyFormat`. Every codec has one; the default is the generic syntax.
@@ -15,6 +15,64 @@ pub trait Spelling {
     /// Writes it.
     fn print(attr: Attr, printer: &mut Printer<'_>) {
         printer.attr(attr);
+    }
+}
+
+/// A spelling as a format's table has it. A definition that is loaded at run time has no Rust type to name.
+#[derive(Clone, Copy)]
+pub enum AttrSyntax {
+    Fixed(fn(&mut Parser<'_>) -> Parsed<Attr>, fn(Attr, &mut Printer<'_>)),
+    Number(Type),
+    /// With what stands around it, unless that is as its storage says.
+    Enum(&'static EnumDef, Option<&'static [&'static str; 2]>),
+    Parametric(&'static ParametricDef),
+    /// With whether it has brackets.
+    List(&'static AttrSyntax, bool),
+}
+
+pub const fn spelled<S: Spelling>() -> AttrSyntax {
+    AttrSyntax::Fixed(S::parse, S::print)
+}
+
+impl AttrSyntax {
+    pub(super) fn parse(self, parser: &mut Parser<'_>) -> Parsed<Attr> {
+        match self {
+            AttrSyntax::Fixed(parse, _) => parse(parser),
+            AttrSyntax::Number(ty) => parser.number(ty),
+            AttrSyntax::Enum(def, None) => parse_enum(def, parser),
+            AttrSyntax::Enum(def, Some([open, _])) => parse_between(def, *open == "<", parser),
+            AttrSyntax::Parametric(def) => parser.parametric_attr(def),
+            AttrSyntax::List(each, has_brackets) => each.parse_list(has_brackets, parser),
+        }
+    }
+
+    pub(super) fn print(self, attr: Attr, printer: &mut Printer<'_>) {
+        match self {
+            AttrSyntax::Fixed(_, print) => print(attr, printer),
+            AttrSyntax::Number(_) => _ = printer.number(attr),
+            AttrSyntax::Enum(def, None) => print_enum(def, attr, printer),
+            AttrSyntax::Enum(def, Some([open, close])) => print_between(def, open, close, attr, printer),
+            AttrSyntax::Parametric(_) => _ = printer.parameters(attr),
+            AttrSyntax::List(each, has_brackets) => each.print_list(has_brackets, attr, printer),
+        }
+    }
+
+    fn parse_list(self, has_brackets: bool, parser: &mut Parser<'_>) -> Parsed<Attr> {
+        let mut items =
+            if has_brackets { parser.list("[", "]", |p| self.parse(p))? } else { vec![self.parse(parser)?] };
+        while !has_brackets && parser.eat(",") {
+            items.push(self.parse(parser)?);
+        }
+        Ok(Attr::array(&items))
+    }
+
+    fn print_list(self, has_brackets: bool, attr: Attr, printer: &mut Printer<'_>) {
+        let (open, close) = if has_brackets { ("[", "]") } else { ("", "") };
+        printer.text(open).list(attr.as_array().unwrap_or(&[]), |&item, p| {
+            self.print(item, p);
+            p
+        });
+        printer.text(close);
     }
 }
 
@@ -53,35 +111,54 @@ spellings! {
     codec::FlatSymbolRef: |p| Self::encode(p.symbol()?), |name, p| p.symbol(name);
     codec::SymbolRef: |p| p.symbol_path()?, |path, p| p.attr(Self::encode(path));
     codec::OfType: |p| p.ty()?.into(), |ty, p| p.ty(ty);
+    ported::Verbatim: |p| Attr::string(&p.verbatim()?), |text, p| p.text(text);
     codec::TypeList: |p| Type::get(TypeKind::Tuple(&p.types()?)).into(), |types, p| p.types(types);
 }
 
-impl<const WIDTH: u32> Spelling for codec::DenseArray<WIDTH> {
-    fn parse(parser: &mut Parser<'_>) -> Parsed<Attr> {
-        let element = |p: &mut Parser<'_>| {
-            Ok(p.number(Type::int(WIDTH))?.as_int().expect("a number of an integer type is an integer") as i64)
-        };
-        Ok(Self::encode(&parser.list("[", "]", element)?))
-    }
-
-    fn print(attr: Attr, printer: &mut Printer<'_>) {
-        printer.text("[").list(Self::decode(attr).unwrap_or(&[]), |&value, p| p.integer(value)).text("]");
-    }
+/// `[a, b]`, for an `array<...>` of this element.
+fn parse_dense(element: Type, parser: &mut Parser<'_>) -> Parsed<Attr> {
+    let value = |p: &mut Parser<'_>| {
+        let number = p.number(element)?;
+        Ok(number
+            .as_int()
+            .map(|value| value as i64)
+            .or(number.splat_bits().map(|bits| bits as i64))
+            .expect("it is a number"))
+    };
+    Ok(Attr::get(AttrKind::DenseArray { element, values: &parser.list("[", "]", value)? }))
 }
 
-impl<C: Spelling> Spelling for codec::List<C> {
-    fn parse(parser: &mut Parser<'_>) -> Parsed<Attr> {
-        Ok(Attr::array(&parser.list("[", "]", C::parse)?))
-    }
+fn print_dense(attr: Attr, printer: &mut Printer<'_>) {
+    match *attr.kind() {
+        AttrKind::DenseArray { element, values } => {
+            printer.text("[").list(values, |&value, p| p.scalar(value as u64, element)).text("]")
+        }
+        _ => printer.attr(attr),
+    };
+}
 
-    fn print(attr: Attr, printer: &mut Printer<'_>) {
-        let items = attr.as_array().unwrap_or(&[]);
-        printer.text("[").list(items, |&item, p| {
-            C::print(item, p);
-            p
-        });
-        printer.text("]");
-    }
+macro_rules! generic_spellings {
+    ($([$($generics:tt)*] $codec:ty: |$parser:ident| $parse:expr, |$attr:ident, $printer:ident| $print:expr;)*) => {$(
+        impl<$($generics)*> Spelling for $codec {
+            fn parse($parser: &mut Parser<'_>) -> Parsed<Attr> {
+                $parse
+            }
+
+            fn print($attr: Attr, $printer: &mut Printer<'_>) {
+                $print;
+            }
+        }
+    )*};
+}
+
+generic_spellings! {
+    [const WIDTH: u32] codec::DenseArray<WIDTH>: |p| parse_dense(Type::int(WIDTH), p), |attr, p| print_dense(attr, p);
+    [const WIDTH: u32] ported::Floats<WIDTH>: |p| parse_dense(Self::ELEMENT, p), |attr, p| print_dense(attr, p);
+    [const WIDTH: u32, const SIGN: char] ported::Integer<WIDTH, SIGN>:
+        |p| p.number(ported::integer_type(WIDTH, SIGN)), |attr, p| p.number(attr);
+    [C: Spelling] codec::List<C>: |p| spelled::<C>().parse_list(true, p), |attr, p| spelled::<C>().print_list(true, attr, p);
+    [C: Spelling] ported::Bare<C>: |p| spelled::<C>().parse_list(false, p), |attr, p| spelled::<C>().print_list(false, attr, p);
+    [] ported::Flag: |_parser| Ok(Attr::unit()), |_attr, p| p.text("");
 }
 
 /// An enum spelled `Case` or `A|B`.

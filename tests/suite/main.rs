@@ -8,6 +8,7 @@ mod extension;
 mod kernels;
 mod layers;
 mod library;
+mod loaded;
 mod manual;
 mod meanings;
 mod nests;

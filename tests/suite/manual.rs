@@ -42,6 +42,7 @@ fn the_commands_succeed() {
     run_commands("docs/cpu.md", folder.path());
     run_commands("docs/checking-rules.md", folder.path());
     run_commands("docs/kernels-from-loops.md", folder.path());
+    run_commands("docs/porting.md", folder.path());
 }
 
 #[test]

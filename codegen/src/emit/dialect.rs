@@ -33,6 +33,10 @@ impl<'r> Emitter<'_, 'r> {
         let folds = by_meaning.chain(self.rules(Home::Folds(record))).chain(folders);
         let canonicalizations = self.rules(Home::Canonicalizations(record));
         let composites = dialect.composites.iter().map(|hook| self.rust(&hook.path));
+        let (keeps_types, keeps_attrs) = (record.flag("keepsUnknownTypes"), record.flag("keepsUnknownAttrs"));
+        let data = composites.chain(
+            (keeps_types || keeps_attrs).then(|| quote!(ir::OpenDialect { types: #keeps_types, attrs: #keeps_attrs })),
+        );
         let hook = |hook: &Option<_>, names: &[&str]| {
             let names: Vec<_> = names.iter().map(|name| format_ident!("{name}")).collect();
             let call = hook.as_ref().map(|hook| self.invoke(hook, names.iter().map(|name| quote!(#name))));
@@ -44,7 +48,7 @@ impl<'r> Emitter<'_, 'r> {
         quote! {
             #docs
             pub static DIALECT: ir::Dialect =
-                ir::Dialect::new(#name, &[#(#ops),*], &[#(#types),*], &[#(#attrs),*], &[#(#enums),*], &[&DIALECT_RULES #(, &#composites)*])
+                ir::Dialect::new(#name, &[#(#ops),*], &[#(#types),*], &[#(#attrs),*], &[#(#enums),*], &[&DIALECT_RULES #(, &#data)*])
                     .with_hooks(#materializer, #verifier, #fallback);
             static DIALECT_RULES: rewrite::DialectRules =
                 rewrite::DialectRules { folds: &[#(#folds),*], canonicalizations: &[#(#canonicalizations),*] };

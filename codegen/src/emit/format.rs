@@ -3,7 +3,7 @@
 use super::expr::{hexadecimal, pick};
 use super::{Emitter, number};
 use crate::model::attr::Presence;
-use crate::model::element::{Element, Parameter, parameters};
+use crate::model::element::{Element, Parameter, spelled};
 use crate::model::field::{Arity, Field};
 use crate::model::format::Owner;
 use crate::model::hook::Hook;
@@ -26,14 +26,7 @@ fn field(field: Field) -> TokenStream {
 
 impl Emitter<'_, '_> {
     pub(super) fn syntax(&self, elements: &[Element], owner: Owner<'_, '_>) -> TokenStream {
-        // The two top bits say that the sizes of the operand and result groups follow from the text.
-        let spelled = parameters(elements).into_iter().fold(3 << 62, |bits: u64, parameter| match parameter {
-            Parameter::Names(Field::Attr(index)) => bits | 1 << index,
-            Parameter::Names(Field::AllOperands) => bits & !(1 << 62),
-            Parameter::Types(Field::AllResults) => bits & !(1 << 63),
-            _ => bits,
-        });
-        let (elements, spelled) = (self.elements(elements, owner), hexadecimal(spelled));
+        let (elements, spelled) = (self.elements(elements, owner), hexadecimal(spelled(elements)));
         self.shared_static(
             "SYNTAX",
             quote!(format::Syntax),
@@ -64,11 +57,7 @@ impl Emitter<'_, '_> {
                 quote!(Unit(#index))
             }
             Element::Types(typed) => {
-                let only = match (owner, *typed) {
-                    (Owner::Op(op), Field::Operand(index)) => op.operands[index].type_def.as_ref(),
-                    (Owner::Op(op), Field::Result(index)) => op.results[index].type_def.as_ref(),
-                    _ => None,
-                };
+                let only = if let Owner::Op(op) = owner { op.type_def(*typed) } else { None };
                 let (typed, only) = (field(*typed), super::op::optional(only.map(|path| self.descriptor(path))));
                 quote!(Types(#typed, #only))
             }
@@ -76,6 +65,7 @@ impl Emitter<'_, '_> {
                 let (inputs, results) = (field(*inputs), field(*results));
                 quote!(FunctionalType(#inputs, #results))
             }
+            Element::PropDict => quote!(PropDict),
             Element::AttrDict(keyword) => quote!(AttrDict(#keyword)),
             Element::Optional(anchors, present, absent) => {
                 let anchors = anchors.iter().map(|&anchor| field(anchor));

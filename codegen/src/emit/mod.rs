@@ -11,7 +11,6 @@ mod op;
 mod parametric;
 mod pattern;
 mod rule;
-mod sketch;
 
 use crate::model::names::is_built_in;
 use crate::model::{Fields, Model};
@@ -123,11 +122,8 @@ fn constant(record: Record<'_>) -> Ident {
 }
 
 fn origin(record: Record<'_>) -> TokenStream {
-    let place = record.place();
-    let (file, line) = (
-        format!("{}{}", if record.is_embedded() { "defs/" } else { "" }, place.file()),
-        Literal::u32_unsuffixed(place.line()),
-    );
+    let (file, line) = crate::model::origin(record);
+    let line = Literal::u32_unsuffixed(line);
     quote!(ir::Origin(#file, #line))
 }
 

@@ -42,7 +42,7 @@ impl Emitter<'_, '_> {
             let (name, arity, summary, test) = (each.name, arity(each.arity), each.summary, self.pred(&each.pred));
             let test = self.shared_test(quote!(ir::Type), test);
             let only = optional(each.only.as_ref().map(|only| self.expr(only)).map(|only| quote!(|| #only)));
-            let constraint = quote!(ir::TypeConstraint { summary: #summary, check: #test, only: #only });
+            let constraint = quote!(ir::TypeConstraint { summary: #summary, check: #test, only: #only, loaded: None });
             let constraint = self.shared_static("TYPE", quote!(ir::TypeConstraint), constraint);
             quote!(ir::ValueSpec::new(#name, #arity, #constraint))
         };
@@ -60,7 +60,7 @@ impl Emitter<'_, '_> {
                 }
             };
             let (summary, test) = (ty.summary, self.shared_test(quote!(ir::Attr), self.pred(&ty.pred)));
-            quote!(ir::AttrSpec { name: #name, summary: #summary, check: #test, presence: ir::Presence::#presence })
+            quote!(ir::AttrSpec { name: #name, summary: #summary, check: #test, presence: ir::Presence::#presence, loaded: None })
         };
         self.shared_slice("ATTRS", quote!(ir::AttrSpec), attrs.iter().map(spec).collect())
     }
@@ -79,8 +79,9 @@ impl Emitter<'_, '_> {
                 let slots = fields.iter().map(|&field| slot(field));
                 quote!(ir::Relation::Same(&[#(#slots),*]))
             }
-            Relation::Derived { summary, sources, target, hook } => {
-                let call = self.invoke(hook, (0..sources.len()).map(number).map(|index| quote!(types[#index])));
+            Relation::Derived { summary, sources, target, call } => {
+                let types = (0..sources.len()).map(number).map(|index| quote!(types[#index]));
+                let call = self.invoke(&call.hook, types.chain(self.arguments(call, None)));
                 let (sources, target) = (sources.iter().map(|&field| slot(field)), slot(*target));
                 quote!(ir::Relation::Derived { summary: #summary, sources: &[#(#sources),*], target: #target, derive: |types| #call })
             }
@@ -127,7 +128,6 @@ impl Emitter<'_, '_> {
                 fields.push(quote!(#name: #value));
             }
         };
-        let is_sized = |values: &[Values<'_>]| values.iter().filter(|each| each.arity != Arity::One).count() > 1;
         add("traits", !op.flags.is_empty(), &|| {
             let flags = op.flags.iter().map(|flag| self.rust(&format!("opwright::ir::Traits::{flag}")));
             flags.reduce(|all, flag| quote!(#all.and(#flag))).expect("there are flags")
@@ -140,8 +140,8 @@ impl Emitter<'_, '_> {
         add("arguments", !op.arguments.is_empty(), &|| {
             self.shared_slice("SLOTS", quote!(ir::Slot), op.arguments.iter().map(|&f| slot(f)).collect())
         });
-        add("sized_operands", is_sized(&op.operands), &|| quote!(true));
-        add("sized_results", is_sized(&op.results), &|| quote!(true));
+        add("sized_operands", op.has_sized_operands(), &|| quote!(true));
+        add("sized_results", op.has_sized_results(), &|| quote!(true));
         add("relations", !op.relations.is_empty(), &|| {
             self.shared_slice(
                 "RELATIONS",

@@ -111,17 +111,13 @@ fn enumeration(each: &Enum<'_>) -> TokenStream {
     let docs = documentation(&format!("`#{full_name}`"), each.record);
     let symbols = each.cases.iter().map(|case| format_ident!("{}", case.symbol));
     let values: Vec<_> = each.cases.iter().map(|case| Literal::u32_unsuffixed(case.value)).collect();
-    let (mut spellings, mut starts, mut ends) = (String::new(), Vec::new(), Vec::new());
-    for case in &each.cases {
-        starts.push(number(spellings.len()));
-        ends.push(number(spellings.len() + case.spelling.len()));
-        spellings += &format!("{} ", case.spelling);
-    }
-    let storage = match each.storage {
-        "angled" => quote!(Angled),
-        "bare" => quote!(Bare),
-        "i32" => quote!(Integer(32)),
-        _ => quote!(Integer(64)),
+    let (spellings, cases) = each.table();
+    let (starts, ends) =
+        (cases.iter().map(|case| number(case.1.into())), cases.iter().map(|case| number(case.2.into())));
+    let storage = match each.width().map(Literal::u32_unsuffixed) {
+        Some(width) => quote!(Integer(#width)),
+        None if each.storage == "bare" => quote!(Bare),
+        None => quote!(Angled),
     };
     quote! {
         #docs

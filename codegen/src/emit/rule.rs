@@ -1,7 +1,6 @@
 //! Writes the rules of each set and dialect, and the choices that they share.
 
 use super::pattern::{choice_body, rule_body};
-use super::sketch::sketch;
 use super::{Emitter, constant, documentation, member, origin};
 use crate::model::hook::{Hook, label};
 use crate::model::op::Op;
@@ -88,13 +87,8 @@ quote!(pub(crate) const #name: fn([ir::Value; #count], &mut rewrite::Rewriter<'_
                 let (name, root, origin, function) =
                     (label(rule.record), self.descriptor(&root.path()), origin(rule.record), self.rule_function(body));
                 let (benefit, converts, kind) = (rule.benefit, rule.converts, format_ident!("{}", format!("{:?}", rule.kind())));
-                let source = if let Action::Pattern(pattern) = &rule.action { Some(&pattern.source) } else { rule.example.as_ref() };
-                let sketch = source.filter(|_| self.model.ops[rule.root].meaning.is_some()).map(|source| sketch(source, self.model));
-                let sketch = sketch.or_else(|| rule.record.is_a("FoldByMeaning").then(|| "k".to_owned()));
-                let sketched = (sketch.is_some() || rule.is_lenient).then(|| {
-                    let (sketch, is_lenient) = (sketch.unwrap_or_default(), rule.is_lenient);
-                    quote!(.sketched(#sketch, #is_lenient))
-                });
+                let (sketch, is_lenient) = (self.model.sketch(rule), rule.is_lenient);
+                let sketched = (!sketch.is_empty() || is_lenient).then(|| quote!(.sketched(#sketch, #is_lenient)));
                 quote!(rewrite::Rule::new(#name, #root, #benefit, (rewrite::RuleKind::#kind, #converts), #origin, #function) #sketched)
             });
         rules.collect()

@@ -9,7 +9,7 @@ const WORDS: [&str; 10] = ["Int32", "Int64", "Bool", "Float32", "Integers", "Tex
 const CODECS: &str = "opwright::ir::codec::";
 
 #[derive(Clone, PartialEq, Debug)]
-pub(crate) enum Presence {
+pub enum Presence {
     Required,
     Optional,
     /// A unit attribute: read as a bool.
@@ -19,7 +19,7 @@ pub(crate) enum Presence {
 
 /// How an attribute stands in a SPIR-V instruction.
 #[derive(Clone)]
-pub(crate) struct Encoding {
+pub struct Encoding {
     /// A variant of the runtime's `AttrWords`.
     pub words: &'static str,
     /// The path of its enum.
@@ -29,7 +29,7 @@ pub(crate) struct Encoding {
 }
 
 #[derive(Clone)]
-pub(crate) struct AttrType<'r> {
+pub struct AttrType<'r> {
     pub codec: String,
     pub value: String,
     pub input: String,
@@ -48,7 +48,7 @@ impl AttrType<'_> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Attribute<'r> {
+pub struct Attribute<'r> {
     pub name: &'r str,
     pub ty: AttrType<'r>,
 }
@@ -72,7 +72,7 @@ impl<'r> Model<'r> {
         } else if record.is_a("ArrayOfAttr") {
             let each = self.attr_type(record.def("element")?, owner)?;
             let list = plain(
-                format!("{CODECS}List<{}>", each.codec),
+                format!("{CODECS}{}<{}>", if record.is_a("PortedList") { "ported::Bare" } else { "List" }, each.codec),
                 format!("Vec<{}>", each.value),
                 format!("&[{}]", each.value),
             );
@@ -104,7 +104,10 @@ impl<'r> Model<'r> {
         if record.is_a("OptionalAttr") && ty.presence != Presence::Unit {
             ty.presence = Presence::Optional;
         } else if record.is_a("DefaultValuedAttr") {
-            ty.presence = Presence::Default(self.literal(&ty, record.text("defaultValue")?, owner)?);
+            ty.presence = match self.literal(&ty, record.text("defaultValue")?, owner) {
+                Err(_) if record.is_a("PortedDefault") => Presence::Optional,
+                default => Presence::Default(default?),
+            };
         }
         Ok(ty)
     }
@@ -124,7 +127,7 @@ impl<'r> Model<'r> {
             "bool" => text.parse().or_else(|_| text.parse::<u8>().map(|number| number != 0)).ok().map(Expr::Bool),
             "i32" => text.parse::<i32>().ok().map(|value| Expr::Int(value.into())),
             "u32" => text.parse::<u32>().ok().map(|value| Expr::Int(value.into())),
-            "i64" => text.parse().ok().map(Expr::Int),
+            "i64" | "i128" => text.parse().ok().map(Expr::Int),
             "f32" | "f64" => text.parse().ok().filter(|value: &f64| value.is_finite()).map(Expr::Float),
             "&[i64]" | "&[i32]" | "&[u32]" => list(),
             _ if ty.input.starts_with("&[") && text == "[]" => list(),

@@ -28,6 +28,7 @@ impl<'r> Model<'r> {
             checks: Vec::new(),
             data: Vec::new(),
             format: None,
+            obstacle: None,
             executor: record.hook("executor")?,
             meaning: None,
             folder: record.hook("folder")?,
@@ -63,9 +64,10 @@ impl<'r> Model<'r> {
         if op.has("CONSTANT") && (op.attrs.is_empty() || op.results.len() != 1 || !op.operands.is_empty()) {
             return Err(record.error("a constant op must have no operand, an attribute for its value, and one result"));
         }
-        if let Some(text) = record.optional_text("assemblyFormat") {
-            op.format = Some(super::format::parse(text, record, Owner::Op(&op))?);
-        }
+        let format = super::format::parse_or_excuse(record.optional_text("assemblyFormat"), record, Owner::Op(&op))?;
+        (op.format, op.obstacle) = format.map_or_else(|obstacle| (None, Some(obstacle)), |format| (format, None));
+        let excuse = op.obstacle.clone().map(|reason| vec![("reason", Expr::Text(reason))]);
+        op.data.extend(excuse.map(|fields| Data::Struct("opwright::text::format::GenericOnly", fields)));
         Ok(op)
     }
 
@@ -96,7 +98,12 @@ impl<'r> Model<'r> {
             summary: constraint.text("summary")?,
             pred: self.pred(constraint, op)?,
             only: self.only_type(constraint, op)?,
-            type_def: constraint.is_a("TypeDef").then(|| path_of(constraint)).transpose()?,
+            type_def: constraint
+                .is_a("TypeDef")
+                .then_some(constraint)
+                .or(constraint.optional_def("typeDef"))
+                .map(path_of)
+                .transpose()?,
             kinds: constraint.texts("kinds")?,
             sizes: declared.optional_text("sizesAttribute"),
         })
@@ -127,8 +134,9 @@ impl<'r> Model<'r> {
             op.relations.push(Relation::Same(operands.collect()));
         } else if each.is_a("TypeDerivedFrom") {
             let hook = Hook::new(each.text("function")?, record).map_err(|message| record.error(message))?;
+            let call = if each.is_a("PortedType") { call(each)? } else { Call { hook, arguments: Vec::new() } };
             let (sources, target) = (all_typed("sources")?, typed(each.text("target")?)?);
-            op.relations.push(Relation::Derived { summary: each.text("summary")?, sources, target, hook });
+            op.relations.push(Relation::Derived { summary: each.text("summary")?, sources, target, call });
         } else if each.is_a("Verify") {
             op.checks.push(call(each)?);
         } else if each.is_a("StaticData") {

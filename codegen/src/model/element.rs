@@ -5,14 +5,14 @@ use super::hook::Hook;
 
 /// What a custom directive reads and writes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Parameter {
+pub enum Parameter {
     Names(Field),
     Types(Field),
     AttrDict,
 }
 
 #[derive(Clone)]
-pub(crate) enum Element {
+pub enum Element {
     Literal(String),
     NoSpace,
     Space,
@@ -24,6 +24,7 @@ pub(crate) enum Element {
     Types(Field),
     FunctionalType(Field, Field),
     AttrDict(bool),
+    PropDict,
     Optional(Vec<Field>, Vec<Element>, Vec<Element>),
     AnyOrder(Vec<Element>),
     Struct(Vec<(usize, String)>),
@@ -34,7 +35,7 @@ pub(crate) enum Element {
 /// Everything that `elements` read, nested groups included.
 pub(crate) fn parameters(elements: &[Element]) -> Vec<Parameter> {
     let of = |element: &Element| match element {
-        Element::Literal(_) | Element::NoSpace | Element::Space | Element::Newline => Vec::new(),
+        Element::Literal(_) | Element::NoSpace | Element::Space | Element::Newline | Element::PropDict => Vec::new(),
         Element::Names(field) => vec![Parameter::Names(*field)],
         Element::Attr(index, _) | Element::Unit(index) => vec![Parameter::Names(Field::Attr(*index))],
         Element::Types(field) => vec![Parameter::Types(*field)],
@@ -50,4 +51,15 @@ pub(crate) fn parameters(elements: &[Element]) -> Vec<Parameter> {
         Element::Custom(_, _, all) => all.iter().filter(|each| !each.1).map(|each| each.0).collect(),
     };
     elements.iter().flat_map(of).collect()
+}
+
+/// A bit for each attribute that `elements` spell. The two top bits say that the sizes of the operand and result groups
+/// follow from the text.
+pub fn spelled(elements: &[Element]) -> u64 {
+    parameters(elements).into_iter().fold(3 << 62, |bits, parameter| match parameter {
+        Parameter::Names(Field::Attr(index)) => bits | 1 << index,
+        Parameter::Names(Field::AllOperands) => bits & !(1 << 62),
+        Parameter::Types(Field::AllResults) => bits & !(1 << 63),
+        _ => bits,
+    })
 }

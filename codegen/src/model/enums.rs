@@ -5,13 +5,13 @@ use super::names::{camel_case, path_of};
 use super::{Fields, Model, Result, spirv};
 use crate::tablegen::Record;
 
-pub(crate) struct Case {
+pub struct Case {
     pub spelling: String,
     pub symbol: String,
     pub value: u32,
 }
 
-pub(crate) struct Enum<'r> {
+pub struct Enum<'r> {
     pub record: Record<'r>,
     pub path: String,
     pub name: String,
@@ -30,7 +30,8 @@ impl<'r> Enum<'r> {
             let value = u32::try_from(case.int("value")?);
             let value =
                 value.map_err(|_| record.error(format!("the value of the case '{spelling}' does not fit 32 bits")))?;
-            if symbol.is_empty() || !spelling.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c)) {
+            let is_word = spelling.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
+            if symbol.is_empty() || !is_word && !record.is_a("Ported") {
                 return Err(record.error(format!(
                     "'{spelling}' cannot be the spelling of a case; use letters, digits, '_' and '.'"
                 )));
@@ -58,8 +59,11 @@ impl<'r> Enum<'r> {
             return Err(record.error("the spellings of an enum may have at most 65,535 characters in all"));
         }
         let storage = record.text("storage")?;
-        if !["angled", "bare", "i32", "i64"].contains(&storage) {
-            return Err(record.field_error("storage", "the storage must be \"angled\", \"bare\", \"i32\" or \"i64\""));
+        if !["angled", "bare", "i8", "i16", "i32", "i64"].contains(&storage) {
+            return Err(record.field_error(
+                "storage",
+                "the storage must be \"angled\", \"bare\", \"i8\", \"i16\", \"i32\" or \"i64\"",
+            ));
         }
         let path = path_of(record)?;
         let name = match record.text("mnemonic")? {
@@ -69,6 +73,21 @@ impl<'r> Enum<'r> {
             _ => super::names::full_name(record, "mnemonic")?,
         };
         Ok(Enum { record, path, name, cases, storage, separator: record.text("separator")?, open: !kind.is_empty() })
+    }
+
+    /// The bits of the integer that holds it, if one does.
+    pub fn width(&self) -> Option<u32> {
+        self.storage.strip_prefix('i')?.parse().ok()
+    }
+
+    /// The `spellings` and the `cases` of its descriptor.
+    pub fn table(&self) -> (String, Vec<(u32, u16, u16)>) {
+        let (mut spellings, mut cases) = (String::new(), Vec::new());
+        for case in &self.cases {
+            cases.push((case.value, spellings.len() as u16, (spellings.len() + case.spelling.len()) as u16));
+            spellings += &format!("{} ", case.spelling);
+        }
+        (spellings, cases)
     }
 
     /// The constant for a case, or for flags with `|` between them.

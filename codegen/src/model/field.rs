@@ -1,7 +1,7 @@
 //! How the declared parts of an op are named and counted.
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Arity {
+pub enum Arity {
     One,
     Optional,
     Variadic,
@@ -9,7 +9,7 @@ pub(crate) enum Arity {
 
 /// A declared part, by its position among its kind.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Field {
+pub enum Field {
     Operand(usize),
     Result(usize),
     AllOperands,

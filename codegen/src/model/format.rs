@@ -1,17 +1,18 @@
 //! Parses and checks `assemblyFormat` strings.
 
-use super::Result;
 use super::attr::{Attribute, Presence};
 use super::element::{Element, Parameter, parameters};
 use super::field::{Arity, Field};
 use super::hook::Hook;
 use super::names::snake_case;
 use super::op::Op;
+use super::{Fields, Result};
 use crate::Error;
 use crate::tablegen::Record;
 
 const MOST_DEPTH: usize = 32;
-const DIRECTIVES: [&str; 13] = [
+const DIRECTIVES: [&str; 14] = [
+    "prop-dict",
     "attr-dict",
     "attr-dict-with-keyword",
     "operands",
@@ -28,7 +29,7 @@ const DIRECTIVES: [&str; 13] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(crate) enum Owner<'a, 'r> {
+pub enum Owner<'a, 'r> {
     Op(&'a Op<'r>),
     Parametric(&'a [Attribute<'r>]),
 }
@@ -48,6 +49,23 @@ impl<'a, 'r> Owner<'a, 'r> {
                 params.iter().enumerate().map(|(i, param)| (Field::Attr(i), param.name)).collect()
             }
         }
+    }
+}
+
+/// For a `Ported` record, what would be an error is the reason that it has no format.
+pub(super) fn parse_or_excuse<'r>(
+    text: Option<&str>,
+    record: Record<'r>,
+    owner: Owner<'_, 'r>,
+) -> Result<std::result::Result<Option<Vec<Element>>, String>> {
+    let parsed = text.map(|text| parse(text, record, owner)).transpose();
+    match (record.optional_text("obstacle").filter(|_| record.is_a("Ported")), parsed) {
+        (None | Some(""), Ok(format)) => Ok(Ok(format)),
+        (None, Err(error)) => Err(error),
+        (Some(""), Err(error)) => {
+            Ok(Err(error.message().split_once(": ").map_or(error.message(), |(_, cause)| cause).to_owned()))
+        }
+        (Some(obstacle), _) => Ok(Err(obstacle.to_owned())),
     }
 }
 
@@ -206,6 +224,7 @@ impl<'a> Parser<'a, '_> {
         Ok(match self.word('-') {
             "attr-dict" if is_op => Element::AttrDict(false),
             "attr-dict-with-keyword" if is_op => Element::AttrDict(true),
+            "prop-dict" if is_op => Element::PropDict,
             "operands" if is_op => Element::Names(Field::AllOperands),
             "type" => Element::Types(self.parenthesized(Self::typed)?),
             "functional-type" => match self.parenthesized(|p| p.commas(Self::typed))?[..] {

@@ -2,7 +2,7 @@
 
 /// The runtime's `Expr`.
 #[derive(Clone)]
-pub(crate) enum Expr {
+pub enum Expr {
     Operand(usize),
     Group(usize),
     Attr(usize),
@@ -20,7 +20,7 @@ pub(crate) enum Expr {
     Cases(Vec<u32>, Vec<Expr>),
 }
 
-pub(crate) struct Meaning {
+pub struct Meaning {
     pub value: Expr,
     pub folds_if: Option<Expr>,
     pub is_elementwise: bool,

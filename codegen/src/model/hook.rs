@@ -7,7 +7,7 @@ use crate::tablegen::{Dag, Record, Value};
 
 /// A function that a record names.
 #[derive(Clone, Debug)]
-pub(crate) struct Hook {
+pub struct Hook {
     pub path: String,
     /// The def that names it, with its line, for when the Rust side is missing or ill-typed.
     pub wanted_by: String,
@@ -45,13 +45,13 @@ impl Hooks for Record<'_> {
 }
 
 /// A def's name, or for an anonymous one its class.
-pub(crate) fn label<'r>(record: Record<'r>) -> &'r str {
+pub fn label<'r>(record: Record<'r>) -> &'r str {
     if record.is_anonymous() { record.superclasses().next_back().unwrap_or("def") } else { record.name() }
 }
 
 /// A Rust expression.
 #[derive(Clone, PartialEq, Debug)]
-pub(crate) enum Expr {
+pub enum Expr {
     Bool(bool),
     Int(i64),
     Float(f64),
@@ -69,13 +69,13 @@ pub(crate) enum Expr {
 }
 
 #[derive(Clone, PartialEq, Debug)]
-pub(crate) struct Call {
+pub struct Call {
     pub hook: Hook,
     pub arguments: Vec<Expr>,
 }
 
 #[derive(Clone, PartialEq, Debug)]
-pub(crate) enum Pred {
+pub enum Pred {
     All(Vec<Pred>),
     Any(Vec<Pred>),
     Not(Box<Pred>),
@@ -164,12 +164,13 @@ impl<'r> Model<'r> {
                 self.enum_of(record.def("enum")?)?.case(record.text("spelling")?, owner)?
             }
             Value::Def(record) if record.is_a("Op") => Expr::Descriptor(path_of(record)?),
+            Value::Def(record) if record.is_a("PatternSet") => Expr::Path(super::names::set_path(record)?),
             Value::Def(record) if record.is_a("Pred") => Expr::Closure(self.pred(record, owner)?),
             Value::Def(record) if record.is_a("Call") => Expr::Call(self.call(record, owner, None)?),
             _ => {
                 let error = owner.error("a hook's argument cannot be written in Rust");
                 return Err(error.with_help(
-                    "use a bit, an int, a string, a list, a RustPath, a Call, a Case, an op or a predicate",
+                    "use a bit, an int, a string, a list, a RustPath, a Call, a Case, an op, a pattern set or a predicate",
                 ));
             }
         })

@@ -4,7 +4,7 @@ use super::names::{is_identifier, path_of};
 use super::{Fields, Result};
 use crate::tablegen::Record;
 
-pub(crate) struct Method<'r> {
+pub struct Method<'r> {
     pub name: &'r str,
     pub summary: &'r str,
     pub result: &'r str,
@@ -12,7 +12,7 @@ pub(crate) struct Method<'r> {
     pub parameters: Vec<(&'r str, &'r str)>,
 }
 
-pub(crate) struct Interface<'r> {
+pub struct Interface<'r> {
     pub record: Record<'r>,
     pub path: String,
     pub methods: Vec<Method<'r>>,

@@ -2,39 +2,40 @@
 //!
 //! Nothing after this stage can fail. Rust paths and types are held as text that is known to parse.
 
-pub(crate) mod attr;
+pub mod attr;
 mod checker;
 mod declaration;
-pub(crate) mod element;
-pub(crate) mod enums;
-pub(crate) mod field;
-pub(crate) mod format;
-pub(crate) mod formula;
-pub(crate) mod hook;
-pub(crate) mod interface;
-pub(crate) mod meaning;
-pub(crate) mod names;
-pub(crate) mod op;
+pub mod element;
+pub mod enums;
+pub mod field;
+pub mod format;
+pub mod formula;
+pub mod hook;
+pub mod interface;
+pub mod meaning;
+pub mod names;
+pub mod op;
 mod overlap;
-pub(crate) mod parametric;
-pub(crate) mod pass;
-pub(crate) mod pattern;
+pub mod parametric;
+pub mod pass;
+pub mod pattern;
 mod read;
 mod rewrite;
-pub(crate) mod rule;
+pub mod rule;
 mod scalar;
+mod sketch;
 mod source;
 mod spirv;
 
 use crate::Error;
 use crate::tablegen::{Record, Records};
 use hook::Hooks;
-pub(crate) use read::Fields;
+pub use read::Fields;
 use rustc_hash::FxHashMap;
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+pub type Result<T> = std::result::Result<T, Error>;
 
-pub(crate) struct Dialect<'r> {
+pub struct Dialect<'r> {
     pub record: Record<'r>,
     pub name: &'r str,
     pub module: &'r str,
@@ -45,7 +46,7 @@ pub(crate) struct Dialect<'r> {
 }
 
 /// Everything that a set of records defines.
-pub(crate) struct Model<'r> {
+pub struct Model<'r> {
     pub dialects: Vec<Dialect<'r>>,
     pub enums: Vec<enums::Enum<'r>>,
     pub parametrics: Vec<parametric::Parametric<'r>>,
@@ -57,11 +58,28 @@ pub(crate) struct Model<'r> {
     pub choices: Vec<pattern::Choice<'r>>,
     pub rules: Vec<rule::Rule<'r>>,
     pub passes: Vec<pass::Pass<'r>>,
+    /// Why each `Ported` rule that is not among `rules` is left out.
+    dropped: Vec<Error>,
     op_index: FxHashMap<Record<'r>, usize>,
+}
+
+/// The file and the line of a record, as a descriptor has them.
+pub fn origin(record: Record<'_>) -> (String, u32) {
+    let place = record.place();
+    (format!("{}{}", if record.is_embedded() { "defs/" } else { "" }, place.file()), place.line())
 }
 
 impl<'r> Model<'r> {
     pub fn new(records: &'r Records) -> Result<Model<'r>> {
+        Model::with_rules(records, |_| true)
+    }
+
+    /// All that is needed to load the user's records where the built-in ones are there already.
+    pub fn without_built_in_rules(records: &'r Records) -> Result<Model<'r>> {
+        Model::with_rules(records, |rule| !rule.is_embedded())
+    }
+
+    fn with_rules(records: &'r Records, is_wanted: fn(&Record<'r>) -> bool) -> Result<Model<'r>> {
         let dialect = |record: Record<'r>| {
             let name = record.text("name")?;
             if !names::is_identifier(name) {
@@ -84,6 +102,7 @@ impl<'r> Model<'r> {
             choices: Vec::new(),
             rules: Vec::new(),
             passes: Vec::new(),
+            dropped: Vec::new(),
             op_index: FxHashMap::default(),
         };
         model.parametrics =
@@ -97,11 +116,33 @@ impl<'r> Model<'r> {
         for record in records.derived_from("PatternChoice") {
             model.choices.push(model.choice(record)?);
         }
-        model.rules = records.derived_from("Rule").map(|record| model.rule(record)).collect::<Result<_>>()?;
+        for record in records.derived_from("Rule").filter(is_wanted) {
+            match model.rule(record) {
+                Err(error) if record.is_a("Ported") => {
+                    model.dropped.push(record.error(format!("a rule is skipped: {}", error.message())))
+                }
+                rule => model.rules.push(rule?),
+            }
+        }
         model.passes = records.derived_from("Pass").map(|record| model.pass(record)).collect::<Result<_>>()?;
         model.check_names()?;
         model.check_overlaps()?;
         Ok(model)
+    }
+
+    /// What could not be made of the `Ported` records.
+    pub(crate) fn skipped(&self) -> impl Iterator<Item = Error> {
+        let ops = self.ops.iter().filter_map(|op| {
+            Some(op.record.error(format!("'{}' has only the generic form: {}", op.name, op.obstacle.as_ref()?)))
+        });
+        let parametrics = self.parametrics.iter().filter_map(|each| {
+            Some(each.record.error(format!(
+                "the parameters of '{}' are kept as text: {}",
+                each.name,
+                each.obstacle.as_ref()?
+            )))
+        });
+        ops.chain(parametrics).chain(self.dropped.iter().cloned())
     }
 
     /// No two things share a name, in text or in Rust.

@@ -69,7 +69,12 @@ pub(crate) fn is_built_in(module: &str) -> bool {
     module.starts_with("opwright::")
 }
 
-pub(crate) fn path_of(record: Record<'_>) -> Result<String> {
+/// A reference to the static of a pattern set.
+pub fn set_path(set: Record<'_>) -> Result<String> {
+    Ok(format!("&{}", qualified(module_of(set)?, &snake_case(set.name()).to_uppercase())))
+}
+
+pub fn path_of(record: Record<'_>) -> Result<String> {
     Ok(qualified(module_of(record)?, rust_name(record)?))
 }
 

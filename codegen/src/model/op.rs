@@ -12,7 +12,7 @@ use crate::tablegen::Record;
 /// The runtime keeps one bit for each declared part of a kind.
 const MOST_FIELDS: usize = 60;
 
-pub(crate) struct Values<'r> {
+pub struct Values<'r> {
     pub name: &'r str,
     pub arity: Arity,
     pub summary: &'r str,
@@ -27,18 +27,18 @@ pub(crate) struct Values<'r> {
 }
 
 /// A region or a successor.
-pub(crate) struct Part<'r> {
+pub struct Part<'r> {
     pub name: &'r str,
     pub arity: Arity,
     pub blocks: Option<u32>,
 }
 
-pub(crate) enum Relation<'r> {
+pub enum Relation<'r> {
     Same(Vec<Field>),
-    Derived { summary: &'r str, sources: Vec<Field>, target: Field, hook: Hook },
+    Derived { summary: &'r str, sources: Vec<Field>, target: Field, call: Call },
 }
 
-pub(crate) enum Data<'r> {
+pub enum Data<'r> {
     Struct(&'r str, Vec<(&'r str, Expr)>),
     /// For each successor: its operand, and the attribute that splits that.
     Branch(Vec<(Option<usize>, Option<usize>)>),
@@ -48,7 +48,7 @@ pub(crate) enum Data<'r> {
     Interface(usize, Option<Vec<Call>>),
 }
 
-pub(crate) struct Op<'r> {
+pub struct Op<'r> {
     pub record: Record<'r>,
     pub dialect: Record<'r>,
     pub name: String,
@@ -65,6 +65,8 @@ pub(crate) struct Op<'r> {
     pub checks: Vec<Call>,
     pub data: Vec<Data<'r>>,
     pub format: Option<Vec<Element>>,
+    /// Why a `Ported` op has lost its custom form.
+    pub obstacle: Option<String>,
     pub folder: Option<Hook>,
     pub executor: Option<Hook>,
     pub meaning: Option<Meaning>,
@@ -81,6 +83,11 @@ pub(super) fn check_field_names<'r>(
     let mut seen = Vec::new();
     for name in names {
         let rust = snake_case(name);
+        // The names of a ported record cannot be chosen anew.
+        if record.is_a("Ported") {
+            seen.push(rust);
+            continue;
+        }
         if reserved.contains(&rust.as_str()) || !names::is_identifier(&rust) {
             return Err(record.error(format!("'{name}' cannot be a name here; choose another")));
         }
@@ -103,6 +110,24 @@ impl<'r> Op<'r> {
 
     pub fn has(&self, flag: &str) -> bool {
         self.flags.contains(&flag)
+    }
+
+    /// Whether each op records the sizes of its groups of operands.
+    pub fn has_sized_operands(&self) -> bool {
+        self.has("STATED_OPERAND_SIZES") || self.operands.iter().filter(|each| each.arity != Arity::One).count() > 1
+    }
+
+    pub fn has_sized_results(&self) -> bool {
+        self.has("STATED_RESULT_SIZES") || self.results.iter().filter(|each| each.arity != Arity::One).count() > 1
+    }
+
+    /// The path of the only `TypeDef` that fits an operand or a result.
+    pub fn type_def(&self, field: Field) -> Option<&str> {
+        match field {
+            Field::Operand(index) => self.operands[index].type_def.as_deref(),
+            Field::Result(index) => self.results[index].type_def.as_deref(),
+            _ => None,
+        }
     }
 
     /// Every declared part, with its name.

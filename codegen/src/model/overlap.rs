@@ -10,7 +10,7 @@ impl Model<'_> {
     #[expect(clippy::mutable_key_type, reason = "a record hashes by its identity")]
     pub(super) fn check_overlaps(&self) -> Result<()> {
         let mut groups = FxHashMap::<_, Vec<&Rule<'_>>>::default();
-        for rule in &self.rules {
+        for rule in self.rules.iter().filter(|rule| !rule.record.is_a("Ported")) {
             let group = groups.entry((rule.home, rule.root)).or_default();
             for &other in group.iter() {
                 let (first, second) = if rule.benefit > other.benefit { (rule, other) } else { (other, rule) };

@@ -8,13 +8,15 @@ use super::names::full_name;
 use super::{Fields, Model, Result};
 use crate::tablegen::Record;
 
-pub(crate) struct Parametric<'r> {
+pub struct Parametric<'r> {
     pub record: Record<'r>,
     pub is_type: bool,
     pub name: String,
     pub params: Vec<Attribute<'r>>,
     pub format: Vec<Element>,
     pub verifier: Option<Hook>,
+    /// Why a `Ported` one is kept as its text.
+    pub obstacle: Option<String>,
 }
 
 impl<'r> Model<'r> {
@@ -48,8 +50,15 @@ impl<'r> Model<'r> {
             if parts.is_empty() { String::new() } else { format!("`<` {} `>`", parts.join(" ")) }
         };
         let text = record.optional_text("assemblyFormat").map_or_else(in_order, str::to_owned);
-        let format = super::format::parse(&text, record, Owner::Parametric(&params))?;
+        let (format, obstacle) = match super::format::parse_or_excuse(Some(&text), record, Owner::Parametric(&params))?
+        {
+            Ok(format) => (format.expect("it has a text"), None),
+            Err(obstacle) => {
+                params = vec![Attribute { name: "text", ty: self.attr_type(record.def("verbatim")?, record)? }];
+                (super::format::parse("($text^)?", record, Owner::Parametric(&params))?, Some(obstacle))
+            }
+        };
         let (name, verifier) = (full_name(record, "mnemonic")?, record.hook("verifier")?);
-        Ok(Parametric { record, is_type: record.is_a("TypeDef"), name, params, format, verifier })
+        Ok(Parametric { record, is_type: record.is_a("TypeDef"), name, params, format, verifier, obstacle })
     }
 }

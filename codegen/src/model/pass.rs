@@ -4,14 +4,14 @@ use super::hook::Call;
 use super::{Fields, Model, Result};
 use crate::tablegen::Record;
 
-pub(crate) struct PassOption<'r> {
+pub struct PassOption<'r> {
     pub name: &'r str,
     pub ty: &'r str,
     pub default: &'r str,
     pub summary: &'r str,
 }
 
-pub(crate) struct Pass<'r> {
+pub struct Pass<'r> {
     pub record: Record<'r>,
     pub name: &'r str,
     pub anchor: &'r str,

@@ -8,7 +8,7 @@ use crate::tablegen::Record;
 /// What a name stands for.
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "a rule binds only a few names")]
-pub(crate) enum Bound<'r> {
+pub enum Bound<'r> {
     /// Values of the source, with the kinds of type that they can have.
     Values(Arity, Vec<&'r str>),
     Attr(AttrType<'r>),
@@ -28,10 +28,10 @@ pub(crate) enum Bound<'r> {
 }
 
 /// An index into [`Pattern::variables`].
-pub(crate) type Variable = usize;
+pub type Variable = usize;
 
 /// What must hold besides the source's shape.
-pub(crate) enum Condition {
+pub enum Condition {
     Type(Pred, Variable),
     Attr(Pred, Variable),
     SameType(Term, Term),
@@ -40,7 +40,7 @@ pub(crate) enum Condition {
     Where(Call, Vec<Term>),
 }
 
-pub(crate) struct Pattern<'r> {
+pub struct Pattern<'r> {
     pub variables: Vec<Bound<'r>>,
     pub source: OpMatch,
     pub conditions: Vec<Condition>,
@@ -48,14 +48,14 @@ pub(crate) struct Pattern<'r> {
 }
 
 /// A `PatternChoice`. It names no Rust.
-pub(crate) struct Choice<'r> {
+pub struct Choice<'r> {
     pub record: Record<'r>,
     /// There is at least one, and all have as many parameters.
     pub cases: Vec<ChoiceCase<'r>>,
 }
 
 /// Like a pattern, but it matches values and gives one.
-pub(crate) struct ChoiceCase<'r> {
+pub struct ChoiceCase<'r> {
     pub variables: Vec<Bound<'r>>,
     pub parameters: Vec<Node>,
     pub conditions: Vec<Condition>,
@@ -73,7 +73,7 @@ impl Condition {
 }
 
 #[derive(PartialEq)]
-pub(crate) struct OpMatch {
+pub struct OpMatch {
     pub op: usize,
     pub variable: Variable,
     pub parts: Vec<(Field, Node)>,
@@ -82,7 +82,7 @@ pub(crate) struct OpMatch {
 }
 
 #[derive(PartialEq)]
-pub(crate) enum Shape {
+pub enum Shape {
     Any,
     Op(OpMatch),
     /// An operand that a constant defines, and what its attribute must be.
@@ -96,7 +96,7 @@ pub(crate) enum Shape {
 
 /// What one operand, attribute or successor must be.
 #[derive(PartialEq)]
-pub(crate) struct Node {
+pub struct Node {
     pub variable: Variable,
     /// An earlier one that it must equal.
     pub same_as: Option<Variable>,
@@ -128,7 +128,7 @@ impl Node {
 
 /// Something that a step uses.
 #[derive(Clone)]
-pub(crate) enum Term {
+pub enum Term {
     /// As it is bound: a value of the source is converted.
     Variable(Variable),
     /// Not converted.
@@ -144,20 +144,20 @@ pub(crate) enum Term {
     WidthOf(Box<Term>),
 }
 
-pub(crate) enum ResultTypes {
+pub enum ResultTypes {
     Derived,
     OfRoot,
     Given(Vec<Term>),
 }
 
-pub(crate) enum Number {
+pub enum Number {
     /// The bits of an element of this type.
     Width(Term),
     Int(i64),
     Float(f64),
 }
 
-pub(crate) enum Step {
+pub enum Step {
     Build(usize, Vec<(Field, Term)>, ResultTypes),
     Helper(Call, Vec<Term>),
     /// An attribute, and perhaps a type other than its own.
@@ -174,7 +174,7 @@ pub(crate) enum Step {
     VectorOf(usize, Term),
 }
 
-pub(crate) struct Rewrite {
+pub struct Rewrite {
     pub steps: Vec<(Variable, Step)>,
     /// Each gives all its values.
     pub replacement: Vec<Term>,

@@ -4,7 +4,7 @@ use super::Result;
 use crate::Error;
 use crate::tablegen::{Dag, Record, Value};
 
-pub(crate) trait Fields<'r>: Copy {
+pub trait Fields<'r>: Copy {
     fn record(self) -> Record<'r>;
 
     fn missing(self, field: &str, kind: &str) -> Error {

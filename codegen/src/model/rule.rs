@@ -7,19 +7,19 @@ use super::pattern::{Bound, Choice, ChoiceCase, Condition, Node, OpMatch, Patter
 use super::{Fields, Model, Result};
 use crate::tablegen::{Dag, Record, Value};
 
-pub(crate) enum Action<'r> {
+pub enum Action<'r> {
     Pattern(Pattern<'r>),
     Native(Call),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Home<'r> {
+pub enum Home<'r> {
     Set(Record<'r>),
     Folds(Record<'r>),
     Canonicalizations(Record<'r>),
 }
 
-pub(crate) struct Rule<'r> {
+pub struct Rule<'r> {
     pub record: Record<'r>,
     pub home: Home<'r>,
     pub root: usize,
@@ -35,7 +35,7 @@ pub(crate) struct Rule<'r> {
 
 /// The runtime's `RuleKind`.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub(crate) enum Kind {
+pub enum Kind {
     Pure,
     Mixed,
     Wrapper,

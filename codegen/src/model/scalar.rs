@@ -112,10 +112,14 @@ impl<'r> Scalars<'r> {
         for relation in &op.relations {
             match relation {
                 Relation::Same(fields) => fields.windows(2).for_each(|pair| scalars.relate(pair[0], pair[1])),
-                Relation::Derived { sources, target, hook, .. } if hook.path == "opwright::ir::predicate::element" => {
+                Relation::Derived { sources, target, call, .. }
+                    if call.hook.path == "opwright::ir::predicate::element" =>
+                {
                     scalars.relate(sources[0], *target)
                 }
-                Relation::Derived { hook, .. } => scalars.has_hidden_relations |= !hook.path.ends_with("bools_like"),
+                Relation::Derived { call, .. } => {
+                    scalars.has_hidden_relations |= !call.hook.path.ends_with("bools_like")
+                }
             }
         }
         scalars

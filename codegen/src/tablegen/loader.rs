@@ -47,6 +47,18 @@ impl Loader {
         self
     }
 
+    /// A loader with the same embedded files, and nothing else.
+    pub(crate) fn of_embedded(&self) -> Loader {
+        Loader {
+            search: SearchPath { embedded: self.search.embedded.clone(), directories: Vec::new() },
+            ..Loader::default()
+        }
+    }
+
+    pub(crate) fn embeds(&self, file: &str) -> bool {
+        self.search.embedded.iter().any(|embedded| embedded.0 == file)
+    }
+
     /// Adds a text that is read before the input, and that stands for `file`.
     pub(crate) fn preamble(mut self, file: &Path, text: String) -> Self {
         self.preambles.push((file.to_owned(), text));
@@ -84,6 +96,6 @@ impl Loader {
         let mut names = Names::new(&arena);
         let statements = parse::run(&input.text, &input.sources, &mut names)?;
         let tables = eval::run(&statements, &input.sources, names)?;
-        Ok(Records { tables, sources: input.sources, files: input.files })
+        Ok(Records { tables, sources: input.sources, files: input.files, original: None })
     }
 }

@@ -14,6 +14,8 @@ pub struct Records {
     pub(super) tables: Tables,
     pub(super) sources: Sources,
     pub(super) files: Vec<PathBuf>,
+    /// If they are a translation: where the original of each def is, and what has been left out.
+    pub(super) original: Option<(FxHashMap<String, Place>, Vec<Error>)>,
 }
 
 /// What evaluation leaves. Each `usize` is an index into one of these tables.
@@ -83,6 +85,22 @@ impl Records {
     /// Every file that was read from disk.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+
+    /// These records as the translation of `original`. `places` are by the names of their defs.
+    pub(crate) fn standing_for(
+        mut self,
+        original: Records,
+        places: Vec<(String, Place)>,
+        skipped: Vec<Error>,
+    ) -> Records {
+        self.tables.notes = original.tables.notes;
+        Records { files: original.files, original: Some((places.into_iter().collect(), skipped)), ..self }
+    }
+
+    /// `None` unless they are a translation.
+    pub(crate) fn skipped(&self) -> Option<&[Error]> {
+        self.original.as_ref().map(|original| &original.1[..])
     }
 
     /// What the `dump` statements said, each as `FILE:LINE:COL: note: message`.
@@ -168,11 +186,14 @@ impl<'a> Record<'a> {
 
     /// Where the def is written. For a def from a multiclass, that is the outermost `defm`.
     pub fn place(self) -> Place {
-        self.records.sources.place(self.stored().positions.last().copied().unwrap_or_default())
+        let original = self.records.original.as_ref().and_then(|original| original.0.get(self.name()).cloned());
+        original
+            .unwrap_or_else(|| self.records.sources.place(self.stored().positions.last().copied().unwrap_or_default()))
     }
 
     /// Whether the def is written in an embedded file, and so belongs to a library and not to its user.
-    pub(crate) fn is_embedded(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_embedded(self) -> bool {
         let (file, _) = self.records.sources.file_and_line(self.stored().positions.last().copied().unwrap_or_default());
         self.records.sources.files.first().is_some_and(|root| root.name != file)
             && self.records.files.iter().all(|read| read.as_os_str() != file)
@@ -190,7 +211,9 @@ impl<'a> Record<'a> {
 
     /// An error at the `let` or declaration that last set `field`, with a note on this def.
     pub fn field_error(self, field: &str, message: impl Into<String>) -> Error {
-        let Some(field) = self.field(field).filter(|field| field.at != Position::default()) else {
+        let Some(field) =
+            self.field(field).filter(|field| field.at != Position::default() && self.records.original.is_none())
+        else {
             return self.error(message);
         };
         let error = self.records.sources.error(field.at, message);
@@ -243,6 +266,12 @@ pub enum Value<'a> {
     Dag(Dag<'a>),
     /// A reference to a def.
     Def(Record<'a>),
+}
+
+impl<'a> Value<'a> {
+    pub(crate) fn as_text(&self) -> Option<&'a str> {
+        if let Value::String(text) = self { Some(text) } else { None }
+    }
 }
 
 /// `(operator:$name value:$label, ...)`. Names and labels come without their `$`.

@@ -5,9 +5,9 @@ use crate::check::driver::{TARGETS, identity, target};
 use crate::conversion::to_spirv::{SpirvOptions, lower_module};
 use crate::dialect::gpu;
 use crate::ir::OpClass;
-use crate::rewrite::Anchor;
 use crate::meaning::Meaning;
 use crate::pass::{PassDef, Pipeline};
+use crate::rewrite::Anchor;
 use crate::{pipeline, text};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,8 @@ fn inputs(folder: &Path) -> Vec<PathBuf> {
 fn lowering() -> Pipeline {
     let lower = |anchor: &mut Anchor<'_>| {
         let Some(stub) = anchor.body.ops_of::<gpu::ModuleOp>().next() else { return Ok(()) };
-        let (body, env) = (std::mem::take(stub.op().nested_mut(anchor.body).unwrap()), target(TARGETS[0].1, anchor.context()));
+        let (body, env) =
+            (std::mem::take(stub.op().nested_mut(anchor.body).unwrap()), target(TARGETS[0].1, anchor.context()));
         lower_module(stub, body, env, SpirvOptions { standalone: true, ..Default::default() }, anchor).map(drop)
     };
     let mut passes = Pipeline::default();

@@ -5,15 +5,20 @@ mod mutants;
 #[cfg(all(feature = "cpu", feature = "vulkan"))]
 mod peers;
 
+use super::job::Shared;
 use super::{Check, Checked, Finding};
 use crate::meaning::Meaning;
 use crate::pipeline;
+use std::sync::LazyLock;
+
+/// The search for signatures takes most of the time, so the tests make it once.
+static SHARED: LazyLock<Shared<'static>> =
+    LazyLock::new(|| Shared::new(Box::leak(Box::new(pipeline::context())), true, Some("z3")));
 
 #[test]
 #[ignore = "needs z3"]
 fn every_rule_of_an_op_with_a_meaning_is_proved_or_tested() {
-    let context = pipeline::context();
-    let report = Check::new(&context).everything(&pipeline::registry()).quick().run();
+    let report = Check::new(SHARED.context).everything(&pipeline::registry()).run_with(&SHARED);
     assert!(report.is_right(), "{report}");
     let is_missed =
         |each: &&Checked| matches!(each.finding, Finding::Unchecked(_)) && Meaning::of(each.rule.root).is_some();

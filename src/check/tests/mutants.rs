@@ -24,7 +24,7 @@ fn swap_operands(_: Op, op: Op, rw: &mut Rewriter<'_>) -> Option<()> {
 }
 
 fn change_constant(_: Op, op: Op, rw: &mut Rewriter<'_>) -> Option<()> {
-    let attr = op.attr_at(0, rw).filter(|_| op.has(Traits::CONSTANT, rw))?;
+    let attr = op.has(Traits::CONSTANT, rw).then(|| op.attr_at(0, rw))??;
     let ty = attr.ty().filter(|ty| !ty.element().is_float())?;
     rw.set_attr_at(op, 0, Some(Attr::from_bits(ty, &[attr.splat_bits()? ^ 1])));
     Some(())
@@ -73,7 +73,8 @@ static ACTIVE: AtomicUsize = AtomicUsize::new(0);
 fn mutant(number: usize, rule: &'static Rule, mutation: Mutation) -> Rule {
     let after = move |root, first_new, rw: &mut Rewriter<'_>| -> Outcome {
         let built: Vec<_> = (first_new..rw.op_bound()).map(|index| rw.op_at(index)).collect();
-        let mut change = |op: Op| Meaning::of(op.def(rw)).and_then(|_| mutation(root, op, rw));
+        let mut change =
+            |op: Op| Meaning::of(op.def(rw)).filter(|_| op.block(rw).is_some()).and_then(|_| mutation(root, op, rw));
         built
             .into_iter()
             .rev()

@@ -72,11 +72,11 @@ pub(crate) fn all() -> impl Iterator<Item = &'static OpDef> {
     core.chain(opencl.map(|entry| Opcode::extended(Opcode::OPENCL, entry.opcode.into()))).filter_map(by_opcode)
 }
 
-fn core_named(name: &str) -> Option<Core> {
+pub(crate) fn core_named(name: &str) -> Option<Core> {
     tables::INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name).map(|entry| entry.opcode)
 }
 
-fn extended_named(set: &str, name: &str) -> Option<u32> {
+pub(crate) fn extended_named(set: &str, name: &str) -> Option<u32> {
     tables::ext_inst_table(set)?.iter().find(|entry| entry.opname == name).map(|entry| entry.opcode.into())
 }
 

@@ -48,7 +48,7 @@ impl Op {
         check_values("result", def.results, self.result_sizes(body), results.len(), result)?;
         for (index, spec) in def.attrs.iter().enumerate() {
             if let Some(attr) = self.attr_at(index, body) {
-                ensure!((spec.check)(attr), "attribute '{}' must be {}, but is {attr}", spec.name, spec.summary);
+                ensure!(spec.admits(attr), "attribute '{}' must be {}, but is {attr}", spec.name, spec.summary);
             } else {
                 ensure!(!matches!(spec.presence, Presence::Required), "requires the attribute '{}'", spec.name);
             }
@@ -125,9 +125,9 @@ fn check_relation<I: Iterator<Item = Type>>(
                 }
             }
         }
-        Relation::Derived { summary, sources, target, derive } => {
+        Relation::Derived { summary, sources, target, .. } => {
             let sources: Option<Types> = sources.iter().map(|&slot| types(slot).next()).collect();
-            let Some(expected) = sources.map(|sources| derive(&sources)) else { return Ok(()) };
+            let Some(expected) = sources.map(|sources| def.derive(relation, &sources)) else { return Ok(()) };
             for ty in types(target) {
                 let Some(expected) = expected else { return Err(format!("failed to verify that {summary}").into()) };
                 ensure!(
@@ -144,7 +144,7 @@ fn check_relation<I: Iterator<Item = Type>>(
 fn check_values(what: &str, specs: &[ValueSpec], sizes: &[u32], total: usize, ty: impl Fn(usize) -> Type) -> Verdict {
     let check = |spec: &ValueSpec, index: usize| -> Verdict {
         let (constraint, ty) = (spec.constraint, ty(index));
-        ensure!((constraint.check)(ty), "{what} '{}' must be {}, but is '{ty}'", spec.name, constraint.summary);
+        ensure!(constraint.admits(ty), "{what} '{}' must be {}, but is '{ty}'", spec.name, constraint.summary);
         Ok(())
     };
     if total == specs.len() && sizes.is_empty() {

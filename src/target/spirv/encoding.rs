@@ -24,7 +24,7 @@ fn default_words(spec: &AttrSpec) -> AttrWords {
         (Attr::string(""), AttrWords::Text),
     ];
     let other = if matches!(spec.presence, Presence::Required) { AttrWords::Id } else { AttrWords::Absent };
-    samples.into_iter().find(|sample| (spec.check)(sample.0)).map_or(other, |sample| sample.1)
+    samples.into_iter().find(|sample| spec.admits(sample.0)).map_or(other, |sample| sample.1)
 }
 
 fn default_flags(spec: &AttrSpec) -> u32 {

@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::ir::{Arity, Attr, AttrSpec, Block, Name, OpDef, OpState, ParametricDef, Region, SlotTypes, Type, Types};
 use crate::ir::{Value, ValueSpec, Values, did_you_mean, group_range};
-use crate::text::format::{AttrSyntax, Element, Field, Syntax};
+use crate::text::format::{AttrSyntax, Element, Field, GenericOnly, Syntax};
 use smallvec::{SmallVec, smallvec};
 
 static NO_OP: OpDef = OpDef::BLANK;
@@ -139,8 +139,10 @@ impl Parser<'_> {
     pub(super) fn custom_form(&mut self, state: &mut OpState, at: usize) -> Parsed<()> {
         let def = state.def;
         let syntax = Syntax::of(def.syntax);
-        let syntax = syntax
-            .ok_or_else(|| self.error_at(at, format!("'{0}' has only the generic form, \"{0}\"(...)", def.name)))?;
+        let syntax = syntax.ok_or_else(|| {
+            let reason = def.data::<GenericOnly>().map_or(String::new(), |why| format!(", since {}", why.reason));
+            self.error_at(at, format!("'{0}' has only the generic form, \"{0}\"(...){reason}", def.name))
+        })?;
         let fields = &mut Fields::new(def, def.attrs);
         self.elements(syntax.elements, fields)?;
         state.attrs.copy_from_slice(&fields.attrs);
@@ -156,6 +158,9 @@ impl Parser<'_> {
             if spec.arity == Arity::One && state.regions.len() == group {
                 state.regions.push(self.scope.body.new_region());
             }
+        }
+        if def.sized_operands || def.sized_results {
+            state.share_equally(fields.operands.len(), fields.result_types.len());
         }
         spread(&mut fields.operands, def.operands, &state.operand_sizes);
         let count = |items: &[(u8, Value)], group: usize| in_group(items, group as u8).count() as u32;
@@ -230,7 +235,7 @@ impl Parser<'_> {
                 Element::Literal(token) => self.expect(token)?,
                 Element::NoSpace | Element::Space | Element::Newline => {}
                 Element::Names(field) => self.names(field, fields)?,
-                Element::Attr(index, syntax) => fields.attrs[usize::from(index)] = Some((syntax.parse)(self)?),
+                Element::Attr(index, syntax) => fields.attrs[usize::from(index)] = Some(syntax.parse(self)?),
                 Element::Unit(index) => fields.attrs[usize::from(index)] = Some(Attr::unit()),
                 Element::Types(field, only) => self.types_of(field, only, fields)?,
                 Element::FunctionalType(inputs, results) => {
@@ -244,6 +249,11 @@ impl Parser<'_> {
                         fields.add_types(field, types);
                     }
                 }
+                Element::PropDict if self.eat("<") => {
+                    fields.dictionary.extend(self.attr_dict()?);
+                    self.expect(">")?;
+                }
+                Element::PropDict => {}
                 Element::AttrDict(false) if self.peek() != b'{' => {}
                 Element::AttrDict(keyword) => {
                     if keyword && !self.eat("attributes") {
@@ -322,7 +332,7 @@ impl Parser<'_> {
                 return Err(self.error_at(at, format!("unknown parameter '{name}'{help}")));
             };
             self.expect("=")?;
-            if fields.attrs[usize::from(index)].replace((syntax.parse)(self)?).is_some() {
+            if fields.attrs[usize::from(index)].replace(syntax.parse(self)?).is_some() {
                 return Err(self.error_at(at, format!("the parameter '{name}' is given twice")));
             }
             more = self.eat(",");

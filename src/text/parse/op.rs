@@ -160,6 +160,7 @@ impl<'a> Parser<'a> {
             return Err(self.error_at(type_at, message));
         }
         state.results = results;
+        state.share_equally(state.operands.len(), state.results.len());
         state.operands.iter().zip(inputs).try_for_each(|(&value, ty)| self.expect_type(value, ty))
     }
 }

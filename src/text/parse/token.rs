@@ -322,7 +322,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Where the string that starts at `at` ends.
-    fn string_end(&self, mut at: usize) -> Option<usize> {
+    pub(super) fn string_end(&self, mut at: usize) -> Option<usize> {
         loop {
             at += 1 + memchr::memchr3(b'"', b'\\', b'\n', self.text.as_bytes().get(at + 1..)?)?;
             match self.byte(at) {

@@ -2,7 +2,7 @@
 
 use super::{MOST_DEPTH, MOST_NODES, Parsed, Parser};
 use crate::ir::{Attr, AttrKind, DYNAMIC, Diagnostic, Extent, FloatKind, Name, ParametricDef, Signedness, Type};
-use crate::ir::{TypeKind, Types, did_you_mean};
+use crate::ir::{Dialect, OpenDialect, TypeKind, Types, did_you_mean};
 
 const MOST_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 
@@ -217,6 +217,56 @@ impl<'a> Parser<'a> {
         self.error_at(at, format!("the dialect '{dialect}' is not supported{help}"))
     }
 
+    /// Whether the type or the attribute at `at` is one that `dialect` does not define, and accepts all the same.
+    fn is_kept_as_text(&self, dialect: &Dialect, at: usize, mnemonic: Option<&str>) -> bool {
+        let Some(open) = dialect.data::<OpenDialect>() else { return false };
+        let inside = || {
+            self.text[self.position + 1..]
+                .trim_start()
+                .split(|c: char| !c.is_alphanumeric() && !"_.$".contains(c))
+                .next()
+        };
+        let is_it = |name: &str| Some(&name[dialect.name.len() + 1..]) == mnemonic.or_else(inside);
+        match self.byte(at) {
+            b'!' => open.types && !dialect.types.iter().any(|def| is_it(def.name)),
+            _ => {
+                open.attrs
+                    && !dialect
+                        .attrs
+                        .iter()
+                        .map(|def| def.name)
+                        .chain(dialect.enums.iter().map(|def| def.name))
+                        .any(is_it)
+            }
+        }
+    }
+
+    /// Reads `<...>` as text. Aliases in it are written out, since their definitions are not printed.
+    pub(crate) fn verbatim(&mut self) -> Parsed<String> {
+        let end = self.at("<").then(|| self.angles_end(self.position)).ok_or_else(|| self.expected("'<'"))?;
+        let end = end.ok_or_else(|| self.error("this '<' is never closed"))?;
+        let (mut at, mut text) = (self.position, String::new());
+        while let Some(sigil) =
+            memchr::memchr3(b'!', b'#', b'"', &self.text.as_bytes()[at..end]).map(|offset| at + offset)
+        {
+            let stop =
+                if self.byte(sigil) == b'"' { self.string_end(sigil).unwrap_or(end) } else { self.name_end(sigil + 1) }
+                    .min(end);
+            let expanded = match (self.byte(sigil), &self.text[sigil + 1..stop]) {
+                _ if self.byte(stop) == b'<' => None,
+                (b'!', name) => self.aliases.types.get(name).map(Type::to_string),
+                (b'#', name) => self.aliases.attrs.get(name).map(Attr::to_string),
+                _ => None,
+            };
+            text.extend([&self.text[at..sigil], expanded.as_deref().unwrap_or(&self.text[sigil..stop])]);
+            self.check_extent(Extent::flat(text.len() / 8), sigil)?;
+            at = stop;
+        }
+        text += &self.text[at..end];
+        self.advance(end);
+        Ok(text)
+    }
+
     /// Reads the head of `!dialect.mnemonic`, `#dialect<mnemonic`, or an alias.
     pub(super) fn dialect_head(&mut self) -> Parsed<Head<'a>> {
         let (at, name) = (self.position, self.prefixed_name()?);
@@ -226,14 +276,17 @@ impl<'a> Parser<'a> {
             None if angled => (name, None),
             None => return Ok(Head::Alias(name)),
         };
-        let Some(dialect) = self.context.dialect(prefix) else {
-            if !self.context.allows_unregistered() {
+        let dialect = self.context.dialect(prefix);
+        let Some(dialect) = dialect.filter(|dialect| !self.is_kept_as_text(dialect, at, mnemonic)) else {
+            if dialect.is_none() && !self.context.allows_unregistered() {
                 return Err(self.unknown_dialect(prefix, at));
             }
-            if angled {
-                self.advance(self.angles_end(self.position).ok_or_else(|| self.error("this '<' is never closed"))?);
-            }
-            return Ok(Head::Opaque(Name::new(&self.text[at..self.previous_end])));
+            let head = &self.text[at..self.previous_end];
+            return Ok(Head::Opaque(Name::new(&if angled {
+                head.to_owned() + &self.verbatim()?
+            } else {
+                head.to_owned()
+            })));
         };
         let wrapped = mnemonic.is_none() && self.eat("<");
         Ok(Head::Known { dialect, mnemonic: mnemonic.map_or_else(|| self.keyword(), Ok)?, wrapped })
@@ -279,7 +332,7 @@ pub(super) enum Head<'a> {
     Opaque(Name),
     /// `wrapped` says that a `>` is still to close `dialect<`.
     Known {
-        dialect: &'static crate::ir::Dialect,
+        dialect: &'static Dialect,
         mnemonic: &'a str,
         wrapped: bool,
     },

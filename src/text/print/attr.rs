@@ -73,7 +73,7 @@ impl Printer<'_> {
         }
     }
 
-    fn scalar(&mut self, bits: u64, ty: Type) -> &mut Self {
+    pub(crate) fn scalar(&mut self, bits: u64, ty: Type) -> &mut Self {
         let shift = 64 - ty.storage_width().unwrap_or(64).clamp(1, 64);
         match ty.float_kind() {
             Some(kind) => self.float(bits, kind),
@@ -128,7 +128,8 @@ impl Printer<'_> {
         let dot = self.text(sigil).out.len() + def.name.find('.').unwrap_or(0);
         let start = self.text(def.name).out.len();
         let parameters = &self.parameters(instance).out[start..];
-        if parameters.is_empty() || parameters.starts_with('<') && parameters.ends_with('>') {
+        let has_type = def.params.last().is_some_and(|last| last.name == "own_type");
+        if parameters.is_empty() || parameters.starts_with('<') && (has_type || parameters.ends_with('>')) {
             return self;
         }
         if parameters.starts_with(|c: char| c.is_alphanumeric() || "_$.".contains(c)) {

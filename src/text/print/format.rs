@@ -190,7 +190,7 @@ impl<'a> Printer<'a> {
                 },
                 (&Element::Attr(index, syntax), _) => {
                     if let Some(attr) = walk.specs[usize::from(index)].or_default(self.stored(index, walk)) {
-                        self.spaced(walk, |p, _| (syntax.print)(attr, p));
+                        self.spaced(walk, |p, _| syntax.print(attr, p));
                     }
                 }
                 (Element::Unit(_), _) => {}
@@ -209,14 +209,23 @@ impl<'a> Printer<'a> {
                     let mut declared = op.raw_attrs(body).iter().enumerate();
                     let unspelled = declared.any(|(index, &raw)| raw != 0 && walk.syntax.spelled >> index & 1 == 0);
                     if unspelled || !op.extra_attrs(body).is_empty() || def.sized_operands || def.sized_results {
-                        let entries = self.unspelled_attrs();
+                        let has_properties = walk.syntax.elements.iter().any(|each| matches!(each, Element::PropDict));
+                        let entries =
+                            if has_properties { op.extra_attrs(body).to_vec() } else { self.unspelled_attrs() };
                         if !entries.is_empty() {
                             self.text(if keyword { " attributes" } else { "" }).attr_dict(&entries);
                             walk.after = After::Word;
                         }
                     }
                 }
-                (Element::AttrDict(_), Subject::Parametric(_)) => {}
+                (Element::PropDict, Subject::Op(op)) => {
+                    let mut entries = self.unspelled_attrs();
+                    entries.retain(|entry| !op.extra_attrs(body).contains(entry));
+                    if !entries.is_empty() {
+                        self.word(walk).text("<").dictionary(&entries).text(">");
+                    }
+                }
+                (Element::AttrDict(_) | Element::PropDict, Subject::Parametric(_)) => {}
                 (Element::Optional(anchors, present, absent), _) => {
                     let any = anchors.iter().any(|&anchor| self.is_present(anchor, walk));
                     if any || !absent.is_empty() {
@@ -228,7 +237,7 @@ impl<'a> Printer<'a> {
                     let stored =
                         members.iter().filter_map(|&(index, syntax)| Some((index, syntax, p.stored(index, walk)?)));
                     p.list(stored.collect::<Vec<_>>(), |(index, syntax, attr), p| {
-                        (syntax.print)(attr, p.text(walk.specs[usize::from(index)].name).text(" = "));
+                        syntax.print(attr, p.text(walk.specs[usize::from(index)].name).text(" = "));
                         p
                     });
                 }),

@@ -272,8 +272,16 @@ impl<'a> Printer<'a> {
         results: bool,
     ) -> impl Iterator<Item = (Name, Attr)> + use<'a> {
         let groups = [
-            ("operandSegmentSizes", op.operand_sizes(self.body), operands),
-            ("resultSegmentSizes", op.result_sizes(self.body), results),
+            (
+                "operandSegmentSizes",
+                op.operand_sizes(self.body),
+                operands && !op.has(Traits::EQUAL_OPERAND_SIZES, self.body),
+            ),
+            (
+                "resultSegmentSizes",
+                op.result_sizes(self.body),
+                results && !op.has(Traits::EQUAL_RESULT_SIZES, self.body),
+            ),
         ];
         groups.into_iter().filter(|group| group.2 && !group.1.is_empty()).map(|(name, sizes, _)| {
             (Name::new(name), DenseArray::<32>::encode(&sizes.iter().map(|&size| size.into()).collect::<Vec<i64>>()))

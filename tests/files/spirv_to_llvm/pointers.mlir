@@ -33,3 +33,14 @@ spirv.module Physical64 OpenCL {
   spirv.EntryPoint "Kernel" @main
   spirv.ExecutionModeId @main "LocalSizeHintId" @size, @size, @size
 }
+
+// Outside a spirv.module nothing is specialized.
+module {
+  spirv.SpecConstant @size = 4 : i32
+  spirv.SpecConstantComposite @pair (@size, @size) : vector<2xi32>
+  spirv.EXT.SpecConstantCompositeReplicate @all (@size) : vector<3xi32>
+  spirv.func @main() "None" {
+    spirv.Return
+  }
+  spirv.ExecutionModeId @main "LocalSizeHintId" @size, @size, @size
+}

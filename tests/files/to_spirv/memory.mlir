@@ -26,9 +26,11 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.5, [Shader
 
 // -----
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.5, [Kernel, Addresses, GenericPointer], []>, #spirv.resource_limits<subgroup_size = 32>>} {
+  func.func private @use(memref<?xi32, strided<[1], offset: ?>, #spirv.storage_class<CrossWorkgroup>>)
   func.func @f(%m: memref<?xi32, #spirv.storage_class<CrossWorkgroup>>, %at: index) {
     %generic = memref.memory_space_cast %m : memref<?xi32, #spirv.storage_class<CrossWorkgroup>> to memref<?xi32, #spirv.storage_class<Generic>>
-    %moved = memref.reinterpret_cast %m to offset: [%at], sizes: [4], strides: [1] : memref<?xi32, #spirv.storage_class<CrossWorkgroup>> to memref<4xi32, strided<[1], offset: ?>, #spirv.storage_class<CrossWorkgroup>>
+    %moved = memref.reinterpret_cast %m to offset: [%at], sizes: [%at], strides: [1] : memref<?xi32, #spirv.storage_class<CrossWorkgroup>> to memref<?xi32, strided<[1], offset: ?>, #spirv.storage_class<CrossWorkgroup>>
+    func.call @use(%moved) : (memref<?xi32, strided<[1], offset: ?>, #spirv.storage_class<CrossWorkgroup>>) -> ()
     %same = memref.cast %m : memref<?xi32, #spirv.storage_class<CrossWorkgroup>> to memref<?xi32, strided<[1]>, #spirv.storage_class<CrossWorkgroup>>
     %address = memref.extract_aligned_pointer_as_index %m : memref<?xi32, #spirv.storage_class<CrossWorkgroup>> -> index
     return

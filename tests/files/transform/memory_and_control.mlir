@@ -39,6 +39,10 @@ func.func @regions(%c: i1, %a: i32, %b: i32) -> (i32, i32, i32, i32, i32, i32) {
   %inner = scf.execute_region -> i32 {
     scf.yield %b : i32
   }
+  %yes = arith.constant true
+  scf.if %yes {
+    cf.assert %c, "taken"
+  }
   %c9 = arith.constant 9 : index
   %kept = scf.for %i = %c1 to %c9 step %c1 iter_args(%x = %a) -> i32 {
     scf.yield %x : i32

@@ -4,18 +4,18 @@
 mod llvm;
 mod vulkan;
 
+use super::SHARED;
 use crate::check::case::Case;
-use crate::check::driver::Driver;
+use crate::check::driver::module_around;
 use crate::check::function::Runner;
 use crate::check::inputs::{Chooser, Random, edges, is_near, sample};
-use crate::check::job::Shared;
 use crate::check::signature::Signature;
 use crate::check::sketch::Sketch;
 use crate::interpret::shapes_of;
 use crate::ir::{Body, Context, OpDef, Traits, Type};
 use crate::meaning::circuit::{Choice, Circuit, Precision, Term};
 use crate::meaning::datum::{Lane, Shape};
-use crate::meaning::{Meaning, Sort};
+use crate::meaning::{Meaning, Primitive, Sort};
 use crate::text;
 
 /// How many sets of inputs each function gets.
@@ -52,13 +52,15 @@ fn expected(
 }
 
 impl Probe {
-    /// `tame` says whether a precision is only kept on floats of an ordinary size.
-    fn new(case: &Case, context: &Context, tame: fn(Precision) -> bool) -> Option<Probe> {
+    fn new(case: &Case, context: &Context, peer: &Peer<'_>) -> Option<Probe> {
         let (inputs, results) = case.ty().signature()?;
         let precision = expected(case, Choice::First, context, &mut |_| 1).map_or(Precision::Exact, |known| known.1);
         let (mut random, mut rows) = (Random(11), Vec::new());
+        let is_subnormal =
+            |sort: Sort, bits| sort.is_real() && Primitive::FIsSubnormal.evaluate(sort, Sort::BOOL, [bits, 0, 0]) == 1;
         for round in 0..4 * ROWS {
-            let (mut scalars, kind) = (Vec::new(), if tame(precision) { Precision::Rough } else { Precision::Exact });
+            let (mut scalars, mut has_subnormal) = (Vec::new(), false);
+            let kind = if precision >= peer.tame_from { Precision::Rough } else { Precision::Exact };
             let mut draw = |sort: Sort| {
                 let edges = edges(sort);
                 // The first rounds pair up the six most telling values.
@@ -66,16 +68,21 @@ impl Probe {
                     edges[(round / 6usize.pow(scalars.len() as u32 % 2) + scalars.len() / 2) % 6 % edges.len()];
                 let is_due = round < 36 && (kind == Precision::Exact || !sort.is_real());
                 scalars.push(if is_due { at_edge } else { sample(sort, &edges, kind, &mut random) });
+                has_subnormal |= is_subnormal(sort, scalars[scalars.len() - 1]);
                 scalars[scalars.len() - 1]
             };
             let Some((first, _)) = expected(case, Choice::First, context, &mut draw) else { continue };
-            let mut again = scalars.iter();
-            let second = expected(case, Choice::Second, context, &mut |_| *again.next().unwrap())?.0;
-            if rows.len() < ROWS && first.iter().any(|lane| lane.poison == Term::FALSE) {
+            has_subnormal |= first.iter().any(|lane| is_subnormal(lane.value.sort, lane.value.bits().unwrap()));
+            if first.iter().any(|lane| lane.poison == Term::FALSE) && !(has_subnormal && peer.flushes_subnormals) {
+                let mut again = scalars.iter();
+                let second = expected(case, Choice::Second, context, &mut |_| *again.next().unwrap())?.0;
                 rows.push((scalars, [first, second]));
             }
+            if rows.len() == ROWS {
+                break;
+            }
         }
-        let module = Driver::of("fold", None, &[], context)[0].module(case);
+        let module = module_around(case, None, None);
         let printed = text::print(context, &module, Default::default());
         let lines: Vec<_> = printed.lines().map(str::trim).collect();
         let result = (lines[3].split(' ').nth(1)?.to_owned(), results[0]);
@@ -103,13 +110,16 @@ impl Probe {
     }
 }
 
-/// The probes of one op, for the signatures that `takes` lets through.
-fn probes(
-    def: &'static OpDef,
-    shared: &Shared<'_>,
-    takes: &dyn Fn(&Signature) -> bool,
-    tame: fn(Precision) -> bool,
-) -> Vec<Probe> {
+/// What an executor can be asked.
+struct Peer<'a> {
+    takes: &'a (dyn Fn(&Signature) -> bool + Sync),
+    /// From this precision on, it keeps to it only on floats of an ordinary size.
+    tame_from: Precision,
+    flushes_subnormals: bool,
+}
+
+fn probes(def: &'static OpDef, peer: &Peer<'_>) -> Vec<Probe> {
+    let shared = &*SHARED;
     if Meaning::of(def).is_none() || def.has(Traits::CONSTANT) {
         return Vec::new();
     }
@@ -118,13 +128,13 @@ fn probes(
     let is_short = |lead: Type| {
         !lead.is_vector() || matches!(lead.shape(), Some([3] | [4] | [2, 3])) && lead.element().width() == Some(32)
     };
-    let taken: Vec<_> = signatures.iter().filter(|each| is_short(each.lead) && takes(each)).collect();
+    let taken: Vec<_> = signatures.iter().filter(|each| is_short(each.lead) && (peer.takes)(each)).collect();
     let mut probes = Vec::new();
     // An odd step meets each case of a predicate.
     for signature in taken.iter().step_by((taken.len() / 24) | 1) {
         Chooser::each(4, 0, |chooser| {
             probes.extend(
-                Case::new(&sketch, signature, shared, chooser).and_then(|case| Probe::new(&case, shared.context, tame)),
+                Case::new(&sketch, signature, shared, chooser).and_then(|case| Probe::new(&case, shared.context, peer)),
             );
             true
         });

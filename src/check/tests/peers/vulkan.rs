@@ -1,9 +1,8 @@
 //! Runs the ops of `spirv` on a Vulkan device: one kernel for each op, and one invocation for each row of inputs.
 
-use super::{Code, Probe, ROWS, probes, scalars};
-use crate::check::job::Shared;
+use super::{Code, Peer, Probe, ROWS, probes, scalars};
 use crate::check::signature::Signature;
-use crate::dialect::spirv::TargetEnv;
+use crate::dialect::spirv::{self, TargetEnv};
 use crate::interpret::shapes_of;
 use crate::ir::{Body, Builder, Context, Location, Point, Region, Type};
 use crate::meaning::circuit::Precision;
@@ -80,6 +79,7 @@ impl Shader<'_> {
     }
 }
 
+/// An error is that Vulkan has no such kernel.
 fn complaints(probes: &[Probe], context: &Context) -> Result<Vec<String>, String> {
     let (mut shader, mut functions, mut starts) =
         (Shader { code: Code::default(), columns: 0, context }, String::new(), Vec::new());
@@ -157,24 +157,30 @@ fn is_available(signature: &Signature, env: &TargetEnv) -> bool {
         && types.iter().chain(signature.results.iter().flatten()).all(is_held)
 }
 
+/// Where lavapipe is wrong: it rounds 29.5 to 29, and finds 2³² - 1 as the lowest bit of a zero.
+const FAULTS: [(&str, Type); 3] =
+    [("spirv.GL.Round", Type::F64), ("spirv.GL.RoundEven", Type::F64), ("spirv.GL.FindILsb", Type::I64)];
+
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn meanings_agree_with_vulkan() {
-    let context = crate::pipeline::context();
-    let env = text::parse_attr(&context, &format!("#spirv.target_env<{TRIPLE}, #spirv.resource_limits<>>")).unwrap();
-    let (env, shared) = (TargetEnv::from_attr(env).unwrap(), Shared::new(&context, true, None));
-    let takes = |signature: &Signature| is_available(signature, &env);
-    let ops = crate::dialect::spirv::DIALECT
-        .ops
-        .iter()
-        .copied()
-        .chain(crate::dialect::spirv::derived::all())
-        .collect::<Vec<_>>();
-    let all: Vec<_> =
-        ops.par_iter().map(|def| probes(def, &shared, &takes, |precision| precision != Precision::Exact)).collect();
-    let all: Vec<_> = all.into_iter().filter(|probes| !probes.is_empty()).collect();
-    let complaints: Vec<_> =
-        all.par_iter().flat_map(|probes| complaints(probes, &context).unwrap_or_else(|error| vec![error])).collect();
+    let context = super::SHARED.context;
+    let env = text::parse_attr(context, &format!("#spirv.target_env<{TRIPLE}, #spirv.resource_limits<>>")).unwrap();
+    let env = TargetEnv::from_attr(env).unwrap();
+    let takes = |signature: &Signature| {
+        is_available(signature, &env) && !FAULTS.contains(&(signature.def.name, signature.lead))
+    };
+    let peer = Peer { takes: &takes, tame_from: Precision::Approximate, flushes_subnormals: true };
+    let ops: Vec<_> = spirv::DIALECT.ops.iter().copied().chain(spirv::derived::all()).collect();
+    let all: Vec<_> = ops.par_iter().map(|def| probes(def, &peer)).filter(|probes| !probes.is_empty()).collect();
+    // The dialect admits some types that Vulkan does not, such as a bit count of 8 bits.
+    let judge = |probes: &Vec<Probe>| {
+        complaints(probes, context).unwrap_or_else(|error| {
+            let each: Vec<_> = probes.chunks(1).filter_map(|probe| complaints(probe, context).ok()).collect();
+            if each.is_empty() { vec![error] } else { each.concat() }
+        })
+    };
+    let complaints: Vec<_> = all.par_iter().flat_map(judge).collect();
     println!("{} ops, {} functions", all.len(), all.iter().map(Vec::len).sum::<usize>());
     assert!(complaints.is_empty() && all.len() > 120, "{}", complaints.join("\n"));
 }

@@ -1,5 +1,8 @@
 //! How the Rust values of accessors and builders are stored as attributes. An `Attr` record names its codec.
 
+#[doc(hidden)]
+pub mod ported;
+
 use super::{Attr, AttrKind, Name, Type, TypeKind};
 use std::marker::PhantomData;
 

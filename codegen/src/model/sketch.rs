@@ -1,18 +1,27 @@
 //! Writes the ops that a rule's source names as text, from which the check of rules builds its cases. The runtime's
 //! `check::sketch` has the grammar.
 
-use crate::model::Model;
-use crate::model::field::Field;
-use crate::model::pattern::{Node, OpMatch, Shape, Variable};
+use super::Model;
+use super::field::Field;
+use super::pattern::{Node, OpMatch, Shape, Variable};
+use super::rule::{Action, Rule};
 
-pub(super) fn sketch(source: &OpMatch, model: &Model<'_>) -> String {
-    let mut writer = Writer { model, repeated: Vec::new(), words: Vec::new() };
-    // The first round finds the names that are used again.
-    for _ in 0..2 {
-        writer.words.clear();
-        writer.op(source);
+impl Model<'_> {
+    /// Empty if only the root is known, or if that has no meaning.
+    pub fn sketch(&self, rule: &Rule<'_>) -> String {
+        let source =
+            if let Action::Pattern(pattern) = &rule.action { Some(&pattern.source) } else { rule.example.as_ref() };
+        let Some(source) = source.filter(|_| self.ops[rule.root].meaning.is_some()) else {
+            return if rule.record.is_a("FoldByMeaning") { "k" } else { "" }.to_owned();
+        };
+        let mut writer = Writer { model: self, repeated: Vec::new(), words: Vec::new() };
+        // The first round finds the names that are used again.
+        for _ in 0..2 {
+            writer.words.clear();
+            writer.op(source);
+        }
+        writer.words.join(" ")
     }
-    writer.words.join(" ")
 }
 
 struct Writer<'m, 'r> {
