@@ -34,7 +34,7 @@ class PortedTest<string formula> : Test<"opwright::ir::formula::holds", (args fo
 class PortedCheck<string text, string formula> : Verify<"opwright::ir::formula::check", (args $op, text, formula)>;
 class PortedType<string text, list<string> from, string to, string formula>
     : TypeDerivedFrom<text, from, to, "opwright::ir::formula::" # !if(!empty(from), "constant_type", "type_from")> {
-  let arguments = (args formula);
+  dag arguments = (args formula);
 }
 
 // The sizes of the groups are stated although only one is variable; or they are not stated, since all are equal.

@@ -108,7 +108,7 @@ pub(crate) struct Extent {
 impl Extent {
     pub(super) const LEAF: Extent = Extent { nodes: 1, depth: 1 };
 
-    pub(super) fn flat(nodes: usize) -> Extent {
+    pub(crate) fn flat(nodes: usize) -> Extent {
         Extent { nodes: u32::try_from(nodes).unwrap_or(u32::MAX).max(1), depth: 1 }
     }
 

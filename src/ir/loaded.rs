@@ -23,7 +23,9 @@ pub(crate) struct Derivations(pub Vec<Option<Derivation>>);
 
 /// Static data of a dialect: whether a type or an attribute that it does not define is kept as its text.
 pub struct OpenDialect {
+    /// Whether a type is.
     pub types: bool,
+    /// Whether an attribute is.
     pub attrs: bool,
 }
 

@@ -21,15 +21,19 @@ pub trait Spelling {
 /// A spelling as a format's table has it. A definition that is loaded at run time has no Rust type to name.
 #[derive(Clone, Copy)]
 pub enum AttrSyntax {
+    /// By these two functions.
     Fixed(fn(&mut Parser<'_>) -> Parsed<Attr>, fn(Attr, &mut Printer<'_>)),
+    /// A number of this type, without the type.
     Number(Type),
     /// With what stands around it, unless that is as its storage says.
     Enum(&'static EnumDef, Option<&'static [&'static str; 2]>),
+    /// By the format of this definition.
     Parametric(&'static ParametricDef),
     /// With whether it has brackets.
     List(&'static AttrSyntax, bool),
 }
 
+/// The syntax of a spelling that has a Rust type.
 pub const fn spelled<S: Spelling>() -> AttrSyntax {
     AttrSyntax::Fixed(S::parse, S::print)
 }
