@@ -1,11 +1,12 @@
-//! TableGen text, through the evaluator and the generator.
+//! TableGen text, through the evaluator, the translation of ODS and the generator.
 #![no_main]
 
-use opwright_codegen::Generator;
 use opwright_codegen::tablegen::Loader;
+use opwright_codegen::{Generator, ods};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let loaded = Loader::new().embedded(opwright_defs::FILES).load_bytes("input", bytes);
+    let loader = Loader::new().embedded(opwright_defs::FILES);
+    let loaded = loader.load_bytes("input", bytes).and_then(|records| ods::translate(records, &loader));
     let Ok(records) = loaded.map_err(|error| error.to_string()) else { return };
     let Ok(generator) = Generator::new(&records).map_err(|error| error.to_string()) else { return };
     let _ = records.write_json(&mut std::io::sink());

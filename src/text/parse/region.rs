@@ -119,7 +119,8 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let at = self.mentions.iter().rfind(|mention| mention.0 == value).map_or(self.position, |m| m.1 as usize);
-        Err(self.error_at(at, format!("this value has the type '{own}', but is used as '{ty}'")))
+        let user = self.current.map_or(String::new(), |op| format!(" by '{}'", op.name));
+        Err(self.error_at(at, format!("this value has the type '{own}', but is used as '{ty}'{user}")))
     }
 
     /// Reads `%a, %b : type, type`, perhaps with no values and then no colon.
