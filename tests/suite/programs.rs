@@ -86,7 +86,7 @@ fn undefined_behaviour_and_limits_are_errors_at_their_line() {
         ("%p = ub.poison : i1 scf.if %p { }", "poison"),
         ("%no = arith.constant false cf.assert %no, \"the sky is blue\"", "the sky is blue"),
         ("%large = memref.alloc() : memref<1000000xf32>", "limit"),
-        ("func.call @main() : () -> ()", "inside one another"),
+        ("func.call @f() : () -> () return } func.func @f() { func.call @f() : () -> ()", "inside one another"),
     ] {
         let source = format!("func.func @main() {{ {CONSTANTS} %m = memref.alloc() : memref<4xi32>\n{line}\nreturn }}");
         let error = call(&source, None, &mut []).unwrap_err();

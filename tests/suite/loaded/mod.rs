@@ -36,7 +36,7 @@ fn both() -> [(Context, &'static Extension); 2] {
 fn loaded_rules_give_what_generated_ones_do() {
     let contexts = both();
     for (passes, shown) in [
-        ("cse", "tour.scope %arg1 : !tour.box<f32, left> [%arg2, %arg2] <{level = 3 : i32}> {"),
+        ("cse", "tour.scope %arg1 : !tour.box<f32, left>[%arg2, %arg2] <{level = 3 : i32}> {"),
         ("canonicalize", "arith.constant 6 : i64"),
         ("canonicalize", "arith.constant 2147483647 : i32"),
         ("canonicalize", "cf.br ^bb1"),

@@ -87,7 +87,7 @@ fn a_dialect_of_ods_is_read_printed_verified_and_rewritten() {
     );
     for (old, new, cause) in [
         ("sow 3", "sow 0", "whose value is positive"),
-        ("2xf32", "2xf16", "1D/2D tensor of"),
+        ("2xf32", "2x2x2xf32", "1D/2D tensor of"),
         ("tuple<i1>", "tuple<i2>", "tuple with any combination"),
         ("(%arg4, %arg4, %arg2, %arg5, %3) : (index, ", "(%arg4, %arg2, %arg5, %3) : (", "SegmentSizes"),
         ("return %5 : f32", "garden.done", "must stand directly in 'garden.year'"),

@@ -1,3 +1,4 @@
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader, Int8, Int64], []>, #spirv.resource_limits<>>} {
 func.func @values(%a: i32, %b: i32, %v: vector<4xi8>, %i: index, %w: i64) -> (i32, i32, i32, vector<4xi8>, i64, i64) {
   %zero = arith.constant 0 : i32
   %ones = arith.constant -1 : i32
@@ -27,4 +28,5 @@ func.func @parts(%x: i32, %box: !tour.box<f32, left, 1>, %i: index) -> (i32, !to
   tour.jump ^next with %part : i32
 ^next(%passed: i32):
   return %passed, %token : i32, !tour.token
+}
 }

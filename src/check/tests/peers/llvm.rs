@@ -9,7 +9,7 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
-const LOWERING: &str = "--convert-math-to-funcs=convert-ctlz --arith-expand --convert-scf-to-cf --convert-vector-to-llvm \
+const LOWERING: &str = "--convert-math-to-funcs=convert-ctlz --math-expand-ops=ops=clampf --convert-scf-to-cf --convert-vector-to-llvm \
     --convert-math-to-llvm --convert-math-to-libm --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
 
 /// From a word to a scalar, or back.
@@ -106,14 +106,32 @@ fn call(command: &str, input: &[u8], folder: &Path) -> Result<Vec<u8>, String> {
     }
 }
 
-/// MLIR's lowerings of these divide once for each sign, and trap in the branch that they do not take.
-const MAY_TRAP: [&str; 3] = ["index.ceildivs", "index.floordivs", "math.ipowi"];
+/// MLIR has no lowering of these, or their result may be any value.
+const NOT_RUN: [&str; 3] = ["math.isinf", "math.isnormal", "llvm.mlir.undef"];
+
+/// Whether MLIR's lowering or LLVM's code is no judge of this op on these inputs.
+fn is_excused(line: &str, inputs: &[u64]) -> bool {
+    let has = |words: &[&str]| words.iter().any(|word| line.contains(word));
+    let is_extreme = |input: &u64| [i64::MIN, i64::MAX].contains(&input.cast_signed());
+    // The lowering overflows there, and may trap.
+    has(&["index.ceildivs"]) && inputs.iter().any(is_extreme)
+        // To LLVM, a rounding mode says what the processor is set to. It does not set it.
+        || has(&["arith.truncf"]) && has(&["upward", "downward", "toward_zero", "to_nearest_away"])
+        // The estimate that stands for the division is NaN at zero.
+        || has(&["math.rsqrt"]) && has(&["arcp"])
+        // LLVM 22 makes 1 of a zero that stands beside a lane that does not fit.
+        || has(&["arith.fpto"]) && has(&["xi1>"])
+        // The flag and the op each have a choice of zeros, and a probe makes both alike.
+        || has(&["arith.maxnumf", "arith.minnumf"]) && has(&["nsz"])
+}
 
 fn complaints(probes: &[Probe], runner: &Path, context: &Context) -> Result<Vec<String>, String> {
     let folder = tempfile::tempdir().unwrap();
     let text: String = probes.iter().enumerate().map(|(number, probe)| function(number, probe, context)).collect();
+    // The lowering of these to LLVM's own ops loses every digit near zero.
+    let is_for_libm = ["math.expm1", "math.log1p"].iter().any(|name| probes[0].line.contains(name));
     let steps = [
-        &format!("mlir-opt {LOWERING}"),
+        &format!("mlir-opt {} {LOWERING}", if is_for_libm { "--convert-math-to-libm" } else { "" }),
         "mlir-translate --mlir-to-llvmir",
         "clang -w -march=native -shared -fPIC -x ir - -lm -o ops.so",
     ];
@@ -134,11 +152,8 @@ fn complaints(probes: &[Probe], runner: &Path, context: &Context) -> Result<Vec<
             .split_first()
             .unwrap()
         {
+            _ if is_excused(&probe.line, &probe.rows[row].0) => None,
             (0, got) => probe.complaint(row, got),
-            _ if MAY_TRAP.iter().any(|name| probe.line.contains(name)) => {
-                eprintln!("TRAP {} {:x?}", probe.line, probe.rows[row].0);
-                None
-            }
             _ => Some(format!("{} traps on {:x?}", probe.line, probe.rows[row].0)),
         };
         (0..probe.rows.len()).filter_map(judge).collect::<Vec<_>>().into_iter().next()
@@ -161,6 +176,7 @@ fn meanings_agree_with_llvm() {
     let ops: Vec<_> = ["arith", "index", "math", "vector", "llvm"]
         .into_iter()
         .flat_map(|name| context.dialect(name).unwrap().ops)
+        .filter(|def| !NOT_RUN.contains(&def.name))
         .collect();
     let all: Vec<_> = ops.par_iter().map(|def| probes(def, &peer)).filter(|probes| !probes.is_empty()).collect();
     // MLIR does not lower every op on every type.
