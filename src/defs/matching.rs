@@ -37,9 +37,11 @@ impl Held {
 /// One entry for each variable. That of a rule's root is the first.
 pub(super) type Frame = [Held];
 
+type Question = Box<dyn Fn(&mut Frame, &mut Rewriter<'_>) -> Outcome<bool> + Send + Sync>;
+
 enum Test {
     /// May bind variables.
-    Holds(Box<dyn Fn(&mut Frame, &mut Rewriter<'_>) -> Outcome<bool> + Send + Sync>),
+    Holds(Question),
     /// What follows is tried with these two variables as they are, and then swapped.
     EitherOrder(usize, usize),
 }

@@ -145,7 +145,7 @@ impl<'r> Translator<'r> {
 
     fn parameter(&mut self, value: &Value<'r>, owner: Record<'r>) -> Result<Declared> {
         let record = match *value {
-            Value::String(ty) => return self.of_cpp_type(ty, owner),
+            Value::String(ty) => return self.of_cpp_type(ty),
             Value::Def(record) => record,
             _ => return Ok(Declared::unknown()),
         };
@@ -163,7 +163,7 @@ impl<'r> Translator<'r> {
         let ty = ty.strip_prefix("std::optional<").and_then(|inner| inner.strip_suffix('>')).unwrap_or(ty);
         let declared = match record.optional_text("parser") {
             Some(_) if !record.is_a("EnumParameter") => Declared::unknown(),
-            _ => self.of_cpp_type(ty, owner)?,
+            _ => self.of_cpp_type(ty)?,
         };
         let default = record.optional_text("defaultValue").filter(|value| !value.is_empty());
         Ok(if default.is_some() {
@@ -173,13 +173,13 @@ impl<'r> Translator<'r> {
         })
     }
 
-    fn of_cpp_type(&mut self, ty: &str, owner: Record<'r>) -> Result<Declared> {
+    fn of_cpp_type(&mut self, ty: &str) -> Result<Declared> {
         let ty = ty.trim();
         let list = ty.split_once('<').filter(|(class, _)| matches!(builtin(class), Some("ArrayRef" | "SmallVector")));
         if let Some(element) =
             list.and_then(|(_, rest)| rest.strip_suffix('>')).filter(|element| !element.contains('<'))
         {
-            let each = self.of_cpp_type(element, owner)?;
+            let each = self.of_cpp_type(element)?;
             return Ok(if each.spelling == Spelling::Plain {
                 Declared::plain(format!("PortedList<{}>", each.def))
             } else {
