@@ -340,6 +340,6 @@ mod tests {
         let (stamp, mark) = (size_of::<Stamp>(), size_of::<Mark>());
         let (op, value) = (size_of::<OpData>() - 3 * stamp - mark, size_of::<ValueData>() - mark);
         let operand = size_of::<Value>() + size_of::<UseData>() - 2 * stamp;
-        assert_eq!((op / 8 * 8, value, operand), (56, 12, 16));
+        assert_eq!((op.next_multiple_of(8), value, operand), (56, 12, 16));
     }
 }
