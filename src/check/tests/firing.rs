@@ -24,7 +24,9 @@ fn lowering() -> Pipeline {
         let Some(stub) = anchor.body.ops_of::<gpu::ModuleOp>().next() else { return Ok(()) };
         let (body, env) =
             (std::mem::take(stub.op().nested_mut(anchor.body).unwrap()), target(TARGETS[0].1, anchor.context()));
-        lower_module(stub, body, env, SpirvOptions { standalone: true, ..Default::default() }, anchor).map(drop)
+        lower_module(stub, body, env, SpirvOptions { standalone: true, ..Default::default() }, anchor)?;
+        anchor.body.erase(stub.op());
+        Ok(())
     };
     let mut passes = Pipeline::default();
     passes.add(Box::leak(Box::new(PassDef::from_fn("lower", "", lower))), "").unwrap();
