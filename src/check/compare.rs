@@ -114,6 +114,13 @@ impl Comparison<'_> {
         if got.iter().any(|lane| lane.value.sort == Sort::Opaque) {
             return Err("its result has a type whose inside is not known".into());
         }
+        let is_comparable = |(wanted, got): (&Lane, &Lane)| {
+            let (wanted, got) = (wanted.value.sort, got.value.sort);
+            wanted == got || wanted != Sort::Opaque && !got.is_real() && wanted.width() == got.width()
+        };
+        if !allowed.iter().all(|lanes| lanes.iter().zip(&got).all(is_comparable)) {
+            return Err("the meaning of its source does not give the type of its result".into());
+        }
         let mut assumptions = vec![runner.assumed];
         while let Some(assumed) = assumptions.pop() {
             match runner.circuit.conjuncts(assumed) {

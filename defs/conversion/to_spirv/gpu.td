@@ -108,7 +108,8 @@ let set = GpuToSpirv in {
   def : Pat<(GPU_SubgroupMmaStoreMatrixOp $matrix, $view, $at, $stride, $transposed),
             (SPIRV_KHRCooperativeMatrixStoreOp (Helper<"memory::pointer"> (source $view), $at), $matrix,
                                                (MatrixLayout $transposed), (MatrixStride $stride))>;
-  def : Pat<(GPU_SubgroupMmaComputeOp $a, $b, $c), (SPIRV_KHRCooperativeMatrixMulAddOp $a, $b, $c)>;
+  def : Pat<(GPU_SubgroupMmaComputeOp $a, $b, $c),
+            (SPIRV_KHRCooperativeMatrixMulAddOp $a, $b, $c, (Helper<"gpu::matrix_signs"> (source $a), (source $b)))>;
   def : Pat<(GPU_SubgroupMmaConstantMatrixOp $value), (SPIRV_CompositeConstructOp $value)>;
   def : Pat<(GPU_SubgroupMmaExtractThreadLocalOp $matrix, (variadic (constant $at))),
             (SPIRV_CompositeExtractOp $matrix, (Helper<"gpu::matrix_position"> $at))>;

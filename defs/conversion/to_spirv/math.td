@@ -87,6 +87,9 @@ let set = MathToSpirv in {
     (Math_PowFOp:$magnitude (Math_AbsFOp $x), (SPIRV_ConvertSToFOp (Signed (source $n)), (returnType $x)), $flags),
     (SPIRV_IEqualOp:$odd (SPIRV_BitwiseAndOp $n, (Int<1>:$one $n)), $one),
     (SPIRV_SelectOp $odd, (Math_CopySignOp $magnitude, $x), $magnitude)]>;
+  // A float of 16 bits holds few exponents exactly.
+  def : Expand<(Math_FPowIOp ScalarOrVector<FloatOfWidths<[16]>>:$x, Ints:$n, $flags),
+               (Arith_TruncFOp (Math_FPowIOp (Arith_ExtFOp $x, (returnType (Shaped<F32> $x))), $n, $flags)), [], 5>;
   def : Expand<(Math_FPowIOp $x, Bools:$n, $flags), (Math_FPowIOp $x, (Arith_ExtSIOp $n, (returnType (Shaped<I32> $n))), $flags)>;
   def : Pat<(Math_IPowIOp Ints:$x, $n), (Helper<"values::integer_power"> (Signed (source $x)), (Signed (source $n)))>;
 

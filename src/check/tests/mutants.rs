@@ -1,6 +1,5 @@
 //! Damages built-in rules by machine. Each mutant must be caught, or be as good as its original.
 
-use crate::check::inputs::Random;
 use crate::check::job::Shared;
 use crate::check::{Check, Finding};
 use crate::dialect::{arith, llvm, spirv};
@@ -8,7 +7,8 @@ use crate::ir::{Attr, AttrKind, Op, OpClass, OpDef, OpState, Point, Traits};
 use crate::meaning::Meaning;
 use crate::pipeline;
 use crate::rewrite::{NoMatch, Outcome, PatternSet, Rewriter, Rule};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Changes one of the ops that a rule has built for `root`, or else does not apply.
@@ -110,13 +110,14 @@ fn each_mutant_is_caught_or_equivalent() {
         ("predicate", change_predicate),
         ("op", change_op),
     ];
-    let (mut context, mut random) = (pipeline::context(), Random(1));
+    let mut context = pipeline::context();
     let mut rules = Check::new(&context).everything(&pipeline::registry()).rules;
     let is_on_scalars = |rule: &Rule| Meaning::of(rule.root).is_some_and(Meaning::is_elementwise);
     rules.retain(|&(set, rule)| set != "fold" && rule.declarative && !rule.is_lenient() && is_on_scalars(rule));
     let mut mutants = Vec::new();
-    for _ in 0..200 {
-        let (set, rule) = rules.swap_remove(random.below(rules.len()));
+    // An arbitrary choice, which a new rule leaves much as it is.
+    rules.sort_by_key(|&(set, rule)| FxBuildHasher.hash_one((set, rule.root.name)));
+    for &(set, rule) in &rules[..210] {
         for (kind, (_, mutation)) in mutations.into_iter().enumerate() {
             // A rule that joins a set is tried before those of the set that have its benefit.
             let own = PatternSet::new(set, [mutant(mutants.len(), rule, mutation)]);

@@ -93,7 +93,9 @@ pub(super) fn resized(x: Value, like: Value, b: &mut Builder<'_>) -> Value {
 pub(super) fn narrow_directed(op: Op, x: Value, ty: Type, b: &mut Builder<'_>) -> Option<Value> {
     let mode =
         FPRoundingMode::from_attr(op.attr("fp_rounding_mode", b)?).filter(|&mode| mode != FPRoundingMode::RTE)?;
-    let word = Type::int(ty.element().width().filter(|&width| Some(width) < x.ty(b).element().width())?);
+    let word = Type::int(ty.element().width().filter(|&width| Some(width) <= x.ty(b).element().width())?);
+    // f16 and bf16 have one width, and f32 holds both.
+    let x = if x.ty(b).element().width() == Some(16) { b.convert::<FPExtOp>(x, Type::F32) } else { x };
     let nearest = b.convert::<FPTruncOp>(x, ty.element());
     let back = b.convert::<FPExtOp>(nearest, x.ty(b).element());
     let sizes = [back, x].map(|value| b.apply::<FAbsOp>(&[value]));

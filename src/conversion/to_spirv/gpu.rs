@@ -1,7 +1,7 @@
 //! The helpers of the rules for `gpu` ops.
 
 use super::{SpirvConversion, lowering, values};
-use crate::dialect::gpu::{Dimension, PrintfOp, RotateOp};
+use crate::dialect::gpu::{Dimension, MMAMatrixType, PrintfOp, RotateOp};
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{Attr, Enum, Name, OpClass, OpState, Type, Value};
@@ -79,6 +79,16 @@ pub(super) fn matrix_layout(transposed: bool, _: &Rewriter<'_>) -> CooperativeMa
 
 pub(super) fn matrix_stride(stride: i64, rw: &mut Rewriter<'_>) -> Option<Value> {
     Some(values::constant(Attr::int(Type::I32, stride.into())?, rw))
+}
+
+/// SPIR-V takes the signs of a product from these flags, and not from its types. MLIR sets none, and so `opt` does not.
+pub(super) fn matrix_signs(a: Value, b: Value, rw: &Rewriter<'_>) -> Outcome<Option<CooperativeMatrixOperandsKHR>> {
+    use CooperativeMatrixOperandsKHR as Signs;
+    let is_signed = |matrix: Value| MMAMatrixType::cast(matrix.ty(rw)).is_some_and(|ty| ty.element().is_signed());
+    let factors = [(a, Signs::ASigned), (b, Signs::BSigned)].into_iter();
+    let signed = factors.filter(|&(matrix, _)| values::is_whole(rw) && is_signed(matrix));
+    let signs = signed.map(|(_, sign)| sign).reduce(|all, sign| all | sign);
+    Ok(signs.map(|signs| signs | Signs::CSigned | Signs::ResultSigned))
 }
 
 pub(super) fn matrix_position(at: Attr, _: &Rewriter<'_>) -> Option<Vec<i64>> {

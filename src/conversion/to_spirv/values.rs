@@ -121,6 +121,8 @@ pub(super) fn convert_float(
     let ty = rw.type_of(result)?;
     ensure!(ty.element().is_float() && value.ty(rw).element().is_float(), "SPIR-V cannot compute with 8-bit floats");
     if value.ty(rw) == ty {
+        let is_nearest = mode.is_none_or(|mode| mode == RoundingMode::ToNearestEven);
+        ensure!(is_nearest, "the target lacks a type of this conversion, so its rounding mode would be lost");
         return Ok(value);
     }
     let mode = mode.map(|mode| match mode {
