@@ -67,19 +67,20 @@ fn change_op(root: Op, op: Op, rw: &mut Rewriter<'_>) -> Option<()> {
 }
 
 /// Mutants that are equivalent, but on floats or with a division, where the solver does not show it.
-const EQUIVALENT: [(&str, &str); 8] = [
-    // The op whose operands are swapped is a product, a minimum or a maximum.
-    ("operands", "spirv.GL.Ldexp"),
+const EQUIVALENT: [(&str, &str); 9] = [
+    // The op whose operands are swapped is a minimum or a maximum.
     ("operands", "spirv.GL.FClamp"),
-    ("operands", "arith.minnumf"),
+    ("operands", "spirv.GL.FMax"),
+    ("operands", "spirv.GL.NMin"),
+    ("operands", "spirv.CL.fmax"),
     ("operands", "arith.maxnumf"),
     // `<=` for `<`, where the two sides are never equal.
     ("predicate", "spirv.SMod"),
-    ("predicate", "spirv.GL.Atan2"),
+    // `<=` for `<`, at the bound between two formulas that both hold there.
+    ("predicate", "spirv.CL.erf"),
     // The case of a tiny argument is lost to `log1p`, which gets none here but zero.
+    ("predicate", "spirv.GL.Acosh"),
     ("predicate", "spirv.CL.acosh"),
-    // A dividend of zero counts as negative, and so its remainder of zero is negated.
-    ("constant", "index.rems"),
 ];
 
 /// The number of the one mutant that applies.

@@ -40,7 +40,7 @@ fn loaded_rules_give_what_generated_ones_do() {
         ("canonicalize", "arith.constant 6 : i64"),
         ("canonicalize", "arith.constant 2147483647 : i32"),
         ("canonicalize", "cf.br ^bb1"),
-        ("lower-tour", "arith.extui %arg1 : i32 to i64"),
+        ("lower-tour", "arith.extui %arg0 : i32 to i64"),
         ("lower-tour", "dense<0> : vector<2xi32>"),
         ("convert-arith-to-spirv", "spirv."),
     ] {
