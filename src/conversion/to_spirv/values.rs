@@ -120,9 +120,9 @@ pub(super) fn convert_float(
 ) -> Outcome<Value> {
     let ty = rw.type_of(result)?;
     ensure!(ty.element().is_float() && value.ty(rw).element().is_float(), "SPIR-V cannot compute with 8-bit floats");
+    let (wanted, is_nearest) = (result.ty(rw).element(), mode.is_none_or(|mode| mode == RoundingMode::ToNearestEven));
+    ensure!(is_nearest || ty.element() == wanted, "the target lacks '{wanted}', so the rounding mode would be lost");
     if value.ty(rw) == ty {
-        let is_nearest = mode.is_none_or(|mode| mode == RoundingMode::ToNearestEven);
-        ensure!(is_nearest, "the target lacks a type of this conversion, so its rounding mode would be lost");
         return Ok(value);
     }
     let mode = mode.map(|mode| match mode {
