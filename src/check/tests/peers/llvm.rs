@@ -9,7 +9,7 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
-const LOWERING: &str = "--convert-math-to-funcs=convert-ctlz --math-expand-ops=ops=clampf --convert-scf-to-cf --convert-vector-to-llvm \
+const LOWERING: &str = "--convert-math-to-funcs=convert-ctlz --convert-scf-to-cf --convert-vector-to-llvm \
     --convert-math-to-llvm --convert-math-to-libm --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
 
 /// From a word to a scalar, or back.
@@ -106,8 +106,8 @@ fn call(command: &str, input: &[u8], folder: &Path) -> Result<Vec<u8>, String> {
     }
 }
 
-/// MLIR has no lowering of these, or their result may be any value.
-const NOT_RUN: [&str; 3] = ["math.isinf", "math.isnormal", "llvm.mlir.undef"];
+/// MLIR has no lowering of the first two, and its `clampf` gives the upper bound. The last may be any value.
+const NOT_RUN: [&str; 4] = ["math.isinf", "math.isnormal", "math.clampf", "llvm.mlir.undef"];
 
 /// Whether MLIR's lowering or LLVM's code is no judge of this op on these inputs.
 fn is_excused(line: &str, inputs: &[u64]) -> bool {
@@ -121,6 +121,8 @@ fn is_excused(line: &str, inputs: &[u64]) -> bool {
         || has(&["math.rsqrt"]) && has(&["arcp"])
         // LLVM 22 makes 1 of a zero that stands beside a lane that does not fit.
         || has(&["arith.fpto"]) && has(&["xi1>"])
+        // The flags let LLVM give any result for a NaN or an infinity, where the meaning keeps the exact one.
+        || has(&["vector.reduction"]) && has(&["nnan", "ninf", "<fast>"])
         // The flag and the op each have a choice of zeros, and a probe makes both alike.
         || has(&["arith.maxnumf", "arith.minnumf"]) && has(&["nsz"])
 }
