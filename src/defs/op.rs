@@ -66,8 +66,8 @@ impl Tables<'_, '_> {
     fn values(&self, values: &[op::Values<'_>], record: Record<'_>) -> Result<&'static [ValueSpec]> {
         all(values.iter().map(|each| {
             let only = each.only.as_ref().map(|only| self.ty(only, record)).transpose()?;
-            let loaded = Some(leak(Loaded::new(self.test(&each.pred, record)?, only)));
-            let constraint = TypeConstraint { summary: text(each.summary), check: |_| true, only: None, loaded };
+            let summary = Loaded::new(self.test(&each.pred, record)?, only).behind(each.summary);
+            let constraint = TypeConstraint { summary, check: |_| false, only: None };
             Ok(ValueSpec::new(text(each.name), arity(each.arity), leak(constraint)))
         }))
     }
@@ -79,8 +79,8 @@ impl Tables<'_, '_> {
                 attr::Presence::Optional | attr::Presence::Unit => (Presence::Optional, None),
                 attr::Presence::Default(default) => (Presence::Optional, self.literal(default, ty, record)?),
             };
-            let loaded = Some(leak(Loaded::new(self.test(&ty.pred, record)?, default)));
-            Ok(AttrSpec { name: text(name), summary: text(ty.summary), check: |_| true, presence, loaded })
+            let summary = Loaded::new(self.test(&ty.pred, record)?, default).behind(ty.summary);
+            Ok(AttrSpec { name: text(name), summary, check: |_| false, presence })
         }))
     }
 

@@ -147,21 +147,19 @@ pub struct TypeConstraint {
     pub check: fn(Type) -> bool,
     /// Gives the type, where only one fits, of a generated op.
     pub only: Option<fn() -> Type>,
-    #[doc(hidden)]
-    pub loaded: Option<&'static Loaded<Type>>,
 }
 
 impl TypeConstraint {
     /// Whether `ty` satisfies it.
     #[inline]
     pub fn admits(&self, ty: Type) -> bool {
-        self.loaded.map_or_else(|| (self.check)(ty), |loaded| (*loaded.test)(ty))
+        (self.check)(ty) || Loaded::<Type>::of(self.summary).is_some_and(|loaded| (loaded.test)(ty))
     }
 
     /// The type, where only one fits.
     #[inline]
     pub fn only_type(&self) -> Option<Type> {
-        self.only.map_or_else(|| self.loaded?.value, |only| Some(only()))
+        self.only.map_or_else(|| Loaded::<Type>::of(self.summary)?.value, |only| Some(only()))
     }
 }
 
@@ -203,8 +201,6 @@ pub struct AttrSpec {
     pub check: fn(Attr) -> bool,
     /// Whether it must be given. In a loaded op, one with a default is `Optional`, and [`AttrSpec::or_default`] has that.
     pub presence: Presence,
-    #[doc(hidden)]
-    pub loaded: Option<&'static Loaded<Attr>>,
 }
 
 impl AttrSpec {
@@ -216,15 +212,19 @@ impl AttrSpec {
     /// Whether `attr` satisfies its constraint.
     #[inline]
     pub fn admits(&self, attr: Attr) -> bool {
-        self.loaded.map_or_else(|| (self.check)(attr), |loaded| (*loaded.test)(attr))
+        (self.check)(attr) || Loaded::<Attr>::of(self.summary).is_some_and(|loaded| (loaded.test)(attr))
     }
 
     /// `attr`, or else the default.
     #[inline]
     pub fn or_default(&self, attr: Option<Attr>) -> Option<Attr> {
-        attr.or_else(
-            || if let Presence::Default(default) = self.presence { Some(default()) } else { self.loaded?.value },
-        )
+        attr.or_else(|| {
+            if let Presence::Default(default) = self.presence {
+                Some(default())
+            } else {
+                Loaded::<Attr>::of(self.summary)?.value
+            }
+        })
     }
 }
 

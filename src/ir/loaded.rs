@@ -1,18 +1,39 @@
 //! What a descriptor that is made at run time has in place of the functions of a generated one.
 
 use super::{OpDef, Relation, Traits, Type};
-use std::panic::AssertUnwindSafe;
+use rustc_hash::FxHashMap;
+use std::any::Any;
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 /// A constraint on a type or an attribute.
-pub struct Loaded<T> {
-    pub(super) test: AssertUnwindSafe<Box<dyn Fn(T) -> bool + Send + Sync>>,
+pub(crate) struct Loaded<T> {
+    pub(super) test: Box<dyn Fn(T) -> bool + Send + Sync>,
     /// The only type that fits, or the attribute's default.
     pub(super) value: Option<T>,
 }
 
-impl<T> Loaded<T> {
+/// Each by the address of its summary. Programs fill in the structs of constraints themselves, so those can get no field.
+static CONSTRAINTS: OnceLock<RwLock<FxHashMap<usize, &'static (dyn Any + Send + Sync)>>> = OnceLock::new();
+
+impl<T: Send + Sync + 'static> Loaded<T> {
     pub(crate) fn new(test: Box<dyn Fn(T) -> bool + Send + Sync>, value: Option<T>) -> Loaded<T> {
-        Loaded { test: AssertUnwindSafe(test), value }
+        Loaded { test, value }
+    }
+
+    /// A copy of `summary` by which this is found. The constraint's own `check` must refuse everything.
+    pub(crate) fn behind(self, summary: &str) -> &'static str {
+        // The space gives even an empty one an address of its own.
+        let own: &'static str = format!("{summary} ").leak();
+        let all = CONSTRAINTS.get_or_init(RwLock::default);
+        all.write().unwrap_or_else(PoisonError::into_inner).insert(own.as_ptr().addr(), Box::leak(Box::new(self)));
+        &own[..summary.len()]
+    }
+
+    #[inline]
+    pub(super) fn of(summary: &'static str) -> Option<&'static Loaded<T>> {
+        let all = CONSTRAINTS.get()?.read().unwrap_or_else(PoisonError::into_inner);
+        let found: &'static (dyn Any + Send + Sync) = *all.get(&summary.as_ptr().addr())?;
+        found.downcast_ref()
     }
 }
 

@@ -54,9 +54,9 @@ pub use float::FloatKind;
 pub use handle::{Use, ValueOwner};
 pub(crate) use intern::Extent;
 pub use intern::Name;
-pub(crate) use loaded::{Derivation, Derivations};
 #[doc(hidden)]
-pub use loaded::{Loaded, OpenDialect};
+pub use loaded::OpenDialect;
+pub(crate) use loaded::{Derivation, Derivations, Loaded};
 pub use location::Location;
 pub(crate) use location::Place;
 pub(crate) use op::group_range;

@@ -42,7 +42,7 @@ impl Emitter<'_, '_> {
             let (name, arity, summary, test) = (each.name, arity(each.arity), each.summary, self.pred(&each.pred));
             let test = self.shared_test(quote!(ir::Type), test);
             let only = optional(each.only.as_ref().map(|only| self.expr(only)).map(|only| quote!(|| #only)));
-            let constraint = quote!(ir::TypeConstraint { summary: #summary, check: #test, only: #only, loaded: None });
+            let constraint = quote!(ir::TypeConstraint { summary: #summary, check: #test, only: #only });
             let constraint = self.shared_static("TYPE", quote!(ir::TypeConstraint), constraint);
             quote!(ir::ValueSpec::new(#name, #arity, #constraint))
         };
@@ -60,7 +60,7 @@ impl Emitter<'_, '_> {
                 }
             };
             let (summary, test) = (ty.summary, self.shared_test(quote!(ir::Attr), self.pred(&ty.pred)));
-            quote!(ir::AttrSpec { name: #name, summary: #summary, check: #test, presence: ir::Presence::#presence, loaded: None })
+            quote!(ir::AttrSpec { name: #name, summary: #summary, check: #test, presence: ir::Presence::#presence })
         };
         self.shared_slice("ATTRS", quote!(ir::AttrSpec), attrs.iter().map(spec).collect())
     }
