@@ -11,6 +11,7 @@
 //! [`pipeline::lower_for_cpu`](crate::pipeline::lower_for_cpu) runs them all. The ops between the steps are no stable
 //! format.
 
+mod call;
 mod declare;
 mod divergence;
 mod export;
@@ -24,6 +25,7 @@ mod shape;
 mod values;
 mod widen;
 
+pub(crate) use call::Call;
 pub(crate) use declare::program;
 
 /// The attribute with the number by which a running kernel names an op to its host. A `DebugPrintf` that has it prints,

@@ -19,8 +19,13 @@ pub(in crate::conversion) fn flatten(body: &mut Body) -> Merges {
     merges
 }
 
+/// Flattens each function of `module`, and gives the merges of each.
+pub(crate) fn flatten_functions(module: &mut Body) -> FxHashMap<Op, Merges> {
+    module.isolated_ops().into_iter().filter_map(|op| Some((op, flatten_all(op.nested_mut(module)?)))).collect()
+}
+
 /// Like [`flatten`], and with the constructs that a flat function declares.
-pub(crate) fn flatten_all(function: &mut Body) -> Merges {
+fn flatten_all(function: &mut Body) -> Merges {
     let declared = flat_constructs(Region::ROOT, function).into_iter().filter_map(|construct| {
         Some((
             construct.header.last_op(function)?,

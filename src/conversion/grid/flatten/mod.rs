@@ -51,11 +51,7 @@ enum Item {
     Pointer(Rc<Pointer>),
 }
 
-/// One call of a function that is being inlined.
-struct Call<'a> {
-    body: &'a Body,
-    items: Vec<Option<Item>>,
-}
+type Call<'a> = super::Call<'a, Item>;
 
 struct Flattener<'a> {
     out: Builder<'a>,
@@ -103,9 +99,7 @@ impl<'a> Emit<'a> for Flattener<'a> {
 pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
     for op in anchor.body.ops_of::<ProgramOp>().map(OpClass::op).collect::<Vec<_>>() {
         let mut module = anchor.body.take_nested(op).expect("a program is isolated from above");
-        let functions = module.isolated_ops().into_iter();
-        let merges =
-            functions.filter_map(|op| Some((op, constructs::flatten_all(op.nested_mut(&mut module)?)))).collect();
+        let merges = constructs::flatten_functions(&mut module);
         let (program, out) = (Program { module: &module, merges }, &mut Builder::before(op, anchor.body));
         for entry in module.ops_of::<EntryOp>() {
             out.location = entry.op().location(&module);
@@ -157,18 +151,6 @@ fn flatten(program: &Program<'_>, entry: EntryOp, out: &mut Builder<'_>) -> Verd
     kernel.set_aliased(module.top_ops().any(|op| op.attr("aliased", module).is_some()), out);
     out.set_nested(kernel.op(), Box::new(body));
     Ok(())
-}
-
-impl Call<'_> {
-    fn item(&self, value: Value) -> Result<&Item> {
-        Ok(self.items[value.index()].as_ref().ok_or("uses a value that is not computed on every path to it")?)
-    }
-
-    fn define(&mut self, op: Op, item: Item) {
-        if let Some(result) = op.results(self.body).next() {
-            self.items[result.index()] = Some(item);
-        }
-    }
 }
 
 impl<T: Into<Scalars>> From<T> for Item {

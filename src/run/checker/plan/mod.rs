@@ -34,11 +34,7 @@ enum Item {
     Pointer(Rc<Pointer>),
 }
 
-/// One call of a function that is being inlined.
-struct Call<'a> {
-    body: &'a Body,
-    items: Vec<Option<Item>>,
-}
+type Call<'a> = crate::conversion::grid::Call<'a, Item>;
 
 struct Planner<'a> {
     module: &'a Body,
@@ -64,8 +60,7 @@ pub(super) fn plan(mut shader: Module, kernel: &Kernel, subgroup: u32) -> Result
     let root = ModuleOp::cast(shader.root, &shader.holder).expect("it is a spirv.module");
     let atomics_acquire = root.memory_model(&shader.holder) != MemoryModel::Vulkan;
     let module = shader.body_mut().expect("a module is isolated from above");
-    let functions = module.isolated_ops().into_iter();
-    let merges = functions.filter_map(|op| Some((op, constructs::flatten_all(op.nested_mut(module)?)))).collect();
+    let merges = constructs::flatten_functions(module);
     let (module, entry, workgroup) = (&*module, kernel.entry_point(), kernel.workgroup_size);
     let is_wanted = |op: &EntryPointOp| {
         op.execution_model(module) == ExecutionModel::GLCompute && op.exported_name(module) == entry.name
@@ -91,16 +86,6 @@ pub(super) fn plan(mut shader: Module, kernel: &Kernel, subgroup: u32) -> Result
 }
 
 impl Call<'_> {
-    fn item(&self, value: Value) -> Result<&Item> {
-        Ok(self.items[value.index()].as_ref().ok_or("uses a value that is not computed on every path to it")?)
-    }
-
-    fn define(&mut self, op: Op, item: Item) {
-        if let Some(result) = op.results(self.body).next() {
-            self.items[result.index()] = Some(item);
-        }
-    }
-
     fn result_type(&self, op: Op) -> Result<Type> {
         Ok(op.results(self.body).next().ok_or("needs a result")?.ty(self.body))
     }
