@@ -13,6 +13,8 @@ pub(super) struct Case {
     pub body: Body,
     /// The constants that the sketch left open.
     pub constants: Vec<Attr>,
+    /// Whether its root has an attribute that it could do without.
+    pub is_flagged: bool,
 }
 
 struct Maker<'a, 'b> {
@@ -36,7 +38,7 @@ impl Case {
         let results: Vec<_> = op.results(&maker.builder).collect();
         func::ReturnOp::build(&[maker.chooser.pick(&results)?], &mut maker.builder);
         let constants = maker.constants;
-        Some(Case { body, constants })
+        Some(Case { body, constants, is_flagged: root.is_flagged() })
     }
 
     pub fn ty(&self) -> Type {

@@ -4,7 +4,7 @@ use super::case::Case;
 use super::driver::{Driver, Rewritten};
 use super::function::{Obstacle, Outcome, Runner};
 use super::inputs::{Random, edges, sample};
-use super::job::{Settled, Shared};
+use super::job::{Patience, Settled, Shared};
 use super::obligation::{Excuses, Obligation, differs, disjuncts};
 use crate::interpret::spelled;
 use crate::ir::{Body, Type};
@@ -13,7 +13,9 @@ use crate::meaning::circuit::{Choice, Circuit, Precision, Term};
 use crate::meaning::datum::{Datum, Lane};
 use crate::meaning::tape::Tape;
 use crate::text;
+use rustc_hash::FxBuildHasher;
 use std::fmt::Write;
+use std::hash::BuildHasher;
 
 /// The worst is the greatest.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +36,7 @@ pub(super) struct Comparison<'a> {
     pub index_width: u8,
     /// Whether poison and the other zero are let pass in the result.
     pub is_lenient: bool,
+    pub patience: &'a Patience,
 }
 
 /// Both functions on the same arguments. Each list has the scalars of one value.
@@ -63,9 +66,12 @@ impl Comparison<'_> {
     }
 
     fn judge_by_running(&self) -> Outcome<Judgement> {
-        let (lanes, mut random) =
-            (self.case.ty().signature().map_or(1, |ty| ty.1[0].element_count().unwrap_or(1)), Random(3));
-        for _ in 0..(if self.shared.is_quick { 24 } else { 400usize }).div_ceil(lanes * lanes) {
+        let ty = self.case.ty();
+        let result = ty.signature().expect("a case is a function").1[0];
+        let is_thorough = !self.shared.is_quick && result.is_scalar() && !self.case.is_flagged;
+        // Each type and driver has inputs of its own.
+        let mut random = Random(FxBuildHasher.hash_one((&self.driver.name, ty.to_string())));
+        for _ in 0..(if is_thorough { 400 } else { 24usize }).div_ceil(result.element_count().unwrap_or(1).pow(2)) {
             if let wrong @ Judgement::Wrong(_) = self.settle(self.unfold(Some(&mut random))?) {
                 return Ok(wrong);
             }
@@ -148,7 +154,7 @@ impl Comparison<'_> {
         for obligation in
             goals.into_iter().filter_map(|(broken, values)| Obligation::new(&both.circuit, broken, values, &excuses))
         {
-            match self.shared.settle(&obligation) {
+            match self.shared.settle(&obligation, self.patience) {
                 Settled::Proved => {}
                 Settled::Tested => judgement = Judgement::Tested,
                 Settled::Broken(inputs) => {

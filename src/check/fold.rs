@@ -3,7 +3,7 @@
 //! does just that.
 
 use super::compare::Judgement;
-use super::job::{Settled, Shared};
+use super::job::{Patience, Settled, Shared};
 use super::obligation::{Excuses, Obligation, differs, disjuncts};
 use crate::ir::{Body, Op, Type};
 use crate::meaning::circuit::{Circuit, Term};
@@ -26,7 +26,13 @@ fn narrowed(datum: &Datum, ty: Type, [wide, narrow]: [Shapes; 2], circuit: &mut 
 }
 
 /// Whether the fold of `op` is right for any constants of its operands' types, where `index` has this width.
-pub(super) fn judge(op: Op, body: &Body, index_width: u8, shared: &Shared<'_>) -> Unfolded<Judgement> {
+pub(super) fn judge(
+    op: Op,
+    body: &Body,
+    index_width: u8,
+    shared: &Shared<'_>,
+    patience: &Patience,
+) -> Unfolded<Judgement> {
     let (instance, types, wide) =
         (Instance::of(op, body), body.types_of(op.operands(body)), Shapes::of(op.def(body).dialect));
     let (circuit, mut narrow) = (&mut Circuit::default(), wide);
@@ -61,7 +67,7 @@ pub(super) fn judge(op: Op, body: &Body, index_width: u8, shared: &Shared<'_>) -
     }
     let excuses = Excuses::new(circuit, excuses);
     let obligations = goals.into_iter().filter_map(|broken| Obligation::new(circuit, broken, None, &excuses));
-    let judgements = obligations.map(|obligation| match shared.settle(&obligation) {
+    let judgements = obligations.map(|obligation| match shared.settle(&obligation, patience) {
         Settled::Proved => Judgement::Proved,
         Settled::Tested => Judgement::Tested,
         Settled::Broken(inputs) => {

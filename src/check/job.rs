@@ -7,12 +7,13 @@ use super::inputs::Chooser;
 use super::obligation::{Inputs, Key, Obligation};
 use super::signature::{Finder, Signature};
 use super::solver::{Answer, Solver};
-use super::{fold, sketch, smt};
+use super::{fold, report, sketch, smt};
 use crate::ir::{Attr, Context, OpDef, Type};
 use crate::meaning::circuit::{Circuit, Node, Precision};
 use crate::meaning::{Primitive, Sort};
 use crate::rewrite::Rule;
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 type SharedSignatures = Arc<OnceLock<Signatures>>;
@@ -25,6 +26,18 @@ pub(super) enum Settled {
     Broken(Inputs),
 }
 
+/// Keeps the solver from being asked more of what it has given up on, for one rule.
+#[derive(Default)]
+pub(super) struct Patience {
+    /// Whether an answer can make the rule count as proved. Otherwise it gets less effort.
+    decides: bool,
+    /// The least width at which it has given up, on integers and on floats.
+    given_up: Cell<[Option<u32>; 2]>,
+}
+
+/// By rule, and whether the case decides.
+type Patiences = FxHashMap<(usize, bool), Patience>;
+
 type Signatures = Arc<Vec<Signature>>;
 
 /// What all jobs work with.
@@ -34,7 +47,8 @@ pub(super) struct Shared<'a> {
     finder: Finder<'a>,
     /// Those of an op, and those of them that give a type.
     signatures: Mutex<FxHashMap<(&'static OpDef, Option<Type>), SharedSignatures>>,
-    settled: Mutex<FxHashMap<Key, Settled>>,
+    /// `None` for one that has passed its tests, and that the solver has not been asked about.
+    settled: Mutex<FxHashMap<Key, Option<Settled>>>,
     solver: Option<&'a str>,
     idle_solvers: Mutex<Vec<Solver>>,
     /// Why the solver cannot be used.
@@ -70,29 +84,57 @@ impl<'a> Shared<'a> {
         self.solver.map_or(Some("no solver was asked".to_owned()), |_| self.trouble.get().cloned())
     }
 
-    pub fn settle(&self, obligation: &Obligation) -> Settled {
-        let key = obligation.key();
-        if let Some(settled) = lock(&self.settled).get(&key) {
-            return settled.clone();
-        }
-        let settled = match obligation.test(if self.is_quick { 600 } else { 6000 }) {
-            Some(inputs) => Settled::Broken(inputs),
-            None if obligation.is_small() || obligation.circuit.inputs.is_empty() => Settled::Proved,
-            None if obligation.circuit.precision != Precision::Exact || weight(&obligation.circuit) > HEAVIEST => {
-                Settled::Tested
+    pub fn settle(&self, obligation: &Obligation, patience: &Patience) -> Settled {
+        let (key, circuit) = (obligation.key(), &obligation.circuit);
+        let known = lock(&self.settled).get(&key).cloned();
+        let mut settled = known.clone().unwrap_or_else(|| self.test(obligation));
+        let (kind, mut given_up) = (usize::from(has_floats(circuit)), patience.given_up.get());
+        let width = circuit.inputs.iter().map(|input| input.sort.width()).max();
+        if settled.is_none() && given_up[kind].is_none_or(|least| width < Some(least)) {
+            let effort = EFFORT / if patience.decides && kind == 0 { 1 } else { 8 };
+            let t = std::time::Instant::now();
+            let answer = self.solve(obligation, effort);
+            if std::env::var_os("TRACE").is_some() {
+                eprintln!(
+                    "SOLVE {} {kind} {} {} {} {}",
+                    t.elapsed().as_millis(),
+                    patience.decides,
+                    width.unwrap_or(0),
+                    weight(circuit),
+                    matches!(answer, Answer::Never)
+                );
             }
-            None if self.is_quick && has_floats(&obligation.circuit) => Settled::Tested,
-            None => match self.solve(obligation) {
-                Answer::Never => Settled::Proved,
-                Answer::Example(inputs) if obligation.judge()(&inputs) => Settled::Broken(inputs),
-                _ => Settled::Tested,
-            },
-        };
-        lock(&self.settled).insert(key, settled.clone());
-        settled
+            settled = match answer {
+                Answer::Never => Some(Settled::Proved),
+                Answer::Example(inputs) if obligation.judge()(&inputs) => Some(Settled::Broken(inputs)),
+                _ => {
+                    given_up[kind] = width;
+                    patience.given_up.set(given_up);
+                    (patience.decides || kind == 1).then_some(Settled::Tested)
+                }
+            };
+        }
+        if known.is_none_or(|known| known.is_none() && settled.is_some()) {
+            let mut all = lock(&self.settled);
+            let entry = all.entry(key).or_default();
+            *entry = entry.take().or(settled.clone());
+        }
+        settled.unwrap_or(Settled::Tested)
     }
 
-    fn solve(&self, obligation: &Obligation) -> Answer {
+    /// `None` if the solver may show more.
+    fn test(&self, obligation: &Obligation) -> Option<Settled> {
+        let circuit = &obligation.circuit;
+        let is_hard =
+            circuit.precision != Precision::Exact || weight(circuit) > HEAVIEST || self.is_quick && has_floats(circuit);
+        match obligation.test(if self.is_quick { 600 } else { 6000 }) {
+            Some(inputs) => Some(Settled::Broken(inputs)),
+            None if obligation.is_small() || circuit.inputs.is_empty() => Some(Settled::Proved),
+            None => is_hard.then_some(Settled::Tested),
+        }
+    }
+
+    fn solve(&self, obligation: &Obligation, effort: u32) -> Answer {
         let Some(program) = self.solver.filter(|_| self.trouble.get().is_none()) else { return Answer::Unknown };
         let idle = lock(&self.idle_solvers).pop();
         let mut solver = match idle.map_or_else(|| Solver::start(program), Ok) {
@@ -103,7 +145,7 @@ impl<'a> Shared<'a> {
             }
         };
         let (assertions, names) = smt::script(&obligation.circuit, obligation.terms[0]);
-        match solver.solve(&assertions, &names, if has_floats(&obligation.circuit) { EFFORT / 8 } else { EFFORT }) {
+        match solver.solve(&assertions, &names, effort) {
             Ok(answer) => {
                 lock(&self.idle_solvers).push(solver);
                 answer
@@ -119,7 +161,7 @@ impl<'a> Shared<'a> {
     }
 }
 
-/// The solver's steps for one obligation on integers.
+/// The most steps of the solver for one obligation.
 const EFFORT: u32 = 2_000_000;
 /// A solver turns a circuit into gates before it counts its steps, so a heavier one is not worth the wait.
 const HEAVIEST: u32 = 8_000;
@@ -182,6 +224,7 @@ impl Job<'_> {
             (sketch::parse(&self.sketch, shared.context), shared.signatures(self.rules[0].root));
         let (mut trials, mut unseen): (_, Vec<_>) =
             (Vec::new(), self.rules.iter().map(|rule| identity(rule)).collect());
+        let mut patience = Patiences::default();
         for is_first_round in [true, false] {
             for (number, signature) in signatures.iter().enumerate() {
                 let is_due = |driver: &&Driver<'_>| (is_basic(signature) && !driver.is_spare) == is_first_round;
@@ -197,7 +240,9 @@ impl Job<'_> {
                     }
                     Chooser::each(budget, number as u64, |chooser| {
                         let Some(case) = Case::new(sketch, signature, shared, chooser) else { return true };
-                        for trial in drivers.iter().filter_map(|driver| self.try_case(&case, driver, shared)) {
+                        for trial in
+                            drivers.iter().filter_map(|driver| self.try_case(&case, driver, shared, &mut patience))
+                        {
                             unseen.retain(|rule| {
                                 !trial.aimed_at.contains(rule) || matches!(trial.judgement, Judgement::Unchecked(_))
                             });
@@ -212,7 +257,13 @@ impl Job<'_> {
     }
 
     /// Gives nothing unless one of the job's rules fires.
-    fn try_case(&self, case: &Case, driver: &Driver<'_>, shared: &Shared<'_>) -> Option<Trial> {
+    fn try_case(
+        &self,
+        case: &Case,
+        driver: &Driver<'_>,
+        shared: &Shared<'_>,
+        patience: &mut Patiences,
+    ) -> Option<Trial> {
         // Such a constant says that the program is not for this target.
         if driver.index_widths == [32] && case.constants.iter().any(|&constant| needs_64_bit_index(constant)) {
             return None;
@@ -222,16 +273,23 @@ impl Job<'_> {
         let ops = case.body.walk();
         let has_index = ops.iter().any(|op| *op.def(&case.body).dialect == crate::dialect::index::DIALECT);
         let widths = if has_index && driver.name.is_empty() { &[64, 32] } else { driver.index_widths };
-        let is_lenient = rewritten.is_lenient;
+        let (is_lenient, decides) = (rewritten.is_lenient, report::is_plain(case.ty()));
+        let patience = patience.entry((identity(aimed.first()?), decides));
+        let patience = &*patience.or_insert(Patience { decides: decides || shared.is_quick, ..Patience::default() });
         let compare = |&index_width: &u8| {
-            Comparison { shared, case, driver, rewritten: &rewritten, index_width, is_lenient }.judge()
+            Comparison { shared, case, driver, rewritten: &rewritten, index_width, is_lenient, patience }.judge()
         };
-        let mut judgement = aimed.first().and_then(|_| widths.iter().map(compare).max())?;
+        let mut judgement = widths.iter().map(compare).max()?;
+        if let (Judgement::Unchecked(why), true) = (&judgement, std::env::var_os("TRACE").is_some()) {
+            eprintln!("UNCH {} {} {why} @ {} {}", aimed[0].origin, aimed[0].root.name, case.ty(), driver.name);
+        }
         let mut constants = case.constants.clone();
         if let ([only], &[.., root, _]) = (&aimed[..], &ops[..])
             && only.sketch() == sketch::BY_MEANING
-            && let Ok(general) =
-                widths.iter().map(|&width| fold::judge(root, &case.body, width, shared)).collect::<Result<Vec<_>, _>>()
+            && let Ok(general) = widths
+                .iter()
+                .map(|&width| fold::judge(root, &case.body, width, shared, patience))
+                .collect::<Result<Vec<_>, _>>()
         {
             judgement = general.into_iter().fold(judgement, Judgement::max);
             constants.clear();

@@ -53,6 +53,11 @@ fn scalars(function: Type) -> impl Iterator<Item = Type> {
     inputs.iter().chain(results).filter_map(first)
 }
 
+/// Whether a case of this type has a say in whether its rule is proved.
+pub(super) fn is_plain(function: Type) -> bool {
+    scalars(function).all(|ty| matches!(ty.width(), None | Some(1 | 8 | 32)))
+}
+
 /// For each wrong case, the rule of those that took part which is the likeliest cause: the one with the greatest share
 /// of wrong cases. A case in which a rule that is already blamed took part says nothing more.
 fn blame(trials: &[Trial]) -> FxHashMap<usize, &Trial> {
@@ -79,7 +84,7 @@ fn blame(trials: &[Trial]) -> FxHashMap<usize, &Trial> {
 
 fn finding(rule: &Rule, own: &[&Trial], has_solver: bool) -> Finding {
     let judged: Vec<_> = own.iter().filter(|trial| trial.judgement <= Judgement::Tested).collect();
-    let is_plain = |trial: &&&&Trial| scalars(trial.ty).all(|ty| matches!(ty.width(), None | Some(1 | 8 | 32)));
+    let is_plain = |trial: &&&&Trial| is_plain(trial.ty);
     let deciding: Vec<_> = if judged.iter().any(|trial| is_plain(&trial)) {
         judged.iter().filter(is_plain).collect()
     } else {

@@ -11,6 +11,9 @@ class Library<string prefix, string name> { Op op = !cast<Op>("SPIRV_" # prefix 
 // (Polynomial<[c0, c1, ...]> x): c0 + c1 x + ..., by Horner's rule.
 class Polynomial<list<string> coefficients> : Helper<"values::polynomial", (args coefficients)>;
 
+def Math_Halves : ScalarOrVector<FloatOfWidths<[16]>>;
+def Math_Widened : PatternFragment<["x"], (Arith_ExtFOp $x, (returnType (Shaped<F32> $x)))>;
+
 // A function of one float that both GLSL and OpenCL have.
 multiclass Function<Op from, string gl, string cl = gl, TypeConstraint inGlsl = ShortFloats> {
   def : UnaryConversion<from, Library<"GL", gl>.op, inGlsl, 1>;
@@ -60,12 +63,15 @@ let set = MathToSpirv in {
     (Helper<"values::sign_mask", (args Yes)>:$rest $int),
     (SPIRV_BitcastOp:$x $a, (returnType $int)), (SPIRV_BitcastOp:$y $b, (returnType $int)),
     (SPIRV_BitcastOp (SPIRV_BitwiseOrOp (SPIRV_BitwiseAndOp $x, $rest), (SPIRV_BitwiseAndOp $y, $sign)))]>;
-  // For a float with no integer of its width: one over a zero has that zero's sign.
+  // For a float with no integer of its width.
   def : Pattern<(Math_CopySignOp Floats:$a, $b), [
-    (Math_AbsFOp:$magnitude $a), (Float<"0">:$zero $a),
-    (SPIRV_LogicalOrOp:$negative (SPIRV_FOrdLessThanOp $b, $zero),
-                                 (SPIRV_FOrdLessThanOp (SPIRV_FDivOp (Float<"1"> $a), $b), $zero)),
-    (SPIRV_SelectOp $negative, (SPIRV_FNegateOp $magnitude), $magnitude)], [], -1>;
+    (Math_AbsFOp:$magnitude $a),
+    (SPIRV_SelectOp (Helper<"float::has_sign"> $b), (SPIRV_FNegateOp $magnitude), $magnitude)], [], -1>;
+
+  // A sum in `f32` would be rounded twice, unless it is rounded to odd.
+  def : Expand<(Math_FmaOp Math_Halves:$a, $b, $c, $flags),
+               (Arith_TruncFOp (Helper<"float::fma_to_odd"> (Math_Widened $a), (Math_Widened $b), (Math_Widened $c))),
+               [(Where<"float::lacks_fma"> $a, $flags)], 5>;
 
   // GLSL's Round may break a tie either way.
   def : Pattern<(Math_RoundOp Floats:$a), [
@@ -88,8 +94,8 @@ let set = MathToSpirv in {
     (SPIRV_IEqualOp:$odd (SPIRV_BitwiseAndOp $n, (Int<1>:$one $n)), $one),
     (SPIRV_SelectOp $odd, (Math_CopySignOp $magnitude, $x), $magnitude)]>;
   // A float of 16 bits holds few exponents exactly.
-  def : Expand<(Math_FPowIOp ScalarOrVector<FloatOfWidths<[16]>>:$x, Ints:$n, $flags),
-               (Arith_TruncFOp (Math_FPowIOp (Arith_ExtFOp $x, (returnType (Shaped<F32> $x))), $n, $flags)), [], 5>;
+  def : Expand<(Math_FPowIOp Math_Halves:$x, Ints:$n, $flags),
+               (Arith_TruncFOp (Math_FPowIOp (Math_Widened $x), $n, $flags)), [], 5>;
   def : Expand<(Math_FPowIOp $x, Bools:$n, $flags), (Math_FPowIOp $x, (Arith_ExtSIOp $n, (returnType (Shaped<I32> $n))), $flags)>;
   def : Pat<(Math_IPowIOp Ints:$x, $n), (Helper<"values::integer_power"> (Signed (source $x)), (Signed (source $n)))>;
 

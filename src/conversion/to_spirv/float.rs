@@ -53,6 +53,52 @@ pub(super) fn small_power(x: Value, n: Value, rw: &mut Rewriter<'_>) -> Option<V
     Some(power)
 }
 
+/// Whether the sign bit of each element is set, for floats of 16 or 64 bits, by integers of 32.
+pub(super) fn has_sign(x: Value, b: &mut Builder<'_>) -> Option<Value> {
+    let (ty, width) = (x.ty(b), values::bits(x, b));
+    if let Some(length) = ty.vector_length() {
+        let sign = |at| has_sign(CompositeExtractOp::build(ty.element(), x, &[at as i64], b).component(b), b);
+        let signs: Vec<_> = (0..length).map(sign).collect::<Option<_>>()?;
+        return Some(b.emit::<CompositeConstructOp>(ty.with_element(Type::I1), &signs));
+    }
+    let word = match width {
+        16 => {
+            let pair = b.emit::<CompositeConstructOp>(Type::vector(2, ty), &[x, x]);
+            b.emit::<BitcastOp>(Type::I32, &[pair])
+        }
+        64 => {
+            let words = b.emit::<BitcastOp>(Type::vector(2, Type::I32), &[x]);
+            CompositeExtractOp::build(Type::I32, words, &[1], b).component(b)
+        }
+        _ => return None,
+    };
+    Some(compare::<SLessThanOp>(word, values::int(word, 0, b), b))
+}
+
+/// Whether the target cannot be left to round the `math.fma` of halves such as `x`.
+pub(super) fn lacks_fma(x: Value, flags: Flags, rw: &Rewriter<'_>) -> bool {
+    !values::is_native(x, rw) || x.ty(rw).element() == Type::BF16 || needs_edges(flags, rw)
+}
+
+/// `x * y + z` in `f32`, of halves. It is odd if it is inexact, so that to narrow it is to round once.
+pub(super) fn fma_to_odd(x: Value, y: Value, z: Value, b: &mut Builder<'_>) -> Option<Value> {
+    let (ty, int) = (x.ty(b), values::bits_of(x, b));
+    let fma = |addend, b: &mut Builder<'_>| math::FmaOp::build(x, y, addend, b).result(b);
+    let test = |predicate, x, y, b: &mut Builder<'_>| arith::CmpFOp::build(predicate, x, y, b).result(b);
+    let select = |condition, x, y, b: &mut Builder<'_>| arith::SelectOp::build(condition, x, y, b).result(b);
+    let (sum, zero) = (fma(z, b), arith::materialize(Attr::float(ty, 0.0)?, ty, b)?);
+    // The product is exact, and so is the difference between the sum and its greater term.
+    let sizes = [binary::<arith::MulFOp>(x, y, b), z].map(|term| math::AbsFOp::build(term, b).result(b));
+    let past_product = binary::<arith::AddFOp>(fma(arith::NegFOp::build(sum, b).result(b), b), z, b);
+    let past_addend = fma(binary::<arith::SubFOp>(z, sum, b), b);
+    let error = select(test(Predicate::Ogt, sizes[0], sizes[1], b), past_product, past_addend, b);
+    let is_above = binary::<arith::XOrIOp>(test(Predicate::Olt, error, zero, b), test(Predicate::Olt, sum, zero, b), b);
+    let (bits, one) = (b.emit::<arith::BitcastOp>(int, &[sum]), arith::int(int, 1, b));
+    let odd = binary::<arith::OrIOp>(select(is_above, binary::<arith::SubIOp>(bits, one, b), bits, b), one, b);
+    let odd = b.emit::<arith::BitcastOp>(ty, &[odd]);
+    Some(select(test(Predicate::One, error, zero, b), odd, sum, b))
+}
+
 /// An `scf.while` whose `step` gives the next values, and whether another step follows.
 fn repeat<const N: usize>(
     start: [Value; N],

@@ -39,7 +39,8 @@ fn needs_widening(op: Op, target: &SpirvConversion, body: &Body) -> bool {
         vector::ReductionOp::def(),
         gpu::SubgroupReduceOp::def(),
     ];
-    let exact = [math::AbsFOp::def(), math::CopySignOp::def(), math::ClampFOp::def()];
+    // The rule for `fma` widens it in its own way.
+    let exact = [math::AbsFOp::def(), math::CopySignOp::def(), math::ClampFOp::def(), math::FmaOp::def()];
     let is_function = *def.dialect == math::DIALECT && !exact.contains(&def)
         || [arith::RemFOp::def(), arith::SIToFPOp::def(), arith::UIToFPOp::def()].contains(&def);
     let is_fast = target.options.fast_math || has_flags(op, Flags::Fast, body);
