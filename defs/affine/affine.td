@@ -6,7 +6,19 @@ include "memref/memref.td"
 
 def Affine : Dialect<"affine", "Loops, conditions and accesses whose indices are affine functions."> {
   let rustModule = "opwright::dialect::affine";
+  let constantMaterializer = "opwright::dialect::arith::materialize";
 }
+
+// `c`, which divides `a` by `b`.
+def Affine_Divided : MeaningOfThree<(undefined_if (s_lt $b, 1), $c)>;
+def Affine_FloorDiv : MeaningOfTwo<(Affine_Divided $a, $b, (ite (s_rounds_up $a, $b), (i_sub (s_div:$inner $a, $b), 1), $inner))>;
+def Affine_CeilDiv : MeaningOfTwo<(Affine_Divided $a, $b, (ite (s_rounds_down $a, $b), (i_add (s_div:$inner $a, $b), 1), $inner))>;
+def Affine_Mod : MeaningOfTwo<(Affine_Divided $a, $b, (ite (s_lt (s_rem:$rest $a, $b), 0), (i_add $rest, $b), $rest))>;
+def Affine_Results : MeaningFunction<["map", "inputs"], (v_affine $map, $inputs,
+  (i_add $a, $b), (poison_if (s_mul_wraps $a, $b), (i_mul $a, $b)), (Affine_Mod $a, $b), (Affine_FloorDiv $a, $b),
+  (poison_if (i_eq $a, (s_least $a)), (Affine_CeilDiv $a, $b)))>;
+// The last `b` parts of `a`, from the end.
+def Affine_Lowest : MeaningOfTwo<(v_each:$j $b, (v_part $a, (i_sub (i_sub (v_count $a), 1), $j)))>;
 
 class Affine_Op<string mnemonic, string text, list<Trait> traits = []> : Op<Affine, mnemonic, traits> {
   let summary = text;
@@ -18,21 +30,25 @@ class Affine_MapOp<string mnemonic, string text, int most>
   let results = (outs Index:$result);
   let assemblyFormat = "$map `` custom<syntax::Inputs>(ref($map), $mapOperands) attr-dict";
 }
+let meaning = (Affine_Results $map, $mapOperands) in
 def Affine_ApplyOp : Affine_MapOp<"apply", "The result of a map. To divide by less than 1 is undefined behaviour.", 1>;
+let meaning = (v_reduce (s_min $so_far, $next), (Affine_Results $map, $mapOperands)) in
 def Affine_MinOp : Affine_MapOp<"min", "The least result of a map.", 1000>;
+let meaning = (v_reduce (s_max $so_far, $next), (Affine_Results $map, $mapOperands)) in
 def Affine_MaxOp : Affine_MapOp<"max", "The greatest result of a map.", 1000>;
 
 def Affine_YieldOp : Affine_Op<"yield", "Ends a region, and gives its values to the op around it.",
-    [Pure, Terminator, ParentOneOf<["affine.for", "affine.if", "affine.parallel"]>]> {
+    [Pure, Terminator, ParentOneOf<["affine.for", "affine.if", "affine.parallel"]>,
+     Verify<"opwright::dialect::scf::verify_results", (args $op)>]> {
   let arguments = (ins Variadic<AnyType>:$operands);
   let assemblyFormat = "attr-dict ($operands^ `:` type($operands))?";
-  let verifier = "verify_yield";
 }
 
 class Affine_RegionOp<string mnemonic, string text, list<Trait> traits = []>
     : Affine_Op<mnemonic, text, !listconcat([RecursiveMemoryEffects, SingleBlockImplicitTerminator<Affine_YieldOp>], traits)> {
   let results = (outs Variadic<AnyType>:$results);
   let verifier = "verify_" # mnemonic;
+  let executor = "execute::run_" # mnemonic;
 }
 
 def Affine_ForOp : Affine_RegionOp<"for", "A counted loop, from the greatest result of one map to the least of another."> {
@@ -64,6 +80,7 @@ class Affine_AccessOp<string mnemonic, string text, dag value, string format, li
     : Affine_Op<mnemonic, text, !listconcat([Verify<"verify_access", (args $op, $memref, $map, $indices)>], traits)> {
   let arguments = !con(value, (ins AnyMemRef:$memref, Variadic<Index>:$indices, AffineMapAttr:$map), hints);
   let assemblyFormat = !if(!empty(value), "", "$value `,` ") # "$memref `` custom<syntax::Subscripts>($indices, $map)" # format;
+  let executor = "execute::access";
   let hasHandle = false;
 }
 defvar Affine_Typed = " attr-dict `:` type($memref)";
@@ -82,6 +99,10 @@ def Affine_VectorStoreOp : Affine_AccessOp<"vector_store", "Like `vector.store`,
 def Affine_PrefetchOp : Affine_AccessOp<"prefetch", "Like `memref.prefetch`, at the results of a map.", (ins),
   MemRef_PrefetchFormat, [], MemRef_PrefetchHints>;
 
+// The digit of `a` at the place `b` in the basis `c`.
+def Affine_Digit : MeaningOfThree<(ite (i_eq $b, 0),
+  (v_reduce:$rest (Affine_FloorDiv $so_far, $next), (v_join $a, (Affine_Lowest $c, (i_sub (i_sub (result_count), 1), $b)))),
+  (Affine_Mod $rest, (v_part $c, (i_add $b, (i_sub (v_count $c), (result_count))))))>;
 def Affine_DelinearizeIndexOp : Affine_Op<"delinearize_index",
     "The digits of an index in a mixed basis. The first has no bound, and the basis may leave its size out.",
     [Pure, Verify<"verify_basis", (args $multi_index, $dynamic_basis, $static_basis)>]> {
@@ -89,6 +110,8 @@ def Affine_DelinearizeIndexOp : Affine_Op<"delinearize_index",
   let results = (outs Variadic<Index>:$multi_index);
   let assemblyFormat = "$linear_index `into` custom<syntax::Basis>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)";
   let verifier = "verify_delinearize";
+  let meaning = (v_each:$i (result_count), (Affine_Digit $linear_index, $i,
+                                                         (v_position $dynamic_basis, $static_basis)));
 }
 
 def Affine_LinearizeIndexOp : Affine_Op<"linearize_index", "The index that has these digits in a mixed basis.",
@@ -98,6 +121,9 @@ def Affine_LinearizeIndexOp : Affine_Op<"linearize_index", "The index that has t
   let results = (outs Index:$linear_index);
   let assemblyFormat = [{(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by`
     custom<syntax::Basis>($dynamic_basis, $static_basis) attr-dict `:` type($linear_index)}];
+  let meaning = (v_reduce (i_add $so_far, $next), (v_join 0, (v_each:$i (v_count $multi_index),
+    (v_reduce (i_mul $so_far, $next), (v_join (v_part $multi_index, $i),
+      (Affine_Lowest (v_position $dynamic_basis, $static_basis), (i_sub (i_sub (v_count $multi_index), 1), $i)))))));
 }
 
 #endif

@@ -35,11 +35,10 @@ def GPU_LaunchOp : GPU_AsyncOp<"launch", "Like `gpu.launch_func`, with the kerne
 }
 
 def GPU_DynamicSharedMemoryOp : GPU_Op<"dynamic_shared_memory",
-    "The workgroup memory whose size the launch gives. It is read and printed, and not lowered.",
+    "The workgroup memory whose size the launch gives. It is lowered if its views have constant places that do not overlap.",
     [Pure, Verify<"launch::verify_shared", (args $result)>]> {
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
-  let hasHandle = false;
 }
 
 def GPU_WarpExecuteOnLane0Op : GPU_Op<"warp_execute_on_lane_0",

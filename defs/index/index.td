@@ -29,6 +29,8 @@ class Index_BinaryOp<string mnemonic, Op arithOp, string function = "">
   Op twin = arithOp;
   string fold = function;
   let meaning = !if(!initialized(arithOp.meaning), (arithOp $lhs, $rhs), ?);
+  // Only what comes out the same whether `index` has 32 bits or 64.
+  let foldsIf = (i_eq (u_resize $result, I32), (arithOp (u_resize $lhs, I32), (u_resize $rhs, I32)));
 }
 
 defset list<Index_BinaryOp> Index_BinaryOps = {
@@ -77,7 +79,7 @@ def Index_BoolConstantOp : Index_Op<"bool.constant",
                                     [ConstantLike]>;
 
 foreach op = Index_BinaryOps in
-  let benefit = 12 in def : NativeFold<op, "fold_at_both_widths">;
+  let benefit = 12 in def : FoldByMeaning<op>;
 foreach op = [Index_AddOp, Index_SubOp] in
   def : Fold<(op $x, 0), (replaceWithValue $x)>;
 def : Fold<(Index_MulOp $x, 1), (replaceWithValue $x)>;

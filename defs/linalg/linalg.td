@@ -27,6 +27,7 @@ def Linalg_GenericOp : Op<Linalg, "generic"> {
   let assemblyFormat = [{custom<Header>($inputs, $outputs, attr-dict) $region
                          custom<opwright::dialect::scf::syntax::Arrow>(type($result_tensors))}];
   let verifier = "structured::verify";
+  let executor = "execute::nest";
 }
 
 def Linalg_IndexOp : Op<Linalg, "index", [Pure]> {
@@ -35,6 +36,7 @@ def Linalg_IndexOp : Op<Linalg, "index", [Pure]> {
   let results = (outs Index:$result);
   let assemblyFormat = "$dim attr-dict `:` type($result)";
   let verifier = "structured::verify_index";
+  let executor = "execute::index";
 }
 
 // The operands are the inputs and then the outputs.
@@ -45,6 +47,7 @@ class Linalg_DestinationOp<string mnemonic, string text, dag attributes = (ins)>
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "custom<syntax::Destination>($values, type($result_tensors), $region, attr-dict)";
   let verifier = "structured::verify";
+  let executor = "execute::nest";
 }
 def Linalg_MapOp : Linalg_DestinationOp<"map", "Runs its region on the elements at each position.">;
 def Linalg_ReduceOp : Linalg_DestinationOp<"reduce", "Combines the elements along some dimensions into the outputs, by its region.",
@@ -53,5 +56,15 @@ def Linalg_BroadcastOp : Linalg_DestinationOp<"broadcast", "Repeats the input al
                                               (ins DenseI64ArrayAttr:$dimensions)>;
 def Linalg_TransposeOp : Linalg_DestinationOp<"transpose", "Dimension `i` of the output is `permutation[i]` of the input.",
                                               (ins DenseI64ArrayAttr:$permutation)>;
+
+def Linalg_SoftmaxOp : Op<Linalg, "softmax"> {
+  let summary = "`exp(x - max(x))` over its sum, along one dimension.";
+  let arguments = (ins AnyTypeOf<[AnyMemRef, AnyTensor]>:$input, AnyTypeOf<[AnyMemRef, AnyTensor]>:$output, I64Attr:$dimension);
+  let results = (outs Variadic<AnyTensor>:$result);
+  let assemblyFormat = [{attr-dict `dimension` `(` $dimension `)` `ins` `(` $input `:` type($input) `)`
+                         `outs` `(` $output `:` type($output) `)` (`->` type($result)^)?}];
+  let verifier = "verify_softmax";
+  let executor = "execute::softmax";
+}
 
 #endif

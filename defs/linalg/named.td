@@ -24,6 +24,7 @@ class Linalg_NamedOp<string mnemonic, string text, list<Trait> row, dag attribut
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "custom<syntax::Named>($inputs, $outputs, type($result_tensors), $region, attr-dict)";
   let verifier = "structured::verify";
+  let executor = "execute::nest";
   let hasHandle = false;
 }
 defvar Linalg_Cast = (ins OptionalAttr<Linalg_TypeFn>:$cast);

@@ -27,8 +27,21 @@ def MemRef_AllocOp : MemRef_AllocationOp<"alloc", "Allocates. In workgroup memor
   let executor = "execute::alloc";
 }
 def MemRef_AllocaOp : MemRef_AllocationOp<"alloca",
-    "Allocates until the function returns. The contents are undefined at first."> {
+    "Allocates until the function or the `memref.alloca_scope` ends. The contents are undefined at first."> {
   let executor = "execute::alloca";
+}
+
+def MemRef_AllocaScopeReturnOp : MemRef_Op<"alloca_scope.return", "Gives the results of a `memref.alloca_scope`.",
+    [Pure, Terminator, HasParent<"memref.alloca_scope">, Verify<"opwright::dialect::scf::verify_results", (args $op)>]> {
+  let arguments = (ins Variadic<AnyType>:$results);
+  let assemblyFormat = "attr-dict ($results^ `:` type($results))?";
+}
+def MemRef_AllocaScopeOp : MemRef_Op<"alloca_scope", "Runs its region, and then frees what `memref.alloca` has given in it.",
+    [RecursiveMemoryEffects, NoRegionArguments, SingleBlockImplicitTerminator<MemRef_AllocaScopeReturnOp>]> {
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let assemblyFormat = "custom<opwright::dialect::scf::syntax::Arrow>(type($results)) $bodyRegion attr-dict";
+  let executor = "execute::scope";
 }
 
 def MemRef_DeallocOp : MemRef_Op<"dealloc",
@@ -197,6 +210,20 @@ def MemRef_PrefetchOp : MemRef_Op<"prefetch", "Says that an element will be need
     [MemRef_Indexed<(args $memref, $indices)>]> {
   let arguments = !con((ins AnyMemRef:$memref, Variadic<Index>:$indices), MemRef_PrefetchHints);
   let assemblyFormat = !strconcat("$memref `[` $indices `]`", MemRef_PrefetchFormat);
+  let executor = "execute::prefetch";
+  let hasHandle = false;
+}
+
+def MemRef_DmaStartOp : MemRef_Op<"dma_start", [{Copies a number of consecutive elements. The operands are the source and its
+    indices, the target and its indices, the number, a tag and its indices, and perhaps a stride and the elements in each.}]> {
+  let arguments = (ins Variadic<AnyType>:$operands);
+  let assemblyFormat = "custom<dma::Transfer>($operands) attr-dict";
+  let verifier = "dma::verify";
+}
+def MemRef_DmaWaitOp : MemRef_Op<"dma_wait", "Waits for the copy with this tag, which here has always ended.",
+    [MemRef_Indexed<(args $tagMemRef, $tagIndices)>]> {
+  let arguments = (ins AnyMemRef:$tagMemRef, Variadic<Index>:$tagIndices, Index:$numElements);
+  let assemblyFormat = "$tagMemRef `[` $tagIndices `]` `,` $numElements attr-dict `:` type($tagMemRef)";
   let executor = "execute::prefetch";
   let hasHandle = false;
 }

@@ -114,7 +114,9 @@ def roughly : MeaningForm<"v>e", "A formula on floats that a device may rearrang
 def typed_like : MeaningForm<"vX>T", "A number, in this type.">;
 def width_of : MeaningForm<"X>n", "The number of bits of an element.">;
 def holds_floats : MeaningForm<"X>b", "Whether the elements are floats.">;
+def result_count : MeaningForm<">n", "The number of results.">;
 
+def v_rank : MeaningForm<"X>n", "The number of dimensions.">;
 def v_count : MeaningForm<"X>n", "The number of parts. A scalar is its own only part.">;
 def v_part : MeaningForm<"vn*>e", "The part at these indices or lists of them; poison if there is none.">;
 def v_with_part : MeaningForm<"vvn*>e", "The first, with the second at these indices; poison if there is no such part.">;
@@ -130,6 +132,13 @@ def v_transpose : MeaningForm<"vn?>e", "With its dimensions in this order; by de
 def v_slice : MeaningForm<"vnX>e", "The box at these offsets that has the shape of this type.">;
 def v_with_slice : MeaningForm<"vvn>e", "The first, with the second as the box at these offsets.">;
 def v_regroup : MeaningForm<"vX>T", "The bits of all scalars, the first lowest, cut into scalars of this type.">;
+def v_iota : MeaningForm<"Xn>n", "In the shape of this type, each element's index along one dimension.">;
+def v_along : MeaningForm<"vn>e", "A part for each position in these dimensions, which has the other dimensions.">;
+def v_terms : MeaningForm<"nvv>e", [{
+  `(v_terms maps, lhs, rhs)`: for each factor of a contraction, a part for each trip of the loops that the third map lacks,
+  in the shape that the third map gives.}]>;
+def v_affine : MeaningForm<"nvvvvvv>e", [{
+  `(v_affine map, inputs, add, mul, mod, floordiv, ceildiv)`: the results of an affine map. Each operator is on `$a` and `$b`.}]>;
 
 // A word of one's own: `def twice : MeaningFunction<["x"], (i_add $x, $x)>`. It is type-checked where it is used.
 class MeaningFunction<list<string> names, dag value> : MeaningOperator {

@@ -97,6 +97,7 @@ def SCF_ParallelOp : SCF_RegionOp<"parallel", "A nest of counted loops whose tri
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "custom<parallel::Nest>($lowerBound, $upperBound, $step, $initVals, type($results), $region) attr-dict";
   let verifier = "parallel::verify_parallel";
+  let executor = "execute::parallel";
 }
 
 def SCF_InParallelOp : Op<SCF, "forall.in_parallel", [Pure, Terminator, NoTerminator, NoRegionArguments, HasParent<"scf.forall">]> {
@@ -114,6 +115,7 @@ def SCF_ForallOp : SCF_RegionOp<"forall", "Like `scf.parallel`, with no reductio
   let assemblyFormat = [{custom<parallel::Space>($dynamicLowerBound, $staticLowerBound, $dynamicUpperBound, $staticUpperBound,
                                                  $dynamicStep, $staticStep, $outputs, type($results), $region) attr-dict}];
   let verifier = "parallel::verify_forall";
+  let executor = "execute::forall";
 }
 
 def : NativePattern<SCF_IfOp, "simplify::take_known_branch">;

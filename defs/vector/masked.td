@@ -7,8 +7,12 @@ include "vector/vector.td"
 defvar Vector_Mask = VectorOf<[I1]>;
 defvar Vector_Memory = AnyTypeOf<[AnyMemRef, AnyTensor]>;
 
+// In the shape of the type `b`, whether each index is below its bound in `a`.
+def Vector_Below : MeaningOfTwo<(v_reduce (i_and $so_far, $next), (v_each:$i (v_count $a), (s_lt (v_iota $b, $i), (v_part $a, $i))))>;
+let meaning = (Vector_Below $bounds, $result) in
 def Vector_CreateMaskOp : Vector_Op<"create_mask", "True where each index is below its bound.", (ins Variadic<Index>:$bounds),
   "$bounds attr-dict `:` type($result)", [Verify<"masked::verify_create">], Vector_Mask>;
+let meaning = (Vector_Below $mask_dim_sizes, $result) in
 def Vector_ConstantMaskOp : Vector_Op<"constant_mask", "Like `vector.create_mask`, with bounds that are known.",
   (ins DenseI64ArrayAttr:$mask_dim_sizes), "$mask_dim_sizes attr-dict `:` type($result)", [Verify<"masked::verify_constant">], Vector_Mask>;
 
@@ -25,6 +29,7 @@ def Vector_MaskOp : Op<Vector, "mask", [RecursiveMemoryEffects, NoRegionArgument
   let regions = (region SizedRegion<1>:$maskRegion);
   let assemblyFormat = "$mask (`,` $passthru^)? custom<masked::Masked>($maskRegion) attr-dict `:` type($mask) (`->` type($results)^)?";
   let verifier = "masked::verify_mask";
+  let executor = "execute::mask";
 }
 
 defvar Vector_Transfer = (ins AffineMapAttr:$permutation_map, Optional<Vector_Mask>:$mask, ArrayOfAttr<BoolAttr>:$in_bounds);
@@ -35,6 +40,7 @@ def Vector_TransferReadOp : Op<Vector, "transfer_read", [ReadsMemory, ElementTyp
   let results = (outs AnyVector:$vector);
   let assemblyFormat = "$base `[` $indices `]` `,` $padding (`,` $mask^)? custom<masked::Read>(attr-dict, type($base), type($vector))";
   let verifier = "masked::verify_read";
+  let executor = "execute::lanes";
 }
 
 def Vector_TransferWriteOp : Op<Vector, "transfer_write"> {
@@ -44,6 +50,7 @@ def Vector_TransferWriteOp : Op<Vector, "transfer_write"> {
   let assemblyFormat = [{$valueToStore `,` $base `[` $indices `]` (`,` $mask^)?
     custom<masked::Write>(attr-dict, type($valueToStore), type($base), type($result))}];
   let verifier = "masked::verify_write";
+  let executor = "execute::lanes";
 }
 
 // `vector` names what is stored, or what a lane that is masked off gives.
@@ -55,6 +62,7 @@ class Vector_LanesOp<string mnemonic, string text, string vector, bit isIndexed,
                        !dag(ins, [AnyVector], [vector]), (ins MemRef_Alignment:$alignment));
   let assemblyFormat = "$base `[` $indices `]` " # !if(isIndexed, "`[` $offsets `]` ", "") # "`,` $mask `,` $" # vector
     # " attr-dict `:` type($base) `,` " # !if(isIndexed, "type($offsets) `,` ", "") # "type($mask) `,` type($" # vector # ")" # result;
+  let executor = "execute::lanes";
   let hasHandle = false;
 }
 class Vector_LanesLoad<string mnemonic, string text, bit isIndexed = false>
@@ -71,9 +79,9 @@ def Vector_ScatterOp : Vector_LanesStore<"scatter", "Writes each lane at its own
 def Vector_ExpandLoadOp : Vector_LanesLoad<"expandload", "Reads consecutive elements into the lanes where the mask is true.">;
 def Vector_CompressStoreOp : Vector_LanesStore<"compressstore", "Writes the lanes where the mask is true to consecutive elements.">;
 
-def Vector_TypeCastOp : Vector_Op<"type_cast", "A memref as one that holds a single vector. It is read and printed, and not lowered.",
+def Vector_TypeCastOp : Vector_Op<"type_cast", "The same memory, with more or fewer of its last dimensions as those of a vector.",
     (ins AnyMemRef:$source), Vector_CastFormat, [Verify<"masked::verify_type_cast", (args $source, $result)>], AnyMemRef> {
-  let hasHandle = false;
+  let executor = "execute::type_cast";
 }
 
 #endif

@@ -120,12 +120,18 @@ def Vector_Combine : MeaningFunction<["kind", "a", "b"], (by_case $kind,
   (u_min $a, $b):$minui, (s_min $a, $b):$minsi, (f_min_number $a, $b):$minnumf, (f_minimum $a, $b):$minimumf,
   (u_max $a, $b):$maxui, (s_max $a, $b):$maxsi, (f_max_number $a, $b):$maxnumf, (f_maximum $a, $b):$maximumf,
   (i_and $a, $b):$and, (i_or $a, $b):$or, (i_xor $a, $b):$xor)>;
+// Likewise, with the promises and the freedoms of fast-math flags.
+def Vector_CombineFloats : MeaningFunction<["kind", "flags", "a", "b"], (poison_if
+  (i_or (i_or (Arith_RuledOut $flags, $a), (Arith_RuledOut $flags, $b)),
+        (Arith_RuledOut $flags, (bits_as:$both (Vector_Combine $kind, $a, $b), $a))),
+  (Arith_Relaxed $flags, $both))>;
 def Vector_ReductionOp : Vector_Op<"reduction", "Combines the elements, and perhaps an accumulator, into one.",
   !con((ins Vector_CombiningKind:$kind, ConfinedType<AnyVector, [HasRank<[0, 1]>], "a vector of rank 0 or 1">:$vector,
             Optional<AnyType>:$acc), Arith_FastMath),
   !strconcat("$kind `,` $vector (`,` $acc^)?", Arith_FastMathFormat, "attr-dict `:` type($vector) `into` type($result)"),
   [ElementTypeOf<"vector", "result">, AllTypesMatch<["acc", "result"]>, Verify<"verify_reduction">], AnyType> {
-  let meaning = (v_reduce (Vector_Combine $kind, $so_far, $next), (v_flat $acc, $vector));
+  let meaning = (v_reduce (ite (holds_floats $next), (Vector_CombineFloats $kind, $fastmath, $so_far, $next),
+                                                     (Vector_Combine $kind, $so_far, $next)), (v_flat $acc, $vector));
 }
 
 def Vector_LoadOp : Op<Vector, "load", [ReadsMemory, MemRef_Indexed<(args $base, $indices)>,

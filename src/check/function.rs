@@ -6,7 +6,7 @@ use crate::dialect::spirv;
 use crate::interpret::shapes_of;
 use crate::ir::{Block, Body, Context, Op, OpClass, Region, Traits, Type, Value};
 use crate::meaning::circuit::{Circuit, Term};
-use crate::meaning::datum::{Datum, Lane, Shapes};
+use crate::meaning::datum::{Datum, Lane, Shape, Shapes};
 use crate::meaning::unfold::{Instance, Unfolder};
 use crate::meaning::{Form, Meaning, Primitive, Sort};
 use rustc_hash::FxHashMap;
@@ -153,6 +153,10 @@ impl Runner<'_> {
         let (def, operands, instance) = (op.def(body), op.operands(body), Instance::of(op, body));
         let mut shapes = Shapes::of(def.dialect);
         shapes.index_width = self.index_width;
+        // An op such as `ub.poison` may give a composite of another dialect.
+        if let Some(&ty) = instance.results.first().filter(|&&ty| matches!(shapes.shape(ty), Ok(Shape::Opaque))) {
+            shapes = self.shapes(ty);
+        }
         let results = if Meaning::of(def).is_some() {
             let operands = frame.get(operands)?;
             let mut unfolder = Unfolder::new(self.circuit, shapes, &instance, &operands);

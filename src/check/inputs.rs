@@ -90,6 +90,10 @@ pub(super) fn sample(sort: Sort, edges: &[u64], precision: Precision, random: &m
     let width = sort.width() as usize;
     sort.mask()
         & match random.below(8) {
+            // A sum of 16 products of these is exact in a `bf16`.
+            _ if sort.is_real() && precision == Precision::Rough && width <= 16 => {
+                sort.encode((random.below(9) as f64 - 4.0) / 2.0)
+            }
             _ if sort.is_real() && precision == Precision::Rough => sort.encode((random.below(33) as f64 - 16.0) / 4.0),
             0..=2 => edges[random.below(edges.len())],
             3 | 4 => random.bits(),

@@ -125,9 +125,12 @@ impl<'a> Shared<'a> {
     /// `None` if the solver may show more.
     fn test(&self, obligation: &Obligation) -> Option<Settled> {
         let circuit = &obligation.circuit;
-        let is_hard =
-            circuit.precision != Precision::Exact || weight(circuit) > HEAVIEST || self.is_quick && has_floats(circuit);
-        match obligation.test(if self.is_quick { 600 } else { 6000 }) {
+        let is_hard = circuit.precision != Precision::Exact
+            || weight(circuit) > HEAVIEST
+            || has_floats(circuit) && (self.is_quick || circuit.nodes.len() > MOST_ON_FLOATS);
+        // A large circuit is that of a long vector, and repeats what a short one has shown.
+        match obligation.test(if self.is_quick { 600 } else { (400_000 / circuit.nodes.len().max(1)).clamp(200, 6000) })
+        {
             Some(inputs) => Some(Settled::Broken(inputs)),
             None if obligation.is_small() || circuit.inputs.is_empty() => Some(Settled::Proved),
             None => is_hard.then_some(Settled::Tested),
@@ -145,7 +148,9 @@ impl<'a> Shared<'a> {
             }
         };
         let (assertions, names) = smt::script(&obligation.circuit, obligation.terms[0]);
-        match solver.solve(&assertions, &names, effort) {
+        // A solver that is told the logic starts four times as fast.
+        let logic = if has_floats(&obligation.circuit) { "" } else { "(set-logic QF_BV)" };
+        match solver.solve(&format!("{logic}{assertions}"), &names, effort) {
             Ok(answer) => {
                 lock(&self.idle_solvers).push(solver);
                 answer
@@ -165,6 +170,7 @@ impl<'a> Shared<'a> {
 const EFFORT: u32 = 2_000_000;
 /// A solver turns a circuit into gates before it counts its steps, so a heavier one is not worth the wait.
 const HEAVIEST: u32 = 8_000;
+const MOST_ON_FLOATS: usize = 100;
 
 fn has_floats(circuit: &Circuit) -> bool {
     circuit.nodes.iter().any(|node| node.1.is_float())
@@ -232,6 +238,8 @@ impl Job<'_> {
                 let budget = match signature.lead.is_scalar() && !signature.is_flagged() {
                     true if !shared.is_quick => 200,
                     true => 32,
+                    // Where a rule does not say which operands are constants, each way to have some gets a share.
+                    false if !shared.is_quick => (16 / sketches.len().max(1)).max(4),
                     false => 16,
                 };
                 for sketch in sketches.iter().filter(|_| !drivers.is_empty()) {

@@ -65,6 +65,22 @@ const SHAPES: [&[i64]; 8] = [&[], &[4], &[1], &[2], &[3], &[8], &[16], &[2, 3]];
 /// What ops make of those.
 const OTHER_SHAPES: [&[i64]; 9] = [&[1, 1], &[3, 2], &[6], &[2, 6], &[1, 3], &[2, 2], &[4, 3], &[2, 4], &[32]];
 
+/// Affine maps, and the maps and loops of contractions.
+const MAPS: [&str; 12] = [
+    "affine_map<(d0, d1) -> (d0 * 4 - d1 + 2)>",
+    "affine_map<(d0)[s0] -> (d0 floordiv s0)>",
+    "affine_map<(d0)[s0] -> (d0 ceildiv s0)>",
+    "affine_map<(d0)[s0] -> (d0 mod s0)>",
+    "affine_map<(d0) -> (d0 mod 7 + d0 ceildiv 8 + d0 floordiv 3)>",
+    "affine_map<(d0)[s0] -> (d0, 5, s0 + 1)>",
+    "[affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>]",
+    "[affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>]",
+    "[affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (j, i)>]",
+    "[#vector.iterator_type<reduction>]",
+    "[#vector.iterator_type<parallel>, #vector.iterator_type<reduction>]",
+    "[#vector.iterator_type<parallel>, #vector.iterator_type<parallel>, #vector.iterator_type<reduction>]",
+];
+
 /// Finds signatures.
 pub(super) struct Finder<'a> {
     context: &'a Context,
@@ -111,6 +127,7 @@ impl<'a> Finder<'a> {
                 attrs.extend((!attrs.contains(&attr)).then_some(attr));
             }
         }
+        attrs.extend(MAPS.into_iter().filter_map(|text| crate::text::parse_attr(context, text).ok()));
         Finder { context, elements, composites, attrs }
     }
 
@@ -218,11 +235,16 @@ impl Search<'_> {
 
     /// Returns whether all candidates were tried.
     fn run(&mut self, lead: Type, found: &mut Vec<Signature>) -> bool {
-        let has_lists = self.options.iter().any(|options| matches!(options, Options::List(_)));
+        let has_lists = self.options.iter().any(|options| match options {
+            Options::List(_) => true,
+            Options::OneOf(attrs) => attrs.iter().flatten().all(|attr| attr.as_array().is_some()) && attrs.len() > 1,
+        });
         let is_shaping = has_lists || self.specs().any(|spec| spec.arity == Arity::Variadic);
         self.candidates = self.specs().map(|spec| self.finder.candidates(spec, lead, is_shaping)).collect();
         let slot = self.lead().expect("an op with no leading value has no signatures").0;
-        let is_complete = Chooser::each(ATTEMPTS, 1, |chooser| {
+        // Few maps fit the shapes of a contraction.
+        let has_maps = self.def.attr_index("indexing_maps").is_some() && matches!(lead.shape(), Some([4] | [2, 3]));
+        let is_complete = Chooser::each(if has_maps { 16 * ATTEMPTS } else { ATTEMPTS }, 1, |chooser| {
             let signature = self.choose(slot, lead, chooser).filter(|signature| !found.contains(signature));
             found.extend(signature.filter(|signature| self.scratch.verifies(signature, self.finder.context)));
             !is_shaping || found.len() < KEPT

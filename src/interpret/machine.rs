@@ -199,6 +199,11 @@ impl<'a> Machine<'a> {
         self.cells_mut(value).fill(Cell::of((number as u64) << unused >> unused));
     }
 
+    /// Likewise for each of `values`.
+    pub(crate) fn set_ints(&mut self, values: &[Value], numbers: &[i64], body: &Body) {
+        values.iter().zip(numbers).for_each(|(&value, &number)| self.set_int(value, number, body));
+    }
+
     /// Gives each of `targets` what the source at its position has, all at once. They have the same types.
     pub fn assign(&mut self, targets: impl IntoIterator<Item = Value>, sources: &[Value]) {
         let cells = self.gather(sources);
@@ -266,20 +271,26 @@ impl<'a> Machine<'a> {
             self.plans.push(self.planner.plan(body));
             self.plans.len() - 1
         });
-        let (base, on_stack) = (self.cells.len(), self.on_stack.len());
+        let base = self.cells.len();
         let end = base + self.plans[plan].size;
         ensure!(end <= MOST_CELLS, "would pass the limit of {MOST_CELLS} scalars in all running functions");
         self.cells.resize(end, Cell::default());
         let outer = std::mem::replace(&mut self.frame, Frame { plan, base });
         self.scatter(entry.arguments(body).iter().copied(), arguments);
-        let last = self.run_region(Region::ROOT, body)?;
+        let last = self.run_scope(Region::ROOT, body)?;
         let results = self.gather(last.operands(body));
         self.frame = outer;
         self.cells.truncate(base);
+        Ok((last, results))
+    }
+
+    /// Like [`Machine::run_region`], and then frees what the region has put on the stack.
+    pub(crate) fn run_scope(&mut self, region: Region, body: &Body) -> Result<Op, Diagnostic> {
+        let (on_stack, last) = (self.on_stack.len(), self.run_region(region, body)?);
         for id in self.on_stack.split_off(on_stack) {
             self.free(id, last.location(body))?;
         }
-        Ok((last, results))
+        Ok(last)
     }
 
     /// Runs a region from its first block, whose arguments are set. Returns the terminator that leaves it.

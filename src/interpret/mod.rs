@@ -26,7 +26,7 @@ pub use array::Array;
 pub(crate) use boundary::{nested, spelled};
 pub(crate) use machine::{Argument, Cell, Launch, Launcher};
 pub use machine::{Executor, Flow, Machine, Step};
-pub(crate) use plan::shapes_of;
+pub(crate) use plan::{computed, shapes_of};
 
 use crate::ir::{Body, Context, Diagnostic, Module, Name, Op, Traits, did_you_mean};
 use std::io::Write;

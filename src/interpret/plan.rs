@@ -1,9 +1,10 @@
 //! What is worked out once for each function: where its values lie in a frame, and how each op is run.
 
-use super::Executor;
 use super::view::View;
-use crate::ir::{Body, Context, Location, Op, Traits, Type, TypeKind, Types, Value};
+use super::{Cell, Executor};
+use crate::ir::{Body, Context, Location, Op, OpDef, Traits, Type, TypeKind, Types, Value};
 use crate::meaning::circuit::{Circuit, Term};
+use crate::meaning::constant::{self, Purpose};
 use crate::meaning::datum::{Datum, Lane, Shapes};
 use crate::meaning::tape::Tape;
 use crate::meaning::unfold::{Instance, Unfolder};
@@ -50,6 +51,18 @@ pub(crate) fn shapes_of(ty: Type, context: &Context) -> Shapes {
         _ => None,
     };
     Shapes::of(own.unwrap_or(&crate::builtin::DIALECT))
+}
+
+/// What an op with no attributes means on scalars of the type of its result.
+#[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+pub(crate) fn computed(def: &'static OpDef, ty: Type, cells: &[Cell]) -> Unfolded<Cell> {
+    let shapes = Shapes::of(def.dialect);
+    let sort = shapes.sort_of_type(ty)?;
+    let operands: Vec<_> = cells.iter().map(|cell| Datum::known(sort, cell.bits)).collect();
+    let results = constant::results(&Instance::plain(def, ty), &operands, shapes, Purpose::Evaluate);
+    let bits = results.and_then(|results| constant::bits_of(&results[0], Purpose::Evaluate));
+    let poison = cells.iter().fold(0, |poison, cell| cell.poison.max(poison));
+    Ok(Cell { bits: bits.ok_or("cannot be interpreted on this type")?, poison })
 }
 
 impl<'a> Planner<'a> {

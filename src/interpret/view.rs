@@ -15,6 +15,23 @@ const HEAD: usize = 4;
 
 pub(crate) type Sizes = SmallVec<[i64; 4]>;
 
+/// The counters of each trip of a nest of loops. A loop is its first value, its end, and its step, which is positive.
+#[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+pub(crate) fn points(ranges: Vec<[i64; 3]>) -> impl Iterator<Item = Sizes> {
+    let first: Option<Sizes> = ranges.iter().map(|range| (range[0] < range[1]).then_some(range[0])).collect();
+    std::iter::successors(first, move |point| {
+        let axis = (0..ranges.len()).rfind(|&axis| point[axis].saturating_add(ranges[axis][2]) < ranges[axis][1])?;
+        let restarted = ranges[axis + 1..].iter().map(|range| range[0]);
+        Some(point[..axis].iter().copied().chain([point[axis] + ranges[axis][2]]).chain(restarted).collect())
+    })
+}
+
+/// Every position in a shape, in order.
+#[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+pub(crate) fn positions(shape: &[i64]) -> impl Iterator<Item = Sizes> + use<> {
+    points(shape.iter().map(|&size| [0, size, 1]).collect())
+}
+
 /// The element at some indices starts at the byte `base + (offset + Σ index * stride) * size of an element`.
 #[derive(Clone)]
 pub(crate) struct View {

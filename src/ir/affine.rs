@@ -66,6 +66,13 @@ impl AffineMap {
         (self.dims + self.symbols) as usize
     }
 
+    /// Its results. The inputs are its dimensions, and then its symbols.
+    pub(crate) fn evaluate(&self, inputs: &[i64]) -> Result<Vec<i64>, &'static str> {
+        let (dims, symbols) = inputs.split_at(self.dims as usize);
+        let results: Option<_> = self.results.iter().map(|result| result.evaluate_with(dims, symbols)).collect();
+        results.ok_or("has undefined behaviour: its map overflows, divides by less than 1, or lacks a symbol")
+    }
+
     /// The dimension that each result is, if each is another one.
     pub(crate) fn picked(&self) -> Option<Vec<usize>> {
         let dims: Vec<_> = self.results.iter().map(AffineExpr::dim).collect::<Option<_>>()?;
@@ -97,11 +104,17 @@ impl AffineExpr {
 
     /// Its value at these dimensions. `None` if it has a symbol, overflows, or divides by less than 1.
     pub(crate) fn evaluate(&self, dims: &[i64]) -> Option<i64> {
+        self.evaluate_with(dims, &[])
+    }
+
+    fn evaluate_with(&self, dims: &[i64], symbols: &[i64]) -> Option<i64> {
         let (op, left, right) = match self {
             AffineExpr::Dim(dim) => return dims.get(*dim as usize).copied(),
-            AffineExpr::Symbol(_) => return None,
+            AffineExpr::Symbol(symbol) => return symbols.get(*symbol as usize).copied(),
             AffineExpr::Constant(value) => return Some(*value),
-            AffineExpr::Binary(op, left, right) => (op, left.evaluate(dims)?, right.evaluate(dims)?),
+            AffineExpr::Binary(op, left, right) => {
+                (op, left.evaluate_with(dims, symbols)?, right.evaluate_with(dims, symbols)?)
+            }
         };
         match op {
             AffineOp::Add => left.checked_add(right),

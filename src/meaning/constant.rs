@@ -77,6 +77,23 @@ pub(crate) fn results(instance: &Instance, operands: &[Datum], shapes: Shapes, p
     }
 }
 
+/// Whether the meaning of `op` leaves its behaviour undefined for some values of the operands that are no constants.
+#[cfg_attr(not(all(feature = "gpu", feature = "spirv")), allow(dead_code))]
+pub(crate) fn may_be_undefined(op: Op, body: &Body) -> bool {
+    let undefined = || {
+        let (circuit, instance, shapes) =
+            (&mut Circuit::default(), Instance::of(op, body), Shapes::of(op.def(body).dialect));
+        let operand = |value: &crate::ir::Value| match value.constant(body).filter(|attr| attr.ty().is_some()) {
+            Some(attr) => shapes.constant(attr, value.ty(body)).ok(),
+            None => shapes.filled(value.ty(body), &mut |sort| Ok(Lane::of(circuit.input(sort)))).ok(),
+        };
+        let operands = op.operands(body).iter().map(operand).collect::<Option<Data>>()?;
+        let mut unfolder = Unfolder::new(circuit, shapes, &instance, &operands);
+        unfolder.results().ok().map(|_| unfolder.undefined)
+    };
+    Meaning::of(op.def(body)).is_some_and(Meaning::is_partial) && undefined() != Some(Term::FALSE)
+}
+
 /// The bits of a scalar that is known.
 #[inline]
 pub(crate) fn bits_of(datum: &Datum, purpose: Purpose) -> Option<u64> {

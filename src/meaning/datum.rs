@@ -2,7 +2,7 @@
 
 use super::circuit::Term;
 use super::{Sort, Unfolded};
-use crate::ir::{Attr, Dialect, Type, TypeKind};
+use crate::ir::{AffineMap, Attr, Dialect, Type, TypeKind};
 use std::rc::Rc;
 
 /// The most scalars in one value.
@@ -60,6 +60,7 @@ pub(crate) enum Datum {
     Constant(Attr, Type),
     /// Stands where only a type is wanted.
     Type(Type),
+    Map(&'static AffineMap),
 }
 
 impl Datum {
@@ -171,7 +172,7 @@ impl Shapes {
             Datum::Lane(lane) => Ok(Some(lane.value.sort)),
             Datum::Parts(parts) => parts.first().map_or(Ok(None), |first| self.sort(first)),
             Datum::Constant(_, ty) | Datum::Type(ty) => self.sort_of_type(*ty).map(Some),
-            Datum::Number(_) | Datum::Real(_) => Ok(None),
+            Datum::Number(_) | Datum::Real(_) | Datum::Map(_) => Ok(None),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The forms that move scalars about: they take composites apart, and put them together in other shapes.
 
 use super::circuit::Term;
-use super::datum::{Datum, Lane, Shape};
+use super::datum::{Datum, Lane, MOST_LANES, Shape, TOO_LARGE};
 use super::unfold::Unfolder;
 use super::{Form, Primitive, Sort, Unfolded};
 use crate::ir::{DYNAMIC, Type};
@@ -55,9 +55,9 @@ impl Unfolder<'_> {
                 tabulate(&sizes, &mut Vec::new(), &|at| self.at(source, at.iter().zip(&offsets).map(|(a, b)| a + b)))?
             }
             (Form::VWithSlice, [whole, part, offsets]) => {
-                let (sizes, own, offsets) = (self.sizes(whole)?, self.sizes(part)?, self.numbers(offsets)?);
-                let added =
-                    sizes.len().checked_sub(own.len()).filter(|_| offsets.len() == sizes.len()).ok_or(MISSHAPEN)?;
+                let (sizes, own, mut offsets) = (self.sizes(whole)?, self.sizes(part)?, self.numbers(offsets)?);
+                offsets.resize(sizes.len(), 0);
+                let added = sizes.len().checked_sub(own.len()).ok_or(MISSHAPEN)?;
                 let extents: Vec<_> = std::iter::repeat_n(1, added).chain(own).collect();
                 tabulate(&sizes, &mut Vec::new(), &|at| {
                     let inner = || at.iter().zip(&offsets).map(|(index, &offset)| index.wrapping_sub(offset));
@@ -67,8 +67,47 @@ impl Unfolder<'_> {
                     }
                 })?
             }
+            (Form::VRank, &[Datum::Type(ty)]) => Datum::Number(self.sizes_of_type(ty)?.len() as i64),
+            (Form::VRank, [whole]) => Datum::Number(self.sizes(whole)?.len() as i64),
+            (Form::VIota, &[Datum::Type(ty), Datum::Number(axis)]) => {
+                // A vector of rank 0 is like one of one element.
+                let index = |at: &[usize]| Ok(Datum::Number(at.get(axis as usize).map_or(0, |&index| index as i64)));
+                tabulate(&self.sizes_of_type(ty)?, &mut Vec::new(), &index)?
+            }
+            (Form::VAlong, [whole, dims]) => {
+                let (sizes, dims) = (self.sizes(whole)?, self.numbers(dims)?);
+                let (all, kept): (Vec<_>, Vec<_>) =
+                    ((0..sizes.len()).collect(), (0..sizes.len()).filter(|dim| !dims.contains(dim)).collect());
+                self.trips(whole, &all, &kept, &sizes)?
+            }
+            (Form::VTerms, [maps, lhs, rhs]) => {
+                let loops = |map: &Datum| if let Datum::Map(map) = map { map.picked() } else { None };
+                let picked: Option<Vec<_>> = shapes.parts(maps)?.iter().map(loops).collect();
+                let Some([left, right, kept]) = picked.as_deref() else { return Err(MISSHAPEN) };
+                let mut sizes = vec![1; [left, right, kept].into_iter().flatten().max().map_or(0, |last| last + 1)];
+                for (loops, factor) in [(left, lhs), (right, rhs)] {
+                    loops.iter().zip(self.sizes(factor)?).for_each(|(&dim, size)| sizes[dim] = size);
+                }
+                Datum::Parts([self.trips(lhs, left, kept, &sizes)?, self.trips(rhs, right, kept, &sizes)?].into())
+            }
             (Form::VRegroup, [source, like]) => self.regroup(source, self.target(like)?)?,
             _ => return Err(MISSHAPEN),
+        })
+    }
+
+    /// In a nest of loops of these `sizes`, whose loops `picked` index `whole`: a part for each trip of the loops that
+    /// are not `kept`, whose dimensions are those that are.
+    fn trips(&self, whole: &Datum, picked: &[usize], kept: &[usize], sizes: &[usize]) -> Unfolded<Datum> {
+        let count = sizes.iter().try_fold(1usize, |count, &size| count.checked_mul(size));
+        count.filter(|&count| count <= MOST_LANES).ok_or(TOO_LARGE)?;
+        let others: Vec<_> = (0..sizes.len()).filter(|dim| !kept.contains(dim)).collect();
+        let trips = others.iter().map(|&dim| sizes[dim]).product();
+        let shape: Vec<_> = [trips].into_iter().chain(kept.iter().map(|&dim| sizes[dim])).collect();
+        tabulate(&shape, &mut Vec::new(), &|at| {
+            let (mut counters, mut rest) = (vec![0; sizes.len()], at[0]);
+            kept.iter().zip(&at[1..]).for_each(|(&dim, &index)| counters[dim] = index);
+            others.iter().rev().for_each(|&dim| (counters[dim], rest) = (rest % sizes[dim], rest / sizes[dim]));
+            self.at(whole, picked.iter().map(|&dim| counters[dim]))
         })
     }
 

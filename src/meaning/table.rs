@@ -30,18 +30,35 @@ impl Meaning {
         self.is_elementwise
     }
 
+    /// Every node, in any order.
+    fn nodes(&self) -> impl Iterator<Item = &'static Expr> {
+        let mut pending = vec![self.value];
+        std::iter::from_fn(move || {
+            let expr = pending.pop()?;
+            match *expr {
+                Expr::Apply(_, inner) | Expr::Form(_, inner) | Expr::Cases(_, inner) => pending.extend(inner),
+                Expr::Call(body, arguments) => pending.extend(arguments.iter().chain([body])),
+                _ => {}
+            }
+            Some(expr)
+        })
+    }
+
+    /// Whether it says of any operands that the behaviour is undefined.
+    pub(super) fn is_partial(&self) -> bool {
+        self.nodes().any(|expr| matches!(expr, Expr::Form(Form::UndefinedIf, _)))
+    }
+
     /// The undeclared attributes that it reads, with the values that each can have.
     pub(crate) fn attached(&self) -> Vec<(&'static str, Vec<Attr>)> {
-        let (mut pending, mut found) = (vec![self.value], Vec::<(_, Vec<_>)>::new());
-        while let Some(expr) = pending.pop() {
+        let mut found = Vec::<(_, Vec<_>)>::new();
+        for expr in self.nodes() {
             match *expr {
                 Expr::Attached(name, _) if found.iter().any(|known| known.0 == name) => {}
                 Expr::Attached(name, None) => found.push((name, vec![Attr::unit()])),
                 Expr::Attached(name, Some(def)) => {
                     found.push((name, def.cases().map(|case| def.encode(case.1)).collect()))
                 }
-                Expr::Apply(_, inner) | Expr::Form(_, inner) | Expr::Cases(_, inner) => pending.extend(inner),
-                Expr::Call(body, arguments) => pending.extend(arguments.iter().chain([body])),
                 _ => {}
             }
         }
@@ -95,4 +112,5 @@ macro_rules! forms {
 forms! {
     Ite Let Breaks PoisonIf UndefinedIf Poisoned Frozen OneOf Roughly TypedLike WidthOf HoldsFloats VCount VPart
     VWithPart VWithout VParts VJoin VFlat VEach VReduce VPosition VBroadcast VTranspose VSlice VWithSlice VRegroup
+    ResultCount VRank VIota VAlong VTerms VAffine
 }

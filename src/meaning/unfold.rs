@@ -8,7 +8,7 @@ use super::circuit::{Choice, Circuit, Precision, Term};
 use super::datum::{Datum, Lane, MOST_LANES, Shapes, TOO_LARGE};
 use super::primitive::Class;
 use super::{Expr, Form, Meaning, Primitive, Sort, Unfolded};
-use crate::ir::{Arity, Attr, AttrKind, Body, Name, Op, OpDef, Type, Types, group_range};
+use crate::ir::{AffineExpr, Arity, Attr, AttrKind, Body, Name, Op, OpDef, Type, Types, group_range};
 use smallvec::SmallVec;
 
 const NO_MEANING: &str = "its record states no meaning";
@@ -96,10 +96,15 @@ impl<'a> Unfolder<'a> {
     #[inline]
     pub fn fold_condition(&mut self, result: &Datum) -> Unfolded<Term> {
         let Some(condition) = Meaning::of(self.instance.def).ok_or(NO_MEANING)?.folds_if else { return Ok(Term::TRUE) };
+        let own = std::mem::replace(&mut self.undefined, Term::FALSE);
         let holds = self.with_locals([result.clone()], condition)?;
-        let each = self.shapes.leaves(&holds)?;
-        each.iter().try_fold(Term::TRUE, |all, leaf| {
-            self.circuit.apply(Primitive::IAnd, &[all, leaf.lane(Sort::BOOL)?.value], Sort::BOOL)
+        // A condition that is poison or undefined does not hold.
+        let is_defined = self.circuit.not(std::mem::replace(&mut self.undefined, own));
+        self.shapes.leaves(&holds)?.iter().try_fold(is_defined, |all, leaf| {
+            let Lane { value, poison } = leaf.lane(Sort::BOOL)?;
+            let is_value = self.circuit.not(poison);
+            let all = self.circuit.and(all, is_value);
+            self.circuit.apply(Primitive::IAnd, &[all, value], Sort::BOOL)
         })
     }
 
@@ -179,6 +184,7 @@ impl<'a> Unfolder<'a> {
             AttrKind::Float { .. } => Datum::Real(attr.as_float().ok_or("only numbers of 1 to 64 bits are computed")?),
             AttrKind::Dense { ty, .. } => self.shapes.constant(attr, ty)?,
             AttrKind::Type(ty) => Datum::Type(ty),
+            AttrKind::AffineMap(map) => Datum::Map(map),
             AttrKind::Array(items) => Datum::Parts(items.iter().map(|&item| self.attr(item)).collect::<Unfolded<_>>()?),
             AttrKind::DenseArray { element, values } if element.is_float() => {
                 let sort = self.shapes.sort_of_type(element)?;
@@ -213,7 +219,26 @@ impl<'a> Unfolder<'a> {
                 let (first, rest) = parts.split_first().ok_or("its meaning reduces no elements")?;
                 rest.iter().try_fold(first.clone(), |so_far, next| self.with_locals([so_far, next.clone()], step))
             }
+            (Form::VAffine, [map, inputs, operators @ ..]) => {
+                let Datum::Map(map) = self.value(map)? else { return Err("its meaning needs an affine map") };
+                let inputs = self.value(inputs).and_then(|inputs| self.shapes.parts(&inputs))?;
+                let results = map.results.iter().map(|expr| self.affine(expr, map.dims, &inputs, operators));
+                results.collect::<Unfolded<_>>().map(Datum::Parts)
+            }
             _ => self.values(operands).and_then(|values| self.strict_form(form, &values)),
+        }
+    }
+
+    fn affine(&mut self, expr: &AffineExpr, dims: u32, inputs: &[Datum], operators: &[Expr]) -> Unfolded<Datum> {
+        let input = |at: u32| inputs.get(at as usize).cloned().ok_or("it has too few operands");
+        match expr {
+            AffineExpr::Dim(dim) => input(*dim),
+            AffineExpr::Symbol(symbol) => input(dims + symbol),
+            AffineExpr::Constant(number) => Ok(Datum::Number(*number)),
+            AffineExpr::Binary(op, a, b) => {
+                let sides = [self.affine(a, dims, inputs, operators)?, self.affine(b, dims, inputs, operators)?];
+                self.with_locals(sides, &operators[*op as usize])
+            }
         }
     }
 
@@ -258,6 +283,7 @@ impl<'a> Unfolder<'a> {
                 let sort = self.target(like)?;
                 self.lift(std::slice::from_ref(literal), &mut |_, scalars| scalars[0].lane(sort).map(Datum::Lane))
             }
+            (Form::ResultCount, _) => Ok(Datum::Number(self.instance.results.len() as i64)),
             (Form::WidthOf, [like]) => Ok(Datum::Number(self.target(like)?.width().into())),
             (Form::HoldsFloats, [like]) => Ok(Datum::Number(-i64::from(self.target(like)?.is_float()))),
             _ => self.reshape(form, values),

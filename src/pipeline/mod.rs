@@ -57,7 +57,7 @@ pub fn registry() -> Registry {
     #[cfg(all(feature = "gpu", feature = "spirv"))]
     registry.add_passes(conversion::to_spirv::PASSES).add_pattern_sets(conversion::to_spirv::PATTERN_SETS);
     #[cfg(all(feature = "gpu", feature = "spirv"))]
-    registry.add_passes(conversion::to_kernels::PASSES);
+    registry.add_passes(conversion::to_kernels::PASSES).add_pattern_sets(conversion::to_kernels::PATTERN_SETS);
     #[cfg(feature = "spirv")]
     registry.add_passes(dialect::spirv::PASSES).add_pattern_sets(dialect::spirv::PATTERN_SETS);
     #[cfg(all(feature = "spirv", feature = "llvm"))]

@@ -175,3 +175,52 @@ func.func @split_reductions(%x: memref<2x9000xf32>, %sums: memref<2xf32>, %n: me
   linalg.reduce { arith.minsi } ins(%n : memref<900x11xi32>) outs(%least : memref<i32>) dimensions = [0, 1]
   return
 }
+
+func.func @softmax(%x: memref<2x3x150xf32>, %y: memref<2x3x150xf32>) {
+  linalg.softmax dimension(2) ins(%x : memref<2x3x150xf32>) outs(%y : memref<2x3x150xf32>)
+  return
+}
+
+func.func @softmax_of_any_size(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
+  linalg.softmax dimension(1) ins(%x : memref<?x?xf32>) outs(%x : memref<?x?xf32>)
+  linalg.softmax dimension(0) ins(%x : memref<?x?xf32>) outs(%y : memref<?x?xf32>)
+  return
+}
+
+// With the dimensions of size 1 that importers keep.
+func.func @centred_rows(%x: memref<5x200xi32>, %sums: memref<5x1xi32>, %most: memref<5xi32>) {
+  %t = memref.alloc() : memref<5x200xi32>
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, 0)>], iterator_types = ["parallel", "reduction"]}
+      ins(%x : memref<5x200xi32>) outs(%sums : memref<5x1xi32>) {
+  ^bb0(%next: i32, %sum: i32):
+    %more = arith.addi %sum, %next : i32
+    linalg.yield %more : i32
+  }
+  linalg.square ins(%sums : memref<5x1xi32>) outs(%sums : memref<5x1xi32>)
+  %flat = memref.collapse_shape %sums [[0, 1]] : memref<5x1xi32> into memref<5xi32>
+  linalg.broadcast ins(%flat : memref<5xi32>) outs(%t : memref<5x200xi32>) dimensions = [1]
+  linalg.sub ins(%x, %t : memref<5x200xi32>, memref<5x200xi32>) outs(%x : memref<5x200xi32>)
+  linalg.reduce { arith.maxsi } ins(%x : memref<5x200xi32>) outs(%most : memref<5xi32>) dimensions = [1]
+  return
+}
+
+// Each row needs the sums of the others.
+func.func @rows_that_cross(%x: memref<130x130xi32>, %sums: memref<130xi32>) {
+  linalg.reduce { arith.addi } ins(%x : memref<130x130xi32>) outs(%sums : memref<130xi32>) dimensions = [1]
+  linalg.broadcast ins(%sums : memref<130xi32>) outs(%x : memref<130x130xi32>) dimensions = [0]
+  return
+}
+
+func.func private @twice(%x: i32) -> i32 {
+  %y = arith.addi %x, %x : i32
+  return %y : i32
+}
+
+func.func @calls_a_formula(%a: memref<70xi32>) {
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%a : memref<70xi32>) {
+  ^bb0(%x: i32):
+    %y = func.call @twice(%x) : (i32) -> i32
+    linalg.yield %y : i32
+  }
+  return
+}

@@ -32,41 +32,65 @@ fn argument(ty: Type, seed: usize) -> Array {
     .unwrap()
 }
 
-/// The `scf.forall` loops of one dimension, as `scf.for`.
-fn in_order(source: &str) -> String {
-    let line = |line: &str| match line.trim().strip_prefix("scf.forall (").and_then(|rest| rest.split_once(") in (")) {
-        Some((name, rest)) => {
-            let end = rest.trim_end_matches(") {");
-            format!("{name}_end = arith.constant {end} : index scf.for {name} = %c0 to {name}_end step %c1 {{\n")
+/// Calls `check` with the name of each public function, and what an interpreter leaves in its arguments.
+fn each_function(source: &str, check: impl Fn(&str, &dyn Fn(Interpreter<'_>) -> Vec<Array>)) {
+    let context = pipeline::context();
+    let module = text::parse(&context, "nests.mlir", source, Default::default()).unwrap();
+    let table = module.body().unwrap();
+    for function in table.top_ops().filter(|function| function.attr("sym_visibility", table).is_none()) {
+        let name = function.symbol_name(table).unwrap().as_str();
+        let (inputs, _) = function.attr("function_type", table).unwrap().as_type().unwrap().signature().unwrap();
+        check(name, &|mut interpreter| {
+            let mut arguments: Vec<_> = inputs.iter().zip(1..).map(|(&ty, seed)| argument(ty, seed)).collect();
+            interpreter.call(name, &mut arguments).unwrap_or_else(|error| panic!("{}", context.render(&error)));
+            assert!(interpreter.warnings().is_empty(), "{name}");
+            arguments
+        });
+    }
+}
+
+/// Only a softmax has results that depend on the order of a sum.
+fn agree(name: &str, one: &Array, other: &Array) -> bool {
+    let is_near = |(a, b): (f32, f32)| (a - b).abs() <= 1e-5 * a.abs();
+    one.bytes() == other.bytes()
+        || name.contains("softmax") && one.to_vec().into_iter().zip(other.to_vec()).all(is_near)
+}
+
+fn lowered_agrees(source: &str, devices: &[Device]) {
+    let context = pipeline::context();
+    let [direct, mut lowered] =
+        [(); 2].map(|()| text::parse(&context, "nests.mlir", source, Default::default()).unwrap());
+    pipeline::lower_program(&context, &mut lowered).unwrap();
+    each_function(source, |name, after| {
+        let expected = after(Interpreter::new(&context, &direct));
+        for &device in devices {
+            let got = after(run::interpreter(&context, &lowered, device, &Default::default(), &Default::default()));
+            assert!(expected.iter().zip(&got).all(|(one, other)| agree(name, one, other)), "{name} on {device:?}");
         }
-        None => format!("{line}\n"),
-    };
-    tool("opwright opt --lower-affine --convert-linalg-to-loops", &source.lines().map(line).collect::<String>())
+    });
 }
 
 #[test]
 #[ignore = "needs clang and a Vulkan device"]
-fn kernels_give_what_their_loops_give() {
+fn kernels_give_what_the_interpreter_gives() {
+    lowered_agrees(NESTS, &[Device::Cpu, Device::Vulkan]);
+}
+
+#[test]
+fn the_rarer_ops_are_lowered_to_what_the_interpreter_gives() {
+    lowered_agrees(include_str!("../run/rare.mlir"), &[Device::Check]);
+}
+
+#[test]
+fn copies_and_dynamic_workgroup_memory_run() {
     let context = pipeline::context();
-    let parse = |source: &str| text::parse(&context, "nests.mlir", source, Default::default()).unwrap();
-    let (loops, mut kernels) = (parse(&in_order(NESTS)), parse(NESTS));
-    pipeline::lower_program(&context, &mut kernels).unwrap();
-    let table = loops.body().unwrap();
-    for function in table.top_ops().filter(|function| function.attr("sym_visibility", table).is_none()) {
-        let name = function.symbol_name(table).unwrap().as_str();
-        let (inputs, _) = function.attr("function_type", table).unwrap().as_type().unwrap().signature().unwrap();
-        let after = |mut interpreter: Interpreter<'_>| {
-            let mut arguments: Vec<_> = inputs.iter().zip(1..).map(|(&ty, seed)| argument(ty, seed)).collect();
-            interpreter.call(name, &mut arguments).unwrap_or_else(|error| panic!("{}", context.render(&error)));
-            assert!(interpreter.warnings().is_empty(), "{name}");
-            arguments.iter().map(|array| array.bytes().to_vec()).collect::<Vec<_>>()
-        };
-        let expected = after(Interpreter::new(&context, &loops));
-        for device in [Device::Cpu, Device::Vulkan] {
-            let interpreter = run::interpreter(&context, &kernels, device, &Default::default(), &Default::default());
-            assert!(after(interpreter) == expected, "{name} on {device:?}");
-        }
-    }
+    let mut module =
+        text::parse(&context, "dma.mlir", include_str!("../files/front/dma.mlir"), Default::default()).unwrap();
+    pipeline::lower_program(&context, &mut module).unwrap();
+    let mut arguments = [Array::new(Type::I32, &[3, 4], &Vec::from_iter(0..12)).unwrap()];
+    let mut interpreter = run::interpreter(&context, &module, Device::Check, &Default::default(), &Default::default());
+    interpreter.call("main", &mut arguments).unwrap();
+    assert_eq!(arguments[0].to_vec::<i32>(), [0, 1, 2, 3, 4, 5, 6, 1, 2, 5, 6, 11]);
 }
 
 #[test]
@@ -82,8 +106,12 @@ fn what_can_be_fused_is_one_kernel() {
         "running_sums",
         "shift",
         "workgroups_in_steps",
+        "softmax",
+        "centred_rows",
+        "rows_that_cross",
+        "calls_a_formula",
     ];
-    assert_eq!(names.map(launches), [1, 1, 1, 3, 4, 1, 0, 1]);
+    assert_eq!(names.map(launches), [1, 1, 1, 3, 4, 1, 0, 1, 1, 1, 2, 1]);
 }
 
 /// The ops that have effects or regions, each with the expressions that it uses written out.
@@ -127,7 +155,7 @@ fn assert_agree(flags: &str, source: &str) {
 #[test]
 #[ignore = "needs mlir-opt"]
 fn the_passes_agree_with_mlir() {
-    for name in ["dialects", "vectors"] {
+    for name in ["dialects", "dma", "vectors"] {
         let source =
             std::fs::read_to_string(format!("{}/tests/files/front/{name}.mlir", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let generic = |text: &str| tool("mlir-opt --mlir-print-op-generic", text);
@@ -154,6 +182,9 @@ fn the_passes_agree_with_mlir() {
     let mut source = include_str!("../files/front/launches.mlir").to_owned();
     for flag in steps {
         assert_agree(flag, &source);
+        if flag.ends_with("outlining") {
+            assert_agree(&format!("{flag}=data-layout-str=#dlti.dl_spec<#dlti.dl_entry<index,32:i32>>"), &source);
+        }
         source = tool(&format!("mlir-opt {flag} --canonicalize"), &source);
     }
 }
@@ -195,8 +226,19 @@ fn with_named_op(name: &str, context: &opwright::ir::Context) -> Option<String> 
 #[ignore = "needs mlir-opt"]
 fn the_named_ops_agree_with_mlir() {
     let context = pipeline::context();
-    let others =
-        ["yield", "index", "generic", "map", "reduce", "broadcast", "transpose", "contract", "elementwise", "select"];
+    let others = [
+        "yield",
+        "index",
+        "generic",
+        "map",
+        "reduce",
+        "broadcast",
+        "transpose",
+        "contract",
+        "elementwise",
+        "select",
+        "softmax",
+    ];
     let names =
         context.dialect("linalg").unwrap().ops.iter().map(|def| def.name).filter(|name| !others.contains(&&name[7..]));
     let source: String = names.map(|name| with_named_op(name, &context).expect(name)).collect();

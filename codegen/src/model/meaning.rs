@@ -271,6 +271,15 @@ impl<'r> Reader<'_, 'r> {
                 (0..2).for_each(|_| names.pop_local());
                 vec![step, whole]
             }
+            ("v_affine", [map, inputs, operators @ ..]) => {
+                let mut all = vec![self.argument(map.clone(), names)?, self.argument(inputs.clone(), names)?];
+                ["a", "b"].into_iter().for_each(|name| names.push_local(name, all[1].1));
+                for operator in operators {
+                    all.push(self.argument(operator.clone(), names)?);
+                }
+                (0..2).for_each(|_| names.pop_local());
+                all
+            }
             ("breaks", [flags, (Value::String(flag), _), _]) => {
                 let enumeration = self.enumeration(flags.clone(), name, names)?;
                 mask = Some(self.case(enumeration, flag)?);

@@ -143,7 +143,7 @@ impl<'r> Scalars<'r> {
     pub fn unified(&self, a: Scalar<'r>, b: Scalar<'r>) -> Option<Scalar<'r>> {
         let identity = match (a.identity, b.identity) {
             // Arms for integers and for floats, of an operand that may hold either.
-            (Identity::Like(one), Identity::Like(other)) if one == other && a.kinds & b.kinds == 0 => {
+            (one @ (Identity::Like(_) | Identity::Unknown), other) if one == other && a.kinds & b.kinds == 0 => {
                 return Some(Scalar::new(a.kinds | b.kinds, a.identity));
             }
             (Identity::Literal, other) | (other, Identity::Literal) => other,

@@ -15,7 +15,10 @@ def SmallPower : Helper<"float::small_power">;
 
 let set = ArithToSpirv, benefit = 10 in {
   def : NativePattern<Arith_TruncFOp, "narrow::lower">;
-  def : NativePattern<Arith_RemFOp, "float::remainder"> { let converts = false; }
+  def : NativePattern<Arith_RemFOp, "float::remainder"> {
+    let converts = false;
+    let matches = (Arith_RemFOp $a, $b);
+  }
 }
 
 let set = MathToSpirv in {

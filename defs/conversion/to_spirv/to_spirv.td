@@ -3,6 +3,7 @@
 #define OPWRIGHT_CONVERSION_TO_SPIRV_TO_SPIRV
 
 include "conversion/to_spirv/arith.td"
+include "conversion/to_spirv/double.td"
 include "conversion/to_spirv/gpu.td"
 include "conversion/to_spirv/ieee.td"
 include "conversion/to_spirv/math.td"

@@ -45,7 +45,10 @@ let set = VectorToSpirv in {
             (Helper<"vector::accumulate"> $start, (SPIRV_DotOp $a, $b)), [(IsVector $a), (MayReorder $flags)]>;
   def : Pat<(Vector_ReductionOp "add", FloatVector:$a, $start, $flags),
             (Helper<"vector::accumulate"> $start, (SPIRV_DotOp $a, (Float<"1"> $a))), [(IsVector $a), (MayReorder $flags)]>;
-  def : NativePattern<Vector_ReductionOp, "vector::reduce"> { let converts = false; }
+  def : NativePattern<Vector_ReductionOp, "vector::reduce"> {
+    let converts = false;
+    let matches = (Vector_ReductionOp $kind, $vector, $start);
+  }
 
   def : NativePattern<Vector_LoadOp, "vector::load">;
   def : NativePattern<Vector_StoreOp, "vector::store">;

@@ -9,6 +9,7 @@ use crate::dialect::{scf, vector};
 use crate::ir::{
     AffineExpr, AffineOp, AttrKind, Body, Builder, Op, OpClass, OpState, Point, Region, Traits, Value, Values,
 };
+use crate::rewrite::{NoMatch, Outcome, Rewriter};
 use rustc_hash::FxHashSet;
 
 type Pick = fn(Value, Value, &mut Builder<'_>) -> Value;
@@ -137,6 +138,11 @@ fn lowered(op: Op, is_parallel: bool, b: &mut Builder<'_>) -> Option<Vec<Value>>
         return Some(vec![extreme(&values, if op.is::<MinOp>(b) { index::min } else { index::max }, b)]);
     };
     Some(new.results(b).collect())
+}
+
+pub(super) fn rewrite(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
+    let values = lowered(op, false, rw).ok_or(NoMatch::SILENT)?;
+    rw.replace(op, &values)
 }
 
 /// Like [`lower`], but each loop of `parallel` becomes a `scf.parallel`.

@@ -4,13 +4,24 @@
 use super::alias::Aliasing;
 use super::{distribute, linalg};
 use crate::dialect::linalg::Structured;
-use crate::dialect::memref::shape_of;
-use crate::ir::{Body, DYNAMIC, Op, Traits, Value};
+use crate::dialect::memref::{self, shape_of};
+use crate::ir::{Body, DYNAMIC, Op, OpClass, Traits, Value};
 
 /// The most ops of one kernel.
-const MOST_MEMBERS: usize = 16;
+pub(super) const MOST_MEMBERS: usize = 16;
 /// The most memrefs of one kernel.
-const MOST_MEMREFS: usize = 12;
+pub(super) const MOST_MEMREFS: usize = 12;
+
+/// Whether the ops of one kernel may stand on both sides of `op`.
+pub(super) fn is_inert(op: Op, body: &Body) -> bool {
+    op.regions(body).is_empty() && op.has(Traits::PURE.and(Traits::ALLOCATES), body) && op.next(body).is_some()
+}
+
+/// Whether only `ops` see what `memref` holds.
+pub(super) fn is_local(memref: Value, ops: &[Op], body: &Body) -> bool {
+    let is_blind = |op: Op| op.is::<memref::DeallocOp>(body) || op.is::<memref::DimOp>(body) || ops.contains(&op);
+    memref::AllocOp::defining(memref, body).is_some() && memref.uses(body).all(|each| is_blind(each.op))
+}
 
 /// An op whose parallel loops are the axes of its outputs.
 pub(super) struct Member {

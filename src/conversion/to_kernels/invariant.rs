@@ -1,34 +1,17 @@
 //! Moves out of each loop what all its trips compute alike, where that is harmless if there is no trip.
 
-use super::{inside, is_within};
-use crate::dialect::{affine, arith, index, memref, scf};
+use super::{index, inside, is_within};
+use crate::dialect::{affine, memref, scf};
 use crate::ir::{Body, Op, OpClass, Point, Traits};
+use crate::meaning::constant::may_be_undefined;
 
-/// Whether `op` may have undefined behaviour: it divides by what may be 0 or -1, or asks for a dimension that may be none.
+/// Whether `op` may have undefined behaviour: by its meaning, or as it asks for a dimension that may be none.
 fn may_trap(op: Op, body: &Body) -> bool {
-    let unsigned = [
-        arith::DivUIOp::def(),
-        arith::CeilDivUIOp::def(),
-        arith::RemUIOp::def(),
-        index::DivUOp::def(),
-        index::CeilDivUOp::def(),
-        index::RemUOp::def(),
-    ];
-    let signed = [
-        arith::DivSIOp::def(),
-        arith::CeilDivSIOp::def(),
-        arith::FloorDivSIOp::def(),
-        arith::RemSIOp::def(),
-        index::DivSOp::def(),
-        index::CeilDivSOp::def(),
-        index::FloorDivSOp::def(),
-        index::RemSOp::def(),
-    ];
-    let (def, second) = (op.def(body), op.operands(body).get(1).and_then(|value| value.constant(body)?.as_int()));
-    let rank = || memref::shape_of(op.operand(0, body), body).len() as i128;
-    unsigned.contains(&def) && second.is_none_or(|divisor| divisor == 0)
-        || signed.contains(&def) && second.is_none_or(|divisor| divisor == 0 || divisor == -1)
-        || def == memref::DimOp::def() && second.is_none_or(|axis| !(0..rank()).contains(&axis))
+    let is_beyond = |dim: memref::DimOp| {
+        let rank = memref::shape_of(dim.source(body), body).len() as i64;
+        index::known(dim.index(body), body).is_none_or(|axis| !(0..rank).contains(&axis))
+    };
+    may_be_undefined(op, body) || memref::DimOp::cast(op, body).is_some_and(is_beyond)
 }
 
 fn is_invariant(op: Op, outer: Op, body: &Body) -> bool {

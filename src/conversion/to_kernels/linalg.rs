@@ -2,9 +2,9 @@
 
 use super::loops::{self, Range};
 use super::{index, views};
-use crate::dialect::linalg::{IndexOp, Structured};
-use crate::dialect::{memref, scf};
-use crate::ir::{Body, Builder, Mapping, Op, OpClass, Value};
+use crate::dialect::linalg::{GenericOp, IndexOp, IteratorType, SoftmaxOp, Structured, YieldOp};
+use crate::dialect::{arith, math, memref, scf};
+use crate::ir::{AffineMap, Attr, Body, Builder, DYNAMIC, Mapping, Op, OpClass, Type, Value};
 
 /// `op`, if it can be written as loops: it is on memrefs, and each loop has the size of a dimension.
 pub(super) fn on_memrefs(op: Op, body: &Body) -> Option<Structured> {
@@ -106,6 +106,49 @@ pub(super) fn spread(nest: &Structured, body: &mut Body) {
     let mut order: Vec<_> = (0..nest.is_reduced.len()).map(|dim| (dim, separates(dim))).collect();
     order.sort_by_key(|each| !each.1);
     lower(nest, order, body);
+}
+
+/// Writes a `linalg.softmax` on memrefs of one type of float as ops that have regions.
+fn softmax(op: SoftmaxOp, b: &mut Builder<'_>) -> Option<()> {
+    let (input, output, axis) = (op.input(b), op.output(b), op.dimension(b) as usize);
+    let (ty, shape) = (input.ty(b).element(), memref::shape_of(input, b));
+    (input.ty(b).is_memref() && output.ty(b).is_memref() && ty.is_float() && ty == output.ty(b).element())
+        .then_some(())?;
+    let kept: Vec<_> = (0..shape.len()).filter(|&dim| dim != axis).collect();
+    let open: Vec<_> =
+        kept.iter().filter(|&&dim| shape[dim] == DYNAMIC).map(|&dim| views::size(input, dim, b)).collect();
+    let row = Type::memref(&kept.iter().map(|&dim| shape[dim]).collect::<Vec<_>>(), ty);
+    let [peaks, sums] = [(); 2].map(|()| memref::AllocOp::build(row, &open, &[], b).memref(b));
+    let each = |rank| AffineMap::picking(rank, 0..rank).attr();
+    let (all, by_row) = (each(shape.len()), AffineMap::picking(shape.len(), kept).attr());
+    // The last operand is the output.
+    let mut generic = |operands: &[Value], maps: &[Attr], build: &dyn Fn(&[Value], &mut Builder<'_>) -> Value| {
+        let (last, map) = (operands.len() - 1, AffineMap::of(maps[maps.len() - 1]).expect("it is a map"));
+        let kind = |dim| if map.uses(dim) { IteratorType::Parallel } else { IteratorType::Reduction };
+        let kinds: Vec<_> = (0..map.dims as usize).map(kind).collect();
+        let region = GenericOp::build(&[], &operands[..last], &operands[last..], maps, &kinds, b).region(b);
+        b.fill(region, &vec![ty; operands.len()], |b, arguments| _ = YieldOp::build(&[build(arguments, b)], b));
+    };
+    let (most, sum) = (arith::MaxNumFOp::def(), arith::AddFOp::def());
+    for (totals, def) in [(peaks, most), (sums, sum)] {
+        generic(&[totals], &[each(shape.len() - 1)], &|old, b| loops::neutral(def, ty, b).unwrap_or(old[0]));
+    }
+    generic(&[input, peaks], &[all, by_row], &|x, b| loops::combine(most, x[0], x[1], b));
+    generic(&[input, peaks, output], &[all, by_row, all], &|x, b| {
+        math::ExpOp::build(loops::combine(arith::SubFOp::def(), x[0], x[1], b), b).result(b)
+    });
+    generic(&[output, sums], &[all, by_row], &|x, b| loops::combine(sum, x[0], x[1], b));
+    generic(&[sums, output], &[by_row, all], &|x, b| loops::combine(arith::DivFOp::def(), x[1], x[0], b));
+    [peaks, sums].into_iter().for_each(|totals| _ = memref::DeallocOp::build(totals, b));
+    b.erase(op.op());
+    Some(())
+}
+
+/// Leaves only ops that are one nest of loops.
+pub(super) fn decompose(body: &mut Body) {
+    for op in body.ops_of::<SoftmaxOp>().collect::<Vec<_>>() {
+        softmax(op, &mut Builder::before(op.op(), body));
+    }
 }
 
 /// Calls `lower` on each of `ops` that can be written as loops, from the inside out.

@@ -1,10 +1,10 @@
 //! Nests of loops: building them, and running the parallel ones in order.
 
 use super::{index, replace};
-use crate::dialect::arith::{self, *};
+use crate::dialect::arith;
 use crate::dialect::memref::mixed::Mixed;
 use crate::dialect::scf::{self, yielded};
-use crate::ir::{Attr, Block, Body, Builder, Mapping, Op, OpClass, OpDef, OpState, Point, Type, Value};
+use crate::ir::{Block, Body, Builder, Mapping, Op, OpClass, OpDef, OpState, Point, Type, Value};
 
 /// The lower bound, the upper bound and the step of a loop.
 pub(super) type Range = [Value; 3];
@@ -114,27 +114,7 @@ pub(super) fn combine(def: &'static OpDef, x: Value, y: Value, b: &mut Builder<'
     b.insert(OpState::new(def).operands(&[x, y]).results(&[ty])).result(0, b)
 }
 
-/// The value that changes nothing when `def` combines it with another.
+/// A constant for [`arith::neutral`].
 pub(super) fn neutral(def: &'static OpDef, ty: Type, b: &mut Builder<'_>) -> Option<Value> {
-    let least = -1i128 << (ty.element().storage_width()?.clamp(1, 128) - 1);
-    let floats = [
-        (AddFOp::def(), -0.0),
-        (MulFOp::def(), 1.0),
-        (MaximumFOp::def(), f64::NEG_INFINITY),
-        (MinimumFOp::def(), f64::INFINITY),
-        (MaxNumFOp::def(), f64::NAN),
-        (MinNumFOp::def(), f64::NAN),
-    ];
-    let integers = [
-        (MulIOp::def(), 1),
-        (AndIOp::def(), -1),
-        (MinUIOp::def(), -1),
-        (MaxSIOp::def(), least),
-        (MinSIOp::def(), !least),
-    ];
-    let attr = match floats.iter().find(|row| row.0 == def) {
-        Some(row) => Attr::float(ty, row.1)?,
-        None => Attr::int_wrapping(ty, integers.iter().find(|row| row.0 == def).map_or(0, |row| row.1)),
-    };
-    arith::materialize(attr, ty, b)
+    arith::materialize(arith::neutral(def, ty)?, ty, b)
 }

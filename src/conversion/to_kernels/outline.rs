@@ -1,6 +1,6 @@
 //! Moves the region of each `gpu.launch` into a kernel of its own `gpu.module`.
 
-use super::{inside, replace};
+use super::{GpuKernelOutliningOptions, inside, replace};
 use crate::builtin;
 use crate::dialect::gpu::launch::{IDS, WORKGROUP_COUNT};
 use crate::dialect::gpu::{self, Dimension, LaunchOp};
@@ -207,10 +207,21 @@ pub(super) fn functions(table: &mut Body) -> Result<Vec<Name>, crate::ir::Diagno
     Ok(names)
 }
 
-pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
-    if !functions(anchor.body)?.is_empty() {
+pub(super) fn run(options: &GpuKernelOutliningOptions, anchor: &mut Anchor<'_>) -> Verdict {
+    let text = Some(&options.data_layout_str).filter(|text| !text.is_empty());
+    let layout = text.map(|text| {
+        let is_spec = |attr: &Attr| attr.to_string().starts_with("#dlti.dl_spec");
+        let attr = crate::text::parse_attr(anchor.context(), text).ok().filter(is_spec);
+        attr.ok_or_else(|| format!("'data-layout-str' must be a #dlti.dl_spec, but is '{text}'"))
+    });
+    let (layout, names) = (layout.transpose()?, functions(anchor.body)?);
+    for &name in &names {
+        let module = anchor.body.symbol(name).expect("it has been made");
+        anchor.body.set_attr(module, "dlti.dl_spec", layout);
+    }
+    if !names.is_empty() {
         anchor.set_attr(CONTAINER, Attr::unit());
     }
     let modules: Vec<_> = anchor.body.ops_of::<builtin::ModuleOp>().map(OpClass::op).collect();
-    anchor.for_each(&modules, run)
+    anchor.for_each(&modules, |inner| run(options, inner))
 }

@@ -3,13 +3,21 @@
 
 use super::alias::Aliasing;
 use super::describe::{self, Described};
-use super::fuse::Member;
-use super::{affine, bound, distribute, index, inside, linalg, loops, outline, produce, schedule, vector, views};
+use super::fuse::{self, Member};
+use super::rows::Rows;
+use super::{
+    affine, bound, distribute, index, inside, linalg, loops, memory, outline, produce, schedule, vector, views,
+};
 use crate::conversion::to_spirv::is_workgroup_reduction;
 use crate::dialect::{self, func, gpu, memref, scf};
-use crate::ir::{Attr, Block, Body, Builder, Diagnostic, Module, Name, Op, OpClass, Region, Traits, Verdict};
+use crate::ir::{
+    Attr, Block, Body, Builder, Diagnostic, Mapping, Module, Name, Op, OpClass, Point, Region, Traits, Verdict,
+};
 use crate::rewrite::Anchor;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The most ops of a function that is written out in a loop.
+const MOST_INLINED: usize = 256;
 
 /// Who launches the kernels.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,35 +28,71 @@ pub(crate) enum Caller {
     Outside,
 }
 
+fn is_work(op: Op, body: &Body) -> bool {
+    let ops =
+        [scf::ParallelOp::def(), scf::ForallOp::def(), gpu::LaunchOp::def(), memref::ExtractStridedMetadataOp::def()];
+    let def = op.def(body);
+    [&dialect::affine::DIALECT, &dialect::linalg::DIALECT].contains(&def.dialect)
+        || ops.contains(&def)
+        || vector::is_lowered(op, body)
+        || memory::is_lowered(op, body)
+}
+
 fn needs_work(body: &Body) -> bool {
-    let ops = [
-        scf::ParallelOp::def(),
-        scf::ForallOp::def(),
-        gpu::LaunchOp::def(),
-        memref::ExtractStridedMetadataOp::def(),
-        &memref::PrefetchOp_DEF,
-    ];
-    body.unordered_ops().map(|op| op.def(body)).any(|def| {
-        [&dialect::affine::DIALECT, &dialect::linalg::DIALECT].contains(&def.dialect)
-            || *def.dialect == dialect::vector::DIALECT
-                && crate::meaning::Meaning::of(def).is_none()
-                && def.data::<crate::interpret::Executor>().is_none()
-            || ops.contains(&def)
+    body.unordered_ops().any(|op| is_work(op, body))
+}
+
+/// Whether `holds` for an op of `table`, or of a `builtin.module` in it.
+fn has_symbol(table: &Body, holds: &dyn Fn(Op, &Body) -> bool) -> bool {
+    table.isolated_ops().into_iter().any(|op| match op.nested(table) {
+        Some(inner) if op.is::<crate::builtin::ModuleOp>(table) => has_symbol(inner, holds),
+        _ => holds(op, table),
     })
+}
+
+/// What becomes of the host code of a file.
+#[derive(Clone, Copy, PartialEq)]
+enum Host {
+    /// The file has kernels, and beside them at most `linalg.generic`. Its entry points are those kernels alone.
+    Ignored,
+    Lowered,
+    /// The file has no kernels. If none comes of a module, its loops become some.
+    Launched,
+}
+
+impl Host {
+    fn of(table: &Body, caller: Caller) -> Host {
+        let is_plain = |op: Op, body: &Body| {
+            !is_work(op, body) || op.is::<dialect::linalg::GenericOp>(body) || op.is::<dialect::linalg::YieldOp>(body)
+        };
+        let asks_for_more = |op: Op, table: &Body| {
+            let body = op.nested(table).filter(|_| op.is::<func::FuncOp>(table));
+            body.is_some_and(|body| !body.unordered_ops().all(|op| is_plain(op, body)))
+        };
+        let has_kernels = || {
+            has_symbol(table, &|op, table| op.is::<gpu::ModuleOp>(table) || op.is::<dialect::spirv::ModuleOp>(table))
+        };
+        match caller {
+            Caller::Outside if !has_kernels() => Host::Launched,
+            Caller::Outside if !has_symbol(table, &asks_for_more) => Host::Ignored,
+            _ => Host::Lowered,
+        }
+    }
 }
 
 /// Makes launches of what can run in parallel in a block of host code.
 fn distribute_block(block: Block, aliasing: Aliasing, body: &mut Body) {
-    let mut group = Vec::new();
-    for op in block.ops(body).collect::<Vec<_>>() {
+    let (mut group, mut next) = (Vec::new(), block.first_op(body));
+    while let Some(op) = next {
+        next = op.next(body);
         let member = Member::of(op, body);
-        let is_inert =
-            op.regions(body).is_empty() && op.has(Traits::PURE.and(Traits::ALLOCATES), body) && op.next(body).is_some();
-        if !group.is_empty()
-            && !is_inert
-            && !member.as_ref().is_some_and(|member| member.can_join(&group, aliasing, body))
-        {
+        let joins = !group.is_empty() && member.as_ref().is_some_and(|member| member.can_join(&group, aliasing, body));
+        if !joins && !fuse::is_inert(op, body) {
             schedule::launch(&std::mem::take(&mut group), body);
+            if let Some(rows) = Rows::starting_at(op, aliasing, body) {
+                next = rows.launch(body).next(body);
+                continue;
+            }
         }
         match member {
             Some(member) => group.push(member),
@@ -75,12 +119,11 @@ fn distribute_op(op: Op, aliasing: Aliasing, body: &mut Body) {
 /// Leaves only the ops that one thread runs one after another, and launches.
 fn serialize(keep: impl Fn(Op, &Body) -> bool, body: &mut Body) {
     affine::lower(body);
+    linalg::decompose(body);
     linalg::each(body.walk().into_iter().filter(|&op| !keep(op, body)).collect(), body, linalg::in_order);
     loops::serialize(body);
     vector::lower(body);
-    for op in body.unordered_ops().filter(|op| op.def(body) == &memref::PrefetchOp_DEF).collect::<Vec<_>>() {
-        body.erase(op);
-    }
+    memory::lower(body);
 }
 
 fn callees(ops: impl IntoIterator<Item = Op>, body: &Body) -> Vec<Name> {
@@ -104,6 +147,33 @@ fn device_functions(functions: &[Op], table: &Body) -> FxHashSet<Name> {
     found
 }
 
+/// Writes out the calls within loops of short functions that only compute, so that the loops can become kernels.
+fn inline_formulas(function: Op, table: &mut Body) {
+    let mut body = table.take_nested(function).expect("it has a body");
+    for call in body.ops_of::<func::CallOp>().filter(|call| call.op().parent(&body).is_some()).collect::<Vec<_>>() {
+        let is_formula = |own: &&Body| {
+            let is_plain =
+                |op: Op| op.has(Traits::TERMINATOR, own) || op.has_only(Traits::PURE, own) && !is_work(op, own);
+            own.op_bound() <= MOST_INLINED && Region::ROOT.blocks(own).count() == 1 && own.unordered_ops().all(is_plain)
+        };
+        let Some(own) = table.symbol(call.callee(&body)).and_then(|callee| callee.nested(table)).filter(is_formula)
+        else {
+            continue;
+        };
+        let (mut mapping, end) = (Mapping::default(), Region::ROOT.terminator(own).expect("it has been verified"));
+        for (&parameter, argument) in Region::ROOT.arguments(own).iter().zip(call.op().operands(&body).to_vec()) {
+            mapping.set(parameter, argument, &mut body);
+        }
+        for op in own.top_ops().filter(|&op| op != end) {
+            mapping.copy_op(op, own, &mut body, Point::Before(call.op()));
+        }
+        let results: Vec<_> =
+            end.operands(own).iter().map(|&value| mapping.value(value).expect("it has been copied")).collect();
+        super::replace(call.op(), &results, &mut body);
+    }
+    table.set_nested(function, body);
+}
+
 /// Gives the names of the modules that it has made.
 fn lower_host(functions: &[Op], table: &mut Body) -> Result<Vec<Name>, Diagnostic> {
     let busy: Vec<_> =
@@ -115,11 +185,13 @@ fn lower_host(functions: &[Op], table: &mut Body) -> Result<Vec<Name>, Diagnosti
     outline::symbols_named(table, &mut named);
     let (called, on_device) = (FxHashSet::from_iter(named), device_functions(functions, table));
     for function in busy {
+        inline_formulas(function, table);
         let name = function.symbol_name(table).expect("a function is a symbol");
         let (aliasing, body) =
             (Aliasing { is_called: called.contains(&name) }, function.nested_mut(table).expect("it has a body"));
         if !on_device.contains(&name) {
             affine::lower_with(&affine::parallel_loops(aliasing, body), body);
+            linalg::decompose(body);
             produce::fuse(aliasing, body);
             Region::ROOT
                 .blocks(body)
@@ -159,6 +231,7 @@ fn lower_kernels(module: gpu::ModuleOp, is_new: bool, caller: Caller, table: &mu
             .filter(|_| is_busy)
             .for_each(|body| serialize(is_workgroup_reduction, body));
         if let Some(body) = function.nested_mut(inner) {
+            memory::settle(body);
             bound::allocations(body.unordered_ops().collect(), body);
         }
         if let Some(kernel) = gpu::FuncOp::cast(function, inner).filter(|function| function.is_kernel(inner)) {
@@ -173,15 +246,15 @@ fn lower_kernels(module: gpu::ModuleOp, is_new: bool, caller: Caller, table: &mu
 }
 
 /// Lowers the inside of a `builtin.module`, and says whether that has got its first kernels.
-fn lower_table(table: &mut Body, caller: Caller, all: &mut Vec<Described>) -> Result<bool, Diagnostic> {
+fn lower_table(table: &mut Body, caller: Caller, host: Host, all: &mut Vec<Described>) -> Result<bool, Diagnostic> {
     for module in table.ops_of::<crate::builtin::ModuleOp>().collect::<Vec<_>>() {
-        if module.op().nested_mut(table).map(|inner| lower_table(inner, caller, all)).transpose()? == Some(true) {
+        if module.op().nested_mut(table).map(|inner| lower_table(inner, caller, host, all)).transpose()? == Some(true) {
             table.set_attr(module.op(), outline::CONTAINER, Attr::unit());
         }
     }
     let functions: Vec<_> = table.ops_of::<func::FuncOp>().map(OpClass::op).collect();
-    let mut new = FxHashSet::from_iter(lower_host(&functions, table)?);
-    if caller == Caller::Outside && table.isolated_ops().len() == functions.len() {
+    let mut new = FxHashSet::from_iter(if host == Host::Ignored { Vec::new() } else { lower_host(&functions, table)? });
+    if host == Host::Launched && table.isolated_ops().len() == functions.len() {
         functions.iter().for_each(|function| function.nested_mut(table).into_iter().for_each(launch_in_order));
         new.extend(outline::functions(table)?);
     }
@@ -191,7 +264,7 @@ fn lower_table(table: &mut Body, caller: Caller, all: &mut Vec<Described>) -> Re
     }
     let kernels = all[first..].chunk_by(|a, b| (a.module, a.kernel) == (b.module, b.kernel));
     let added: FxHashMap<_, _> = kernels.map(|added| (vec![added[0].module, added[0].kernel], added)).collect();
-    let has_kernels = table.ops_of::<gpu::ModuleOp>().next().is_some();
+    let has_kernels = host != Host::Launched || table.ops_of::<gpu::ModuleOp>().next().is_some();
     for function in functions {
         let Some(body) = function.nested_mut(table) else { continue };
         for launch in body.ops_of::<gpu::LaunchFuncOp>().filter(|_| !added.is_empty()).collect::<Vec<_>>() {
@@ -213,13 +286,15 @@ fn lower_table(table: &mut Body, caller: Caller, all: &mut Vec<Described>) -> Re
 pub(crate) fn lower(module: &mut Module, caller: Caller) -> Result<Vec<Described>, Diagnostic> {
     let mut all = Vec::new();
     if module.root.is::<crate::builtin::ModuleOp>(&module.holder) || module.root.is::<gpu::ModuleOp>(&module.holder) {
-        lower_table(&mut module.holder, caller, &mut all)?;
+        let host = Host::of(&module.holder, caller);
+        lower_table(&mut module.holder, caller, host, &mut all)?;
     }
     Ok(all)
 }
 
 pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
-    if lower_table(anchor.body, Caller::Outside, &mut Vec::new())? {
+    let host = Host::of(anchor.body, Caller::Outside);
+    if lower_table(anchor.body, Caller::Outside, host, &mut Vec::new())? {
         anchor.set_attr(outline::CONTAINER, Attr::unit());
     }
     Ok(())

@@ -5,23 +5,24 @@
 //! along the rows of its input, a workgroup takes one point.
 
 use super::distribute::{self, Deal};
-use super::fuse::Member;
+use super::fuse::{self, Member};
 use super::{index, linalg, loops};
-use crate::conversion::to_spirv::combiner;
+use crate::conversion::to_spirv::{BY_SUBGROUPS, combiner};
 use crate::dialect::arith::CmpIPredicate;
 use crate::dialect::gpu::{self, AllReduceOperation as Operation};
+use crate::dialect::linalg::Structured;
 use crate::dialect::{memref, scf};
-use crate::ir::{Body, Builder, Enum, OpClass, Type, Value};
+use crate::ir::{Attr, Body, Builder, Enum, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The rows and the columns of a tile.
 const TILE: [i64; 2] = [8, 4];
 /// The shortest row that a workgroup reduces.
-const SHORTEST_SHARED: i64 = 128;
+pub(super) const SHORTEST_SHARED: i64 = 128;
 /// The invocations of such a workgroup, how many workgroups keep a device busy, and the least that is worth one more.
-const WIDTH: i64 = 64;
+pub(super) const WIDTH: i64 = 64;
 const BUSY: i64 = 256;
-const SHORTEST_PART: i64 = 4096;
+pub(super) const SHORTEST_PART: i64 = 4096;
 
 /// The points of one invocation, and what it has computed for them.
 struct Registers<'a> {
@@ -108,14 +109,8 @@ impl<'a> Registers<'a> {
 
     /// Whether nothing outside the kernel would see what is stored to `output`.
     fn is_temporary(&self, output: Value, body: &Body) -> bool {
-        let is_blind = |op: crate::ir::Op| {
-            op.is::<memref::DeallocOp>(body)
-                || op.is::<memref::DimOp>(body)
-                || self.group.iter().any(|member| member.nest.op == op)
-        };
-        memref::AllocOp::defining(output, body).is_some()
-            && !self.loaded.contains(&output)
-            && output.uses(body).all(|each| is_blind(each.op))
+        let ops: Vec<_> = self.group.iter().map(|member| member.nest.op).collect();
+        !self.loaded.contains(&output) && fuse::is_local(output, &ops, body)
     }
 
     /// `conditions` has for each point whether it lies within the outputs.
@@ -147,16 +142,53 @@ fn row_axis(member: &Member, end: usize, body: &Body) -> Option<usize> {
     })
 }
 
-/// How `member` combines something into its one output, if the order of that is free.
-fn operation(member: &Member, body: &Body) -> Option<Operation> {
-    let (&[result], &output) = (scf::yielded(member.nest.region, body), member.nest.region.arguments(body).last()?)
-    else {
-        return None;
-    };
-    let (op, ty) = (result.defining_op(body)?, result.ty(body));
-    let is_plain = output.has_one_use(body) && result.has_one_use(body) && op.operands(body).contains(&output);
-    let mut all = Operation::def().cases().map(|case| Operation::from_value(case.1));
-    all.find(|&each| is_plain && matches!(ty, Type::F32 | Type::I32) && combiner(each, ty.is_float()) == op.def(body))
+/// How a reduction combines something into its one output, where the order of that is free.
+#[derive(Clone, Copy)]
+pub(super) struct Combiner(Operation);
+
+impl Combiner {
+    pub(super) fn of(nest: &Structured, body: &Body) -> Option<Combiner> {
+        let (&[result], &output) = (scf::yielded(nest.region, body), nest.region.arguments(body).last()?) else {
+            return None;
+        };
+        let (op, ty) = (result.defining_op(body)?, result.ty(body));
+        let is_plain = output.has_one_use(body) && result.has_one_use(body) && op.operands(body).contains(&output);
+        (is_plain && matches!(ty, Type::F32 | Type::I32)).then_some(())?;
+        let mut all = Operation::def().cases().map(|case| Operation::from_value(case.1));
+        all.find(|&each| combiner(each, ty.is_float()) == op.def(body)).map(Combiner)
+    }
+
+    /// Any other operation may take the initial value many times.
+    fn counts_once(self) -> bool {
+        matches!(self.0, Operation::Add | Operation::Mul | Operation::Xor)
+    }
+
+    /// What each invocation starts with, where the output holds `init`.
+    pub(super) fn start(self, init: Value, b: &mut Builder<'_>) -> Value {
+        let ty = init.ty(b);
+        self.counts_once().then(|| loops::neutral(combiner(self.0, ty.is_float()), ty, b)).flatten().unwrap_or(init)
+    }
+
+    fn combine(self, x: Value, y: Value, b: &mut Builder<'_>) -> Value {
+        loops::combine(combiner(self.0, x.ty(b).is_float()), x, y, b)
+    }
+
+    /// Combines the value of each invocation of the workgroup.
+    pub(super) fn total(self, own: Value, b: &mut Builder<'_>) -> Value {
+        let op = gpu::AllReduceOp::build(own, b).set_op(Some(self.0), b).set_uniform(true, b);
+        b.set_attr(op.into(), BY_SUBGROUPS, Attr::unit());
+        op.result(b)
+    }
+
+    /// The new value of the output.
+    pub(super) fn end(self, init: Value, total: Value, b: &mut Builder<'_>) -> Value {
+        if self.counts_once() { self.combine(init, total, b) } else { total }
+    }
+}
+
+/// Builds what only the first invocation of a workgroup does.
+pub(super) fn when_first(lane: Value, b: &mut Builder<'_>, then: impl FnOnce(&mut Builder<'_>)) {
+    index::when(Some(index::compare(CmpIPredicate::Eq, lane, index::int(0, b), b)), b, then);
 }
 
 /// Whether neighbouring trips of the last loop of the reduction read neighbouring elements, and there are many.
@@ -175,36 +207,25 @@ struct Shared<'a> {
     group: &'a [Member],
     /// That of the member that reduces.
     position: usize,
-    operation: Operation,
+    combiner: Combiner,
     sizes: &'a [Value],
     reduced: &'a [Value],
 }
 
 impl<'a> Shared<'a> {
-    /// Any other operation may take the initial value many times.
-    fn counts_once(&self) -> bool {
-        matches!(self.operation, Operation::Add | Operation::Mul | Operation::Xor)
-    }
-
     /// Runs what comes before the reduction at the point with this number. Also gives the initial value of the output,
     /// and that of each invocation.
     fn begin(&self, number: Value, b: &mut Builder<'_>) -> (Registers<'a>, Value, Value) {
         let mut registers = Registers::new(self.group, vec![index::digits(number, self.sizes, b)]);
         self.group[..self.position].iter().for_each(|member| registers.run(member, &[], b));
         let init = registers.outputs(&self.group[self.position], b)[0];
-        let ty = init.ty(b);
-        let neutral = self.counts_once().then(|| loops::neutral(combiner(self.operation, ty.is_float()), ty, b));
-        (registers, init, neutral.flatten().unwrap_or(init))
-    }
-
-    fn combine(&self, x: Value, y: Value, b: &mut Builder<'_>) -> Value {
-        loops::combine(combiner(self.operation, x.ty(b).is_float()), x, y, b)
+        (registers, init, self.combiner.start(init, b))
     }
 
     /// Combines the value of each invocation, and builds what the first does with that.
     fn finish(&self, own: Value, lane: Value, b: &mut Builder<'_>, then: impl FnOnce(&mut Builder<'_>, Value)) {
-        let total = gpu::AllReduceOp::build(own, b).set_op(Some(self.operation), b).set_uniform(true, b).result(b);
-        index::when(Some(index::compare(CmpIPredicate::Eq, lane, index::int(0, b), b)), b, |b| then(b, total));
+        let total = self.combiner.total(own, b);
+        when_first(lane, b, |b| then(b, total));
     }
 
     /// Builds a kernel in which `parts` workgroups each reduce a part for each point. Gives the memref of their results,
@@ -238,7 +259,11 @@ impl<'a> Shared<'a> {
             let own = if let Some((parts, (results, loaded))) = &split {
                 registers.loaded.extend(loaded);
                 loops::nest(&[[lane, index::int(*parts, b), width]], &[start], b, &mut |b, part, carried| {
-                    vec![self.combine(carried[0], memref::LoadOp::build(*results, &[number, part[0]], b).result(b), b)]
+                    vec![self.combiner.combine(
+                        carried[0],
+                        memref::LoadOp::build(*results, &[number, part[0]], b).result(b),
+                        b,
+                    )]
                 })
             } else {
                 let (&last, outer) = self.reduced.split_last().expect("it reduces");
@@ -249,7 +274,7 @@ impl<'a> Shared<'a> {
                 })
             };
             self.finish(own[0], lane, b, |b, total| {
-                registers.keep(member, &[if self.counts_once() { self.combine(init, total, b) } else { total }]);
+                registers.keep(member, &[self.combiner.end(init, total, b)]);
                 self.group[self.position + 1..].iter().for_each(|member| registers.run(member, &[], b));
                 registers.store(&[None], b);
             });
@@ -304,11 +329,9 @@ pub(super) fn launch(group: &[Member], body: &mut Body) {
     let sizes: Vec<_> = main.axes.iter().map(|&dim| all[dim]).collect();
     let reduced: Vec<_> = all.iter().zip(&main.nest.is_reduced).filter(|each| *each.1).map(|each| *each.0).collect();
     let is_empty = sizes.iter().any(|&size| index::known(size, b) == Some(0));
-    match position.filter(|_| is_along_rows(main, b)).zip(operation(main, b)) {
+    match position.filter(|_| is_along_rows(main, b)).zip(Combiner::of(&main.nest, b)) {
         _ if is_empty => {}
-        Some((position, operation)) => {
-            Shared { group, position, operation, sizes: &sizes, reduced: &reduced }.launch(b)
-        }
+        Some((position, combiner)) => Shared { group, position, combiner, sizes: &sizes, reduced: &reduced }.launch(b),
         None => by_invocation(group, [&sizes, &reduced], b),
     }
     group.iter().for_each(|member| body.erase(member.nest.op));

@@ -8,7 +8,8 @@ use crate::dialect::gpu::AllReduceOperation;
 use crate::dialect::memref::{self, shape_of};
 use crate::dialect::scf;
 use crate::dialect::vector::*;
-use crate::ir::{Attr, Body, Builder, Enum, Op, OpClass, OpDef, Type, Value, Values};
+use crate::ir::{Attr, Body, Builder, DYNAMIC, Enum, Op, OpClass, OpDef, Type, Value, Values};
+use crate::rewrite::{NoMatch, Outcome, Rewriter};
 use rustc_hash::FxHashMap;
 
 /// The most elements that one op is taken apart into.
@@ -217,6 +218,10 @@ fn parts(op: Op, mask: Option<Value>, b: &mut Builder<'_>) -> Parts {
     }
 }
 
+fn whole(ty: Type, parts: &[Value], b: &mut Builder<'_>) -> Value {
+    if ty.is_vector() { FromElementsOp::build(ty, parts, b).result(b) } else { parts[0] }
+}
+
 fn lowered(op: Op, b: &mut Builder<'_>) -> Option<Vec<Value>> {
     let results = match MaskOp::cast(op, b) {
         None => parts(op, None, b)?,
@@ -230,10 +235,7 @@ fn lowered(op: Op, b: &mut Builder<'_>) -> Option<Vec<Value>> {
         },
     };
     let types = op.result_types(b);
-    let whole = |(ty, parts): (Type, Vec<Value>)| {
-        if ty.is_vector() { FromElementsOp::build(ty, &parts, b).result(b) } else { parts[0] }
-    };
-    let mut values: Vec<_> = types.into_iter().zip(results).map(whole).collect();
+    let mut values: Vec<_> = types.into_iter().zip(results).map(|(ty, parts)| whole(ty, &parts, b)).collect();
     if let Some((op, passthru)) = MaskOp::cast(op, b).and_then(|op| Some((op, op.passthru(b)?))) {
         (shape_of(op.mask(b), b) == shape_of(passthru, b)).then_some(())?;
         values[0] = select(op.mask(b), values[0], passthru, b);
@@ -241,7 +243,61 @@ fn lowered(op: Op, b: &mut Builder<'_>) -> Option<Vec<Value>> {
     Some(values)
 }
 
+pub(super) fn rewrite(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
+    let values = lowered(op, rw).ok_or(NoMatch::SILENT)?;
+    rw.replace(op, &values)
+}
+
+/// Whether [`lower`] has work for `op`.
+pub(super) fn is_lowered(op: Op, body: &Body) -> bool {
+    let def = op.def(body);
+    *def.dialect == DIALECT
+        && (super::VECTOR_TO_ELEMENTS.rules.iter().any(|rule| rule.root == def)
+            || [MaskOp::def(), TypeCastOp::def(), TransferReadOp::def(), TransferWriteOp::def()].contains(&def)
+            || Lanes::of(op, body).is_some())
+}
+
+/// Makes a load or a store through `cast` go to its source.
+fn fold_type_cast(cast: TypeCastOp, user: Op, b: &mut Builder<'_>) -> Option<()> {
+    let (source, stored) = (cast.source(b), memref::StoreOp::cast(user, b).map(|store| store.value(b)));
+    let indices = match memref::LoadOp::cast(user, b) {
+        Some(load) => load.indices(b).to_vec(),
+        None => memref::StoreOp::cast(user, b)?.indices(b).to_vec(),
+    };
+    let (ty, shape) = (cast.result(b).ty(b).element(), shape_of(source, b));
+    let loaded = if let Some((outer, inner)) = indices.split_at_checked(shape.len()).filter(|parts| !parts.1.is_empty())
+    {
+        // It takes a part of one element of the source.
+        let (whole, position) = (memref::LoadOp::build(source, outer, b).result(b), vec![DYNAMIC; inner.len()]);
+        let changed = stored.map(|part| InsertOp::build(part, whole, inner, &position, b).result(b));
+        changed.into_iter().for_each(|changed| store(source, outer, None, changed, b));
+        stored.is_none().then(|| ExtractOp::build(ty, whole, inner, &position, b).result(b))
+    } else {
+        let (element, mut all) = (source.ty(b).element(), Vec::new());
+        let parts = stored.map(|stored| scatter(stored, b));
+        for (number, position) in positions(Some(&shape[indices.len()..]).filter(|shape| is_small(shape))?).enumerate()
+        {
+            let at: Vec<_> = indices.iter().copied().chain(position.into_iter().map(|at| index::int(at, b))).collect();
+            match &parts {
+                Some(parts) => {
+                    let count = element.element_count().unwrap_or(1);
+                    store(source, &at, None, whole(element, &parts[number * count..][..count], b), b);
+                }
+                None => all.extend(scatter(memref::LoadOp::build(source, &at, b).result(b), b)),
+            }
+        }
+        stored.is_none().then(|| whole(ty, &all, b))
+    };
+    replace(user, loaded.as_slice(), b);
+    Some(())
+}
+
 pub(super) fn lower(body: &mut Body) {
+    for cast in body.walk().into_iter().rev().filter_map(|op| TypeCastOp::cast(op, body)).collect::<Vec<_>>() {
+        for user in cast.result(body).uses(body).map(|each| each.op).collect::<Vec<_>>() {
+            fold_type_cast(cast, user, &mut Builder::before(user, body));
+        }
+    }
     for op in body.walk() {
         let is_masked = || op.parent(body).is_some_and(|parent| parent.is::<MaskOp>(body));
         if *op.def(body).dialect == DIALECT && op.block(body).is_some() && !is_masked() {

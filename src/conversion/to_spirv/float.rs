@@ -53,6 +53,21 @@ pub(super) fn small_power(x: Value, n: Value, rw: &mut Rewriter<'_>) -> Option<V
     Some(power)
 }
 
+/// `c(0) + c(1) x + ...`, with enough terms for an `f64` if the series is that of a reduced argument.
+fn series(x: Value, coefficient: &dyn Fn(i32) -> f64, b: &mut Builder<'_>) -> Option<Value> {
+    let texts: Vec<_> = (0..15).map(|degree| coefficient(degree).to_string()).collect();
+    values::polynomial(x, &texts.iter().map(String::as_str).collect::<Vec<_>>(), b)
+}
+
+pub(super) fn taylor(x: Value, first: i32, b: &mut Builder<'_>) -> Option<Value> {
+    series(x, &|degree| (1..=degree + first).map(f64::from).product::<f64>().recip(), b)
+}
+
+/// `2 atanh(s) / s`, from the square of `s`.
+pub(super) fn twice_atanh(square: Value, b: &mut Builder<'_>) -> Option<Value> {
+    series(square, &|degree| 2.0 / f64::from(2 * degree + 1), b)
+}
+
 /// Whether the sign bit of each element is set, for floats of 16 or 64 bits, by integers of 32.
 pub(super) fn has_sign(x: Value, b: &mut Builder<'_>) -> Option<Value> {
     let (ty, width) = (x.ty(b), values::bits(x, b));

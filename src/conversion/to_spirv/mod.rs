@@ -26,7 +26,7 @@ mod wide;
 pub(crate) use float::has_flags;
 pub(crate) use kernel::{ALL_SETS, lower_module, target_of};
 pub(crate) use prepare::{copies, views};
-pub(crate) use reduce::{combiner, is_workgroup_reduction};
+pub(crate) use reduce::{BY_SUBGROUPS, combiner, is_workgroup_reduction};
 pub use storage::Client;
 pub use target::{SpirvConversion, SpirvOptions};
 pub(crate) use wide::{flat, positions, scatter};

@@ -10,6 +10,9 @@ use crate::ir::{AffineExpr, Attr, AttrKind, Body, Builder, Enum, Mapping, Op, Op
 use crate::ir::{TypeKind, Value};
 use crate::rewrite::{NoMatch, Outcome, Rewriter};
 
+/// Marks a `gpu.all_reduce` that may ask the device for the arithmetic of subgroups, where the target has that.
+pub(crate) const BY_SUBGROUPS: &str = "by_subgroups";
+
 pub(crate) fn combiner(operation: Operation, is_float: bool) -> &'static OpDef {
     match operation {
         Operation::Add if is_float => arith::AddFOp::def(),
@@ -159,6 +162,24 @@ pub(super) fn in_workgroup(op: gpu::AllReduceOp, rw: &mut Rewriter<'_>) -> Outco
     };
     let shared = memref::AllocOp::build(Type::get(ty), &[], &[], rw).memref(rw);
     let load = |at: Value, b: &mut Builder<'_>| memref::LoadOp::build(shared, &[at], b).result(b);
+    let by_subgroups =
+        Op::from(op).attr(BY_SUBGROUPS, rw).is_some() && values::target_has(Capability::GroupNonUniformArithmetic, rw);
+    if let Some(kind) = kind.filter(|_| by_subgroups && uniform) {
+        let part = gpu::SubgroupReduceOp::build(value, kind, rw).set_uniform(true, rw).result(rw);
+        let (subgroup, count) = (gpu::SubgroupIdOp::build(rw).result(rw), gpu::NumSubgroupsOp::build(rw).result(rw));
+        when(spirv::GroupNonUniformElectOp::build(spirv::Scope::Subgroup, rw).result(rw), rw, |b| {
+            memref::StoreOp::build(part, shared, &[subgroup], b);
+        });
+        gpu::BarrierOp::build(rw);
+        let (first, one) = (load(index(0, rw), rw), index(1, rw));
+        // The driver wants a loop to be built before what it holds.
+        let all = scf::ForOp::build(&[first.ty(rw)], one, count, one, &[first], rw);
+        let (region, types) = (all.region(rw), [Type::INDEX, first.ty(rw)]);
+        rw.fill(region, &types, |b, own| _ = scf::YieldOp::build(&[combine(kind, own[1], load(own[0], b), b)], b));
+        gpu::BarrierOp::build(rw);
+        let total = all.results(rw)[0];
+        return rw.replace(op, &[total]);
+    }
     memref::StoreOp::build(value, shared, &[own], rw);
     let mut live = count;
     while live > 1 {

@@ -166,6 +166,11 @@ pub(super) fn bitcast(source: Value, result: Value, rw: &mut Rewriter<'_>) -> Ou
     let (value, ty) = (rw.converted(source)?, rw.type_of(result)?);
     let (from, to) = (source.ty(rw), result.ty(rw));
     if is_native(source, rw) && is_native(result, rw) {
+        let size = |ty: Type| ty.element_count().unwrap_or(1) as u32 * bits(ty, rw);
+        ensure!(
+            size(value.ty(rw)) == size(ty),
+            "the target's 'index' has 32 bits, so '{from}' and '{to}' differ in size"
+        );
         return Ok(if value.ty(rw) == ty { value } else { rw.emit::<BitcastOp>(ty, &[value]) });
     }
     ensure!(

@@ -1,5 +1,6 @@
 //! The `affine` dialect.
 
+mod execute;
 mod syntax;
 
 use super::gpu;
@@ -88,11 +89,6 @@ fn verify_value(map: Attr, operands: &[Value], most: usize, _: &Scope<'_>) -> Ve
     let count = map_of(map).results.len();
     ensure!((1..=most).contains(&count), "cannot take a map with {count} results");
     verify_count(map_of(map), operands)
-}
-
-fn verify_yield(op: YieldOp, scope: &Scope<'_>) -> Verdict {
-    let parent = op.op().parent(scope).expect("its parent has been checked");
-    types_match(op.operands(scope), parent.result_types(scope), "operand", parent.name(scope), scope)
 }
 
 fn verify_for(op: ForOp, scope: &Scope<'_>) -> Verdict {

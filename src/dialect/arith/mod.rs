@@ -134,3 +134,28 @@ pub(crate) fn convert(value: Value, ty: Type, is_unsigned: bool, b: &mut Builder
     };
     Some(b.insert(OpState::new(def).operands(&[value]).results(&[ty])).result(0, b))
 }
+
+/// The value that changes nothing when `def` combines it with another.
+pub(crate) fn neutral(def: &crate::ir::OpDef, ty: Type) -> Option<Attr> {
+    use crate::ir::OpClass;
+    let least = -1i128 << (ty.element().storage_width()?.clamp(1, 128) - 1);
+    let floats = [
+        (AddFOp::def(), -0.0),
+        (MulFOp::def(), 1.0),
+        (MaximumFOp::def(), f64::NEG_INFINITY),
+        (MinimumFOp::def(), f64::INFINITY),
+        (MaxNumFOp::def(), f64::NAN),
+        (MinNumFOp::def(), f64::NAN),
+    ];
+    let integers = [
+        (MulIOp::def(), 1),
+        (AndIOp::def(), -1),
+        (MinUIOp::def(), -1),
+        (MaxSIOp::def(), least),
+        (MinSIOp::def(), !least),
+    ];
+    Some(match floats.iter().find(|row| row.0 == def) {
+        Some(row) => Attr::float(ty, row.1)?,
+        None => Attr::int_wrapping(ty, integers.iter().find(|row| row.0 == def).map_or(0, |row| row.1)),
+    })
+}

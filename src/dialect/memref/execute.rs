@@ -5,11 +5,8 @@ use crate::dialect::arith::{self, AtomicRMWKind};
 use crate::ensure;
 use crate::interpret::memory::{Owner, write_scalar};
 use crate::interpret::view::{Element, Sizes, View};
-use crate::interpret::{Cell, Flow, Machine, Step};
+use crate::interpret::{Cell, Flow, Machine, Step, computed};
 use crate::ir::{Body, DYNAMIC, Diagnostic, Op, OpClass, OpDef, Value};
-use crate::meaning::constant::{Purpose, bits_of, results};
-use crate::meaning::datum::{Datum, Shapes};
-use crate::meaning::unfold::Instance;
 
 /// Any op whose first result is a new memref with these dynamic sizes.
 pub(crate) fn allocate(op: Op, dynamic: &[Value], owner: Owner, body: &Body, machine: &mut Machine<'_>) -> Step {
@@ -60,6 +57,20 @@ pub(crate) fn access(
 }
 
 /// Moves `value` to or from one element.
+pub(crate) fn transfer_at(
+    memref: Value,
+    indices: &[i64],
+    value: Value,
+    writes: bool,
+    body: &Body,
+    machine: &mut Machine<'_>,
+) -> Step {
+    let (view, element, mut cells) = (machine.view(memref)?, Element::of(memref.ty(body))?, machine.gather(&[value]));
+    access((&view, element), indices, &mut cells, writes, machine)?;
+    machine.scatter([value], &cells);
+    Ok(Flow::Next)
+}
+
 fn transfer(
     memref: Value,
     indices: &[Value],
@@ -68,10 +79,7 @@ fn transfer(
     body: &Body,
     machine: &mut Machine<'_>,
 ) -> Step {
-    let (view, element, mut cells) = (machine.view(memref)?, Element::of(memref.ty(body))?, machine.gather(&[value]));
-    access((&view, element), &machine.ints(indices, body)?, &mut cells, writes, machine)?;
-    machine.scatter([value], &cells);
-    Ok(Flow::Next)
+    transfer_at(memref, &machine.ints(indices, body)?, value, writes, body, machine)
 }
 
 pub(super) fn load(op: LoadOp, body: &Body, machine: &mut Machine<'_>) -> Step {
@@ -111,15 +119,7 @@ pub(super) fn atomic_rmw(op: AtomicRMWOp, body: &Body, machine: &mut Machine<'_>
     let (element, old, mut new) =
         (Element::of(memref.ty(body))?, machine.cells(op.result(body))[0], machine.cells(op.value(body))[0]);
     if let Some(def) = combiner(op.kind(body)) {
-        let (instance, operands) = (
-            Instance::plain(def, op.value(body).ty(body)),
-            [old, new].map(|cell| Datum::known(element.sort, cell.bits)),
-        );
-        let combined = results(&instance, &operands, Shapes::of(def.dialect), Purpose::Evaluate);
-        let bits = combined
-            .and_then(|results| bits_of(&results[0], Purpose::Evaluate))
-            .ok_or("cannot be interpreted on this type")?;
-        new = Cell { bits, poison: old.poison.max(new.poison) };
+        new = computed(def, op.value(body).ty(body), &[old, new])?;
     }
     access((&machine.view(memref)?, element), &machine.ints(indices, body)?, &mut [new], true, machine)
         .map(|()| Flow::Next)
@@ -207,4 +207,10 @@ pub(super) fn generic_atomic(op: GenericAtomicRMWOp, body: &Body, machine: &mut 
     machine.assign(region.arguments(body).iter().copied(), &[op.result(body)]);
     let new = machine.run_region(region, body)?.operand(0, body);
     transfer(memref, indices, new, true, body, machine)
+}
+
+pub(super) fn scope(op: AllocaScopeOp, body: &Body, machine: &mut Machine<'_>) -> Step {
+    let last = machine.run_scope(op.body_region(body), body)?;
+    machine.assign(op.op().results(body), last.operands(body));
+    Ok(Flow::Next)
 }

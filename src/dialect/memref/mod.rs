@@ -1,5 +1,6 @@
 //! The `memref` dialect.
 
+mod dma;
 pub(crate) mod execute;
 mod execute_view;
 mod layout;
@@ -7,6 +8,7 @@ pub(crate) mod mixed;
 pub(crate) mod syntax;
 mod verify;
 
+pub(crate) use dma::Dma;
 pub(crate) use layout::{Strides, memory_space, with_memory_space};
 pub(crate) use verify::base_type;
 

@@ -1,7 +1,7 @@
 //! The `scf` dialect.
 
 mod build;
-mod execute;
+pub(crate) mod execute;
 mod parallel;
 mod simplify;
 pub(crate) mod syntax;
@@ -83,4 +83,10 @@ fn verify_switch(op: IndexSwitchOp, scope: &Scope<'_>) -> Verdict {
         .windows(2)
         .find(|two| two[0] == two[1])
         .map_or(Ok(()), |two| Err(format!("has the case {} twice", two[0]).into()))
+}
+
+/// For a terminator whose operands become the results of the op around it.
+pub(crate) fn verify_results(op: crate::ir::Op, scope: &Scope<'_>) -> Verdict {
+    let parent = op.parent(scope).expect("its parent has been checked");
+    types_match(op.operands(scope), parent.result_types(scope), "operand", parent.name(scope), scope)
 }

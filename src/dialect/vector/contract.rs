@@ -45,6 +45,7 @@ pub(super) fn verify(op: ContractionOp, scope: &Scope<'_>) -> Verdict {
     let (element, kinds) = (op.lhs(scope).ty(scope).element(), op.iterator_types(scope));
     ensure!(element == op.rhs(scope).ty(scope).element(), "needs factors with one type of element");
     ensure!(!element.is_integer() || element.is_signless(), "takes only signless integers");
+    ensure!(op.acc(scope).ty(scope).element().is_scalar(), "needs a number or a vector as its accumulator");
     let (_, picked) = op.space(scope).ok_or("needs three maps that pick loops of one size for each dimension")?;
     let is_reduced = |dim: &usize| kinds[*dim] == IteratorType::Reduction;
     ensure!(

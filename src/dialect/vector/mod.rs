@@ -1,7 +1,7 @@
 //! The `vector` dialect.
 
 mod contract;
-mod execute;
+pub(crate) mod execute;
 mod fold;
 mod masked;
 

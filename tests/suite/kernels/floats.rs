@@ -215,3 +215,59 @@ fn flags_and_the_option_give_up_ieee() {
     assert_eq!(asks("fast", false), [false; 3]);
     assert_eq!(asks("none", true), [false; 3]);
 }
+
+#[test]
+#[ignore = "needs clang and a Vulkan device"]
+fn doubles_have_exponentials_and_logarithms() {
+    type Function = fn(f64) -> f64;
+    let cases: [(&str, Function); 10] = [
+        ("exp", f64::exp),
+        ("exp2", f64::exp2),
+        ("expm1", f64::exp_m1),
+        ("log", f64::ln),
+        ("log2", f64::log2),
+        ("log10", f64::log10),
+        ("log1p", f64::ln_1p),
+        ("sinh", f64::sinh),
+        ("cosh", f64::cosh),
+        ("tanh", f64::tanh),
+    ];
+    let more = (-300..300).map(|step| 1.07f64.powi(step)).chain([709.7, 710.4, 1023.9, 1e-300, f64::MAX]);
+    let xs: Vec<_> = edges().into_iter().map(f64::from).chain(more.flat_map(|x| [x, -x])).collect();
+    for ((name, reference), device) in
+        cases.into_iter().flat_map(|case| [Device::Cpu, Device::Vulkan].map(|device| (case, device)))
+    {
+        let results: Vec<f64> =
+            apply(&elementwise(["f64"; 3], &format!("%r = math.{name} %x : f64")), device, &xs, &xs);
+        for (&x, got) in xs.iter().zip(results) {
+            let want = reference(x);
+            let is_near = want.is_finite() && (got - want).abs() <= 2e-15 * want.abs() + f64::MIN_POSITIVE;
+            assert!(got == want || got.is_nan() && want.is_nan() || is_near, "{name}({x:e}) is {got:e} on {device:?}");
+        }
+    }
+}
+
+#[test]
+fn an_fma_of_halves_is_rounded_once() {
+    // Each product lies halfway between two floats, and the addend is too small for an `f32` to keep.
+    for (ty, x, y, addend, want) in
+        [("bf16", 0x3F82u16, 0x3FA0u16, "1.0e-20", 0x3FA3u16), ("f16", 0x4C02, 0x4D00, "6.0e-8", 0x5D03)]
+    {
+        let body = format!("%z = arith.constant {addend} : {ty} %r = math.fma %x, %y, %z : {ty}");
+        assert_eq!(
+            apply::<_, _, u16>(&elementwise([ty; 3], &body), Device::Check, &[x; 2], &[y; 2]),
+            [want; 2],
+            "{ty}"
+        );
+    }
+}
+
+#[test]
+fn copysign_sees_the_sign_of_a_nan_with_no_integer_of_its_width() {
+    let body = "%nan = memref.load %a[%i] : memref<1xf64>
+                %one = arith.constant 1.0 : f64
+                %r = math.copysign %one, %nan : f64
+                memref.store %r, %a[%i] : memref<1xf64>";
+    let binary = binary(&kernel(", Float64", 1, "%a: memref<1xf64>", body, ""));
+    assert_eq!(run::<f64>(&binary, Device::Check, dispatch([1; 3], [Buffer::from_slice(&[-f64::NAN])]), 0), [-1.0]);
+}

@@ -9,7 +9,8 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
-const LOWERING: &str = "--convert-math-to-funcs=convert-ctlz --convert-scf-to-cf --convert-vector-to-llvm \
+const LOWERING: &str = "--affine-expand-index-ops --lower-affine --lower-vector-multi-reduction \
+    --convert-math-to-funcs=convert-ctlz --convert-scf-to-cf --convert-vector-to-llvm \
     --convert-math-to-llvm --convert-math-to-libm --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
 
 /// From a word to a scalar, or back.
@@ -106,8 +107,8 @@ fn call(command: &str, input: &[u8], folder: &Path) -> Result<Vec<u8>, String> {
     }
 }
 
-/// MLIR has no lowering of the first two, and its `clampf` gives the upper bound. The last may be any value.
-const NOT_RUN: [&str; 4] = ["math.isinf", "math.isnormal", "math.clampf", "llvm.mlir.undef"];
+/// MLIR has no lowering of the first three, and its `clampf` gives the upper bound. The last may be any value.
+const NOT_RUN: [&str; 5] = ["vector.scan", "math.isinf", "math.isnormal", "math.clampf", "llvm.mlir.undef"];
 
 /// Whether MLIR's lowering or LLVM's code is no judge of this op on these inputs.
 fn is_excused(line: &str, inputs: &[u64]) -> bool {
@@ -121,10 +122,8 @@ fn is_excused(line: &str, inputs: &[u64]) -> bool {
         || has(&["math.rsqrt"]) && has(&["arcp"])
         // LLVM 22 makes 1 of a zero that stands beside a lane that does not fit.
         || has(&["arith.fpto"]) && has(&["xi1>"])
-        // The flags let LLVM give any result for a NaN or an infinity, where the meaning keeps the exact one.
-        || has(&["vector.reduction"]) && has(&["nnan", "ninf", "<fast>"])
         // The flag and the op each have a choice of zeros, and a probe makes both alike.
-        || has(&["arith.maxnumf", "arith.minnumf"]) && has(&["nsz"])
+        || has(&["arith.maxnumf", "arith.minnumf", "vector.reduction"]) && has(&["nsz"])
 }
 
 fn complaints(probes: &[Probe], runner: &Path, context: &Context) -> Result<Vec<String>, String> {
@@ -163,10 +162,11 @@ fn complaints(probes: &[Probe], runner: &Path, context: &Context) -> Result<Vec<
     Ok(probes.iter().filter_map(check).collect())
 }
 
-/// Not every C library has `bf16`, and MLIR lowers no type with a sign.
+/// Not every C library has `bf16`, and MLIR lowers no type with a sign, and few contractions of mixed types.
 fn is_lowered(signature: &Signature) -> bool {
     let is_plain = |ty: Type| ty.is_scalar() && ty != Type::BF16 && !ty.is_signed() && !ty.is_unsigned();
-    signature.operands.iter().chain(&signature.results).flatten().all(|ty| is_plain(ty.element()))
+    let fits = |ty: Type| signature.def.name != "vector.contract" || ty == signature.lead.element();
+    signature.operands.iter().chain(&signature.results).flatten().all(|ty| is_plain(ty.element()) && fits(ty.element()))
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn meanings_agree_with_llvm() {
     let (context, folder) = (super::SHARED.context, tempfile::tempdir().unwrap());
     call("clang -x c - -ldl -o runner", RUNNER.as_bytes(), folder.path()).unwrap();
     let peer = Peer { takes: &is_lowered, tame_from: Precision::Rough, flushes_subnormals: false };
-    let ops: Vec<_> = ["arith", "index", "math", "vector", "llvm"]
+    let ops: Vec<_> = ["affine", "arith", "index", "math", "vector", "llvm"]
         .into_iter()
         .flat_map(|name| context.dialect(name).unwrap().ops)
         .filter(|def| !NOT_RUN.contains(&def.name))
