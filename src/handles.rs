@@ -70,7 +70,7 @@ macro_rules! parametric_handle {
 
             #[inline]
             fn params(self) -> &'static [Option<$crate::ir::Attr>] {
-                self.0.params_of(&$def).unwrap_or(&[])
+                self.0.params_of(&$def).expect("a handle wraps its own kind")
             }
         }
 

@@ -58,8 +58,25 @@ mod tagged {
         def Mine_TagOp : SPIRV_Op<"Mine.Tag", "", [SPIRV_Vendor<64002>]> {
           let arguments = (ins ConfinedAttr<I32Attr, [IntMinValue<2>]>:$count, LiteralScope:$scope, I32:$x);
           let results = (outs I32:$result);
+        }
+        def AtLeastTwo : ConfinedAttr<BuiltinAttr<"I64", "i64", "an i64">, [IntMinValue<2>]>;
+        def Mine_FetchOp : SPIRV_Op<"Mine.Fetch", "", [SPIRV_Vendor<64003>]> {
+          let arguments = (ins I32:$x, AtLeastTwo:$count, SymbolNameAttr:$label, SPIRV_MemoryAccess:$access,
+                               OptionalAttr<I32Attr>:$alignment, OptionalAttr<SPIRV_Scope>:$memory_scope);
+          let results = (outs I32:$result);
         }"#
     );
+}
+
+#[test]
+fn the_class_of_an_attribute_implies_its_words() {
+    let context = &mut context();
+    tagged::EXTENSION.register(context);
+    let attrs = r#"access = #spirv.memory_access<MakePointerVisible>, count = 5 : i64, label = "a""#;
+    let attrs = format!("<{{{attrs}, memory_scope = #spirv.scope<Device>}}>");
+    let module = module(context, &format!("%r = \"spirv.Mine.Fetch\"(%n) {attrs} : (i32) -> i32")).unwrap();
+    let text = through_binary(module, context);
+    assert!(text.contains(&attrs), "{text}");
 }
 
 /// An instruction of an extended set.

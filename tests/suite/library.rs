@@ -296,3 +296,26 @@ fn an_enum_is_matched_without_a_wildcard() {
     };
     assert_eq!([gpu::Dimension::Z, gpu::DimensionCase::Y.into()].map(axis), [2, 1]);
 }
+
+#[test]
+fn a_closure_builds_a_launch() {
+    let module = built(|b| {
+        func::FuncOp::build_with("f".into(), &[Type::INDEX; 2], b, |b, sizes| {
+            gpu::LaunchOp::build_with([sizes[0]; 3], [sizes[1]; 3], b, |b, ids| {
+                let first = arith::MulIOp::build(ids[0], ids[9], b).result(b);
+                arith::AddIOp::build(first, ids[3], b);
+            });
+            []
+        });
+    });
+    let expected = "func.func @f(%g: index, %n: index) {
+          gpu.launch blocks(%bx, %by, %bz) in (%gx = %g, %gy = %g, %gz = %g)
+                     threads(%tx, %ty, %tz) in (%nx = %n, %ny = %n, %nz = %n) {
+            %first = arith.muli %bx, %nx : index
+            %id = arith.addi %first, %tx : index
+            gpu.terminator
+          }
+          return
+        }";
+    same_as(&module, expected);
+}

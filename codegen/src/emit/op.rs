@@ -3,7 +3,8 @@
 use super::expr::{as_slice, by_arity};
 use super::{Emitter, documentation, member, number, origin};
 use crate::model::Fields;
-use crate::model::attr::{Attribute, Encoding, Presence};
+use crate::model::attr::{Attribute, Presence};
+use crate::model::encoding::Encoding;
 use crate::model::field::{Arity, Field};
 use crate::model::format::Owner;
 use crate::model::names::{qualified, snake_case};

@@ -2,6 +2,7 @@
 
 mod anchors;
 mod defaults;
+mod encodings;
 mod ties;
 
 use crate::Error;
@@ -17,6 +18,7 @@ pub(crate) fn all(model: &Model<'_>) -> Vec<Error> {
         anchors::check(format, record, owner, &mut found);
         defaults::of_attributes(record, owner, &mut found);
     }
+    model.ops.iter().filter(|op| !op.record.is_embedded()).for_each(|op| encodings::check(op, &mut found));
     model
         .passes
         .iter()

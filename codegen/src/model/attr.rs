@@ -1,12 +1,12 @@
 //! Declared attributes and parameters: how each is stored, typed and defaulted.
 
+use super::encoding::Encoding;
 use super::hook::{Expr, Pred};
 use super::names::path_of;
 use super::{Fields, Model, Result};
 use crate::tablegen::Record;
 
-const WORDS: [&str; 10] = ["Int32", "Int64", "Bool", "Float32", "Integers", "Text", "Id", "Absent", "Enum", "EnumById"];
-const CODECS: &str = "opwright::ir::codec::";
+pub(super) const CODECS: &str = "opwright::ir::codec::";
 
 #[derive(Clone, PartialEq, Debug)]
 pub enum Presence {
@@ -15,17 +15,6 @@ pub enum Presence {
     /// A unit attribute: read as a bool.
     Unit,
     Default(Expr),
-}
-
-/// How an attribute stands in a SPIR-V instruction.
-#[derive(Clone)]
-pub struct Encoding {
-    /// A variant of the runtime's `AttrWords`.
-    pub words: &'static str,
-    /// The path of its enum.
-    pub enumeration: Option<String>,
-    /// The flags of a memory operand that announce it, or zero.
-    pub flags: u32,
 }
 
 #[derive(Clone)]
@@ -37,7 +26,10 @@ pub struct AttrType<'r> {
     pub pred: Pred,
     pub presence: Presence,
     pub enumeration: Option<Record<'r>>,
-    pub encoding: Encoding,
+    /// What its record states.
+    pub(super) encoding: Encoding,
+    /// Whether its codec is Rust code of the user's.
+    pub(super) has_own_codec: bool,
 }
 
 impl AttrType<'_> {
@@ -60,8 +52,8 @@ impl<'r> Model<'r> {
         let plain = |codec: String, value: String, input: String| {
             let pred = if codec == format!("{CODECS}Any") { Pred::ALWAYS } else { Pred::Accepts(codec.clone()) };
             let presence = if codec == format!("{CODECS}Unit") { Presence::Unit } else { Presence::Required };
-            let encoding = Encoding { words: "Unstated", enumeration: None, flags: 0 };
-            AttrType { codec, value, input, summary, pred, presence, enumeration: None, encoding }
+            let (enumeration, encoding, has_own_codec) = (None, Encoding::UNSTATED, false);
+            AttrType { codec, value, input, summary, pred, presence, enumeration, encoding, has_own_codec }
         };
         if record.is_a("TypeConstraint") {
             let ty = plain(format!("{CODECS}OfType"), "opwright::ir::Type".to_owned(), "opwright::ir::Type".to_owned());
@@ -85,21 +77,10 @@ impl<'r> Model<'r> {
             }
         } else {
             let field = |name| record.rust_type(name).map(str::to_owned);
-            plain(field("codec")?, field("valueType")?, field("inputType")?)
+            let ty = plain(field("codec")?, field("valueType")?, field("inputType")?);
+            AttrType { has_own_codec: !ty.codec.starts_with(CODECS), ..ty }
         };
-        if let Some(words) = record.optional_text("spirvWords") {
-            let fits = |known: &&str| *known == words && known.starts_with("Enum") == ty.enumeration.is_some();
-            let unknown = || {
-                record
-                    .field_error("spirvWords", format!("'{words}' is no encoding of {summary}"))
-                    .suggesting(words, WORDS)
-            };
-            ty.encoding.words = WORDS.into_iter().find(fits).ok_or_else(unknown)?;
-            ty.encoding.enumeration = ty.enumeration.map(path_of).transpose()?;
-        }
-        if let Ok(flags) = record.int("spirvFlags") {
-            ty.encoding.flags = flags.try_into().map_err(|_| record.field_error("spirvFlags", "flags have 32 bits"))?;
-        }
+        ty.state_encoding(record)?;
         ty.pred = Pred::all([ty.pred, self.pred(record.def("predicate")?, owner)?]);
         if record.is_a("OptionalAttr") && ty.presence != Presence::Unit {
             ty.presence = Presence::Optional;

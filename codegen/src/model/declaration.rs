@@ -52,7 +52,7 @@ impl<'r> Model<'r> {
         record.defs("traits")?.into_iter().try_for_each(|each| self.add_trait(&mut op, each, &mut seen))?;
         let is_instruction = |data: &Data<'_>| matches!(data, Data::Struct("opwright::dialect::spirv::Instruction", _));
         if !op.attrs.is_empty() && op.data.iter().any(is_instruction) {
-            op.data.push(Data::Encodings(op.attrs.iter().map(|attr| attr.ty.encoding.clone()).collect()));
+            op.data.push(Data::Encodings(super::encoding::of_all(&op.attrs)?));
         }
         op.checks.extend(record.hook("verifier")?.map(|hook| Call { hook, arguments: vec![Expr::Op] }));
         if op.has("ISOLATED") && !matches!(op.regions[..], [Part { arity: Arity::One, .. }]) {

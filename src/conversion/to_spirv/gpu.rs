@@ -61,7 +61,8 @@ pub(super) fn is_unclustered(cluster: Option<i32>, _: &Rewriter<'_>) -> bool {
 }
 
 pub(super) fn rotate(op: RotateOp, rw: &mut Rewriter<'_>) -> Outcome {
-    let (value, width, lanes) = (op.adaptor(rw)?.value, op.width(rw), subgroup_size(rw).unwrap_or(0));
+    let (value, width, lanes) =
+        (op.adaptor(rw)?.value, op.width(rw), subgroup_size(rw).ok_or("it has no SPIR-V target")?);
     ensure!(width <= lanes, "its width is more than the target's subgroup size, {lanes}");
     let (offset, ring) = (values::int(Type::I32, op.offset(rw).into(), rw), values::int(Type::I32, width.into(), rw));
     let rotated = GroupNonUniformRotateKHROp::build(Scope::Subgroup, value, offset, Some(ring), rw).result(rw);

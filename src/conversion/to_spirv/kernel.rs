@@ -110,7 +110,7 @@ fn declare_formats(module: &mut Body) {
                 .by_ref()
                 .map(|number| format!("printfMsg{number}"))
                 .find(|name| module.symbol(Name::new(name)).is_none())
-                .unwrap_or_default();
+                .expect("the numbers never end");
             let (point, location) = (Point::start(block, module), function.location(module));
             let b = &mut Builder::new(module, point, location);
             let characters = format.bytes().chain([0]).enumerate().map(|(index, byte)| {

@@ -131,7 +131,7 @@ impl SpirvConversion {
     fn word(&self, memref: Type, class: StorageClass) -> Outcome<(Type, Option<u32>)> {
         let mut element = memref.element();
         if self.held_as_bits.contains(&memref) {
-            element = Type::int(element.width().unwrap_or(0));
+            element = Type::int(element.width().ok_or("its elements are no numbers")?);
         }
         if self.whole && matches!(class, StorageClass::Function | StorageClass::Private | StorageClass::Workgroup) {
             return Ok((self.value_type(element)?, None));

@@ -40,8 +40,10 @@ fn print_cases(
 ) {
     p.text("[").newline().text("  default: ").successor_with_operands(default, default_values);
     for (index, (&block, &size)) in blocks.iter().zip(sizes).enumerate() {
-        let literal = literals.and_then(|literals| literals.element_at(index)?.as_int()).unwrap_or(0);
-        let passed = values.split_off(..size as usize).unwrap_or(&[]);
+        let literal = literals
+            .and_then(|literals| literals.element_at(index)?.as_int())
+            .expect("the verifier has found an integer for each case");
+        let passed = values.split_off(..size as usize).expect("the verifier has added up the sizes");
         p.text(",").newline().text("  ").integer(literal).text(": ").successor_with_operands(block, passed);
     }
     p.newline().text("]");

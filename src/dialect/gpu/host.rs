@@ -57,6 +57,6 @@ pub(super) fn verify_launch(op: LaunchFuncOp, scope: &Scope<'_>) -> Verdict {
     // After a conversion, the kernel is some other kind of function, with other types.
     let Some(kernel) = FuncOp::cast(kernel, table) else { return Ok(()) };
     ensure!(kernel.is_kernel(table), "launches a function that is not a kernel");
-    let inputs = kernel.function_type(table).signature().unwrap_or_default().0;
+    let inputs = kernel.function_type(table).signature().expect("its record asks for a function type").0;
     types_match(op.kernel_operands(scope), inputs.iter().copied(), "argument", "the kernel", scope)
 }

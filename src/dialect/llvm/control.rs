@@ -34,7 +34,9 @@ pub(super) fn print_cases(
     printer.text("[");
     for (index, (&block, &size)) in blocks.iter().zip(sizes).enumerate() {
         let (passed, rest) = operands.split_at((size as usize).min(operands.len()));
-        let value = values.and_then(|values| values.element_at(index)?.as_int()).unwrap_or(0);
+        let value = values
+            .and_then(|values| values.element_at(index)?.as_int())
+            .expect("the verifier has found an integer for each case");
         printer.text(if index == 0 { "" } else { "," }).newline().text("  ").integer(value).text(": ");
         printer.successor_with_operands(block, passed);
         operands = rest;

@@ -68,7 +68,8 @@ pub(super) fn parse_cases(selector: Type, p: &mut Parser<'_>) -> Parsed<Cases> {
     let (default, passed) = p.successor_with_operands()?;
     let (mut bits, mut targets, mut operands, mut sizes) = (Vec::new(), Vec::new(), Values::new(), Vec::new());
     while p.eat(",") {
-        bits.push(p.number(selector)?.bits_at(0).unwrap_or(0));
+        let literal = p.number(selector)?.bits_at(0);
+        bits.push(literal.ok_or_else(|| p.error("a selector has at most 64 bits"))?);
         p.expect(":")?;
         let (target, values) = p.successor_with_operands()?;
         targets.push(target);
@@ -93,8 +94,10 @@ pub(super) fn print_cases(
 ) {
     p.text("[").newline().text("  default: ").successor_with_operands(default, passed);
     for (index, (&target, &size)) in targets.iter().zip(sizes).enumerate() {
-        let values = operands.split_off(..size as usize).unwrap_or(&[]);
-        let literal = literals.and_then(|literals| literals.element_at(index)?.as_int()).unwrap_or(0);
+        let values = operands.split_off(..size as usize).expect("the verifier has added up the sizes");
+        let literal = literals
+            .and_then(|literals| literals.element_at(index)?.as_int())
+            .expect("the verifier has found an integer for each case");
         p.text(",").newline().text("  ").integer(literal).text(": ").successor_with_operands(target, values);
     }
     p.newline().text("]");

@@ -61,7 +61,7 @@ pub struct Instruction {
     pub opcode: Opcode,
 }
 
-/// The `spirvWords` of an attribute's record.
+/// The `spirvWords` of an attribute's record, or those that its class implies.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub enum AttrWords {

@@ -72,7 +72,7 @@ pub(super) fn verify_variable(op: VariableOp, s: &ir::Scope<'_>) -> Verdict {
     let local = op.storage_class(s) == StorageClass::Function
         && storage_class(op.pointer(s), s) == Some(StorageClass::Function);
     ensure!(local, "needs the storage class Function; for any other, use spirv.GlobalVariable");
-    let ty = pointee(op.pointer(s).ty(s)).unwrap_or(Type::NONE);
+    let ty = pointee(op.pointer(s).ty(s)).expect("its record asks for a pointer");
     if let Some(value) = op.initializer(s) {
         let fits = constant::is_constant(value, s) || AddressOfOp::defining(value, s).is_some();
         ensure!(fits, "needs a constant or a global variable as its initializer");
@@ -99,7 +99,7 @@ fn parse_quoted<E: Enum>(p: &mut Parser<'_>) -> Parsed<E> {
 }
 
 fn print_pointer<'p, 'a>(pointer: Value, p: &'p mut Printer<'a>) -> &'p mut Printer<'a> {
-    let class = storage_class(pointer, p.body()).unwrap_or(StorageClass::Function);
+    let class = storage_class(pointer, p.body()).expect("its record asks for a pointer");
     p.text("\"").enumerant(class).text("\" ").value(pointer)
 }
 
@@ -137,7 +137,7 @@ fn pointer_type(class: StorageClass, pointer: Value, ty: Type, p: &mut Parser<'_
 }
 
 fn print_pointee(pointer: Type, p: &mut Printer<'_>) {
-    p.text(" : ").ty(pointee(pointer).unwrap_or(Type::NONE));
+    p.text(" : ").ty(pointee(pointer).expect("its record asks for a pointer"));
 }
 
 type Load = (Value, Option<MemoryAccess>, Option<u32>, Dictionary, Type);
@@ -185,7 +185,7 @@ pub(super) fn parse_copy(p: &mut Parser<'_>) -> Parsed<Copy> {
     p.expect(",")?;
     let (source, first) = (parse_pointer(p)?, parse_access(p)?);
     let second = if p.eat(",") { parse_access(p)? } else { (None, None) };
-    let ty = pointee(parse_pointee(target, p)?).unwrap_or(Type::NONE);
+    let ty = pointee(parse_pointee(target, p)?).expect("a pointer was read");
     pointer_type(source.0, source.1, ty, p)?;
     Ok((target.1, source.1, first.0, first.1, second.0, second.1))
 }
@@ -267,7 +267,7 @@ pub(super) fn cooperative(
     forbidden: MemoryAccess,
     s: &ir::Scope<'_>,
 ) -> Verdict {
-    let ty = pointee(pointer.ty(s)).unwrap_or(Type::NONE);
+    let ty = pointee(pointer.ty(s)).ok_or("needs a pointer")?;
     ensure!(ty.is_scalar() || ty.is_vector(), "needs a pointer to a scalar or a vector, not to '{ty}'");
     ensure!(!access.is_some_and(|access| access.contains(forbidden)), "cannot have the memory operand {forbidden}");
     Ok(())

@@ -69,7 +69,7 @@ impl FuncOp {
 }
 
 pub(super) fn verify_function(op: FuncOp, s: &ir::Scope<'_>) -> Verdict {
-    let (inputs, results) = op.function_type(s).signature().unwrap_or_default();
+    let (inputs, results) = op.function_type(s).signature().expect("its record asks for a function type");
     ensure!(results.len() <= 1, "cannot have more than one result");
     for (index, &input) in inputs.iter().enumerate() {
         let Some([first, second]) = FuncOp::aliasing_decorations(input) else { continue };
@@ -84,7 +84,7 @@ pub(super) fn verify_function(op: FuncOp, s: &ir::Scope<'_>) -> Verdict {
 }
 
 pub(super) fn verify_graph(op: GraphARMOp, s: &ir::Scope<'_>) -> Verdict {
-    let (inputs, results) = op.function_type(s).signature().unwrap_or_default();
+    let (inputs, results) = op.function_type(s).signature().expect("its record asks for a function type");
     ensure!(!results.is_empty(), "needs at least one result");
     for &ty in inputs.iter().chain(results) {
         ensure!(TensorArmType::cast(ty).is_some(), "can only take and give tensors, not '{ty}'");

@@ -39,7 +39,8 @@ fn create_instance() -> Result<(ash::Entry, ash::Instance), String> {
     // SAFETY: this loads the system's Vulkan loader, which `instance` keeps loaded for good.
     let entry = unsafe { ash::Entry::load() }.map_err(|error| format!("cannot load Vulkan ({error})"))?;
     // SAFETY: the call only reads.
-    let available = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+    let available = unsafe { entry.enumerate_instance_extension_properties(None) };
+    let available = available.map_err(|error| format!("cannot list Vulkan's extensions ({error})"))?;
     let application = vk::ApplicationInfo::default().application_name(c"opwright").api_version(vk::API_VERSION_1_3);
     let mut info = vk::InstanceCreateInfo::default().application_info(&application);
     // Without this, the loader hides drivers that are layered on another API, as on macOS.

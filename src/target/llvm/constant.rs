@@ -5,10 +5,22 @@ use std::fmt::{self, Display, Formatter};
 
 use super::spelling::{List, Symbol, Ty, brackets};
 use crate::dialect::llvm::*;
-use crate::ir::{Attr, Body, Diagnostic, Op, OpClass, Type, Value};
+use crate::ir::{Attr, AttrKind, Body, Diagnostic, Op, OpClass, Type, Value, Verdict};
 
 /// The most parts that an initializer may spell out in one array.
 const MAX_PARTS: i64 = 1 << 24;
+
+fn check_known(value: Attr, op: Op, body: &Body) -> Verdict {
+    match value.kind() {
+        AttrKind::Opaque { .. } => Err(op.error(format!("has {value} as a value, whose bits are not known"), body)),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses a constant in `body` whose data the input left out, or gave in the terms of an unknown dialect.
+pub(super) fn check_all(body: &Body) -> Verdict {
+    body.ops_of::<ConstantOp>().try_for_each(|op| check_known(op.value(body), op.op(), body))
+}
 
 /// The text of `op`'s result, if that is a constant.
 pub(super) fn text(op: Op, body: &Body) -> Option<String> {
@@ -52,14 +64,17 @@ impl Display for Numbers {
                 |index| format!("{} {}", Ty(element), Numbers { value, ty: element, first: first + index * step });
             return write!(f, "{open}{}{close}", List((0..length).map(part)));
         }
-        let bits = value.bits_at(first).unwrap_or(0);
+        if let Some(wide) = value.as_int().filter(|_| value.bits_at(0).is_none() && ty != Type::I1) {
+            return write!(f, "{wide}");
+        }
+        let bits = value.bits_at(first).or(value.as_int().map(|wide| wide as u64)).expect("each number is known");
         match ty {
             Type::I1 => f.write_str(if bits & 1 == 0 { "false" } else { "true" }),
             Type::F16 => write!(f, "0xH{bits:04X}"),
             Type::BF16 => write!(f, "0xR{bits:04X}"),
             Type::F32 => write!(f, "0x{:016X}", as_double(bits as u32)),
             Type::F64 => write!(f, "0x{bits:016X}"),
-            _ => write!(f, "{}", value.element_at(first).unwrap_or(value).as_int().unwrap_or(0)),
+            _ => write!(f, "{}", value.element_at(first).and_then(Attr::as_int).expect("LLVM has no other float")),
         }
     }
 }
@@ -118,8 +133,9 @@ fn part_of(ty: Type, index: usize) -> Type {
 pub(super) fn initializer(global: GlobalOp, outer: &Body) -> Result<String, Diagnostic> {
     let (ty, body) = (global.global_type(outer), global.initializer(outer));
     if let Some(value) = global.value(outer) {
-        return Ok(Numbers { value, ty, first: 0 }.to_string());
+        return check_known(value, global.op(), outer).map(|()| Numbers { value, ty, first: 0 }.to_string());
     }
+    check_all(body)?;
     let mut trees: HashMap<Value, Tree> = HashMap::new();
     for op in body.top_ops() {
         // Taking a value that has no other use keeps a chain of insertions linear.

@@ -145,6 +145,7 @@ fn head(function: FuncOp, outer: &Body, names: &Names<'_>) -> Result<String, Str
 /// The function's text, and the declarations of the intrinsics that it calls.
 pub(super) fn write(function: FuncOp, outer: &Body) -> Result<(String, BTreeSet<String>), Diagnostic> {
     let body = function.body(outer);
+    constant::check_all(body)?;
     let (names, mut intrinsics) = (Names::new(body), BTreeSet::new());
     let mut text = head(function, outer, &names).map_err(|message| function.op().error(message, outer))?;
     let Some(entry) = body.entry() else { return Ok((text + "\n", intrinsics)) };

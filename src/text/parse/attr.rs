@@ -126,7 +126,8 @@ impl Parser<'_> {
         }
         let at = self.position;
         let attr = def.make_attr(&self.nest(|p| p.parameters(def))?);
-        def.check(attr, attr.params_of(def).unwrap_or(&[])).map_err(|message| self.error_at(at, message))?;
+        def.check(attr, attr.params_of(def).expect("it was just made"))
+            .map_err(|message| self.error_at(at, message))?;
         Ok(attr)
     }
 }

@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
     fn quoted_op_name(&mut self) -> Parsed<&'static OpDef> {
         let (at, name) = (self.position, self.string()?);
         let is_foreign = || {
-            self.context.dialect(name.split('.').next().unwrap_or("")).is_none()
+            self.context.dialect(name.split_once('.').map_or(&name, |parts| parts.0)).is_none()
                 || self.context.data::<super::AllowUnknownOps>().next().is_some()
         };
         let unregistered = || {

@@ -321,7 +321,8 @@ impl<'a> Parser<'a> {
     pub fn parametric_type(&mut self, def: &'static ParametricDef) -> Parsed<Type> {
         let at = self.previous_end;
         let ty = def.make_type(&self.nest(|p| p.parameters(def))?);
-        def.check(ty.into(), ty.params_of(def).unwrap_or(&[])).map_err(|message| self.error_at(at, message))?;
+        def.check(ty.into(), ty.params_of(def).expect("it was just made"))
+            .map_err(|message| self.error_at(at, message))?;
         Ok(ty)
     }
 }

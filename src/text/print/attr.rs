@@ -93,7 +93,7 @@ impl Printer<'_> {
             .filter(reads_back)
             .or_else(|| Some(format!("{:e}", value as f32)).filter(reads_back));
         let text = text.unwrap_or_else(|| format!("{value:e}"));
-        let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+        let (digits, exponent) = text.split_once('e').expect("a finite number is written with an exponent");
         let (sign, exponent) = exponent.strip_prefix('-').map_or(("e+", exponent), |exponent| ("e-", exponent));
         self.text(digits).text(if digits.contains('.') { "" } else { ".0" });
         self.text(sign).text(if exponent.len() < 2 { "0" } else { "" }).text(exponent)

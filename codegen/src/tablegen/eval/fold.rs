@@ -171,7 +171,8 @@ impl<'a> Evaluator<'a> {
             }
             Operator::Find => {
                 let (whole, part, start) = (known!(text(0)), known!(text(1)), known!(operands[2].as_int()));
-                let start = (self.start_in(whole, start)?..).find(|&at| whole.is_char_boundary(at)).unwrap_or(0);
+                let start =
+                    (self.start_in(whole, start)?..).find(|&at| whole.is_char_boundary(at)).expect("the end is one");
                 return Ok(Some(self.terms.int(whole[start..].find(part).map_or(-1, |at| (start + at) as i64))));
             }
             Operator::Interleave => {

@@ -25,7 +25,7 @@ pub(in super::super) fn run(options: &SpecializeOptions, anchor: &mut Anchor<'_>
         return Err(format!("has no specialization constant with the id {id}").into());
     }
     fix(anchor, |id, default| match id.and_then(|id| given.get(&id)) {
-        Some(text) => parse(text, default.ty().unwrap_or(Type::NONE)).map(Some),
+        Some(text) => parse(text, default.ty().expect("the default of a constant with an id is a scalar")).map(Some),
         None => Ok(Some(default).filter(|_| !options.keep_others || id.is_none())),
     })
 }
@@ -251,7 +251,9 @@ impl<'a> Substitution<'a> {
             } else if !op.is::<ConstantOp>(body) {
                 self.attrs(op, body);
             }
-            ensure!(self.fault.is_none(), "{}", self.fault.as_deref().unwrap_or(""));
+            if let Some(fault) = &self.fault {
+                return Err(fault.clone().into());
+            }
         }
         Ok(())
     }

@@ -50,7 +50,10 @@ pub(super) fn read<'a>(
         line: None,
         untyped: Vec::new(),
     };
-    let signature = op.attr("function_type", table).and_then(|ty| ty.as_type()?.signature()).unwrap_or_default();
+    let signature = op
+        .attr("function_type", table)
+        .and_then(|ty| ty.as_type()?.signature())
+        .expect("the declaration has a function type");
     if op.is::<FuncOp>(table) {
         reader.function(function.head, signature.0)
     } else {

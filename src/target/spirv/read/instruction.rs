@@ -126,9 +126,10 @@ impl FunctionReader<'_> {
                     state.operands(&[self.value(id, at)?]);
                 }
                 Step::Operand(arity) => {
-                    let ids =
-                        words.split_off(..if arity == Arity::Variadic { words.len() } else { words.len().min(1) });
-                    state.operands(&ids.unwrap_or(&[]).iter().map(|&id| self.value(id, at)).collect::<Read<Values>>()?);
+                    let ids;
+                    (ids, words) =
+                        words.split_at(if arity == Arity::Variadic { words.len() } else { words.len().min(1) });
+                    state.operands(&ids.iter().map(|&id| self.value(id, at)).collect::<Read<Values>>()?);
                 }
                 Step::Attr { encoding: AttrWords::Absent, .. } => {}
                 Step::Attr { flags, .. } if flags != 0 && awaited & flags == 0 => {}

@@ -134,6 +134,7 @@ fn composite(ty: Type, parts: &[(Attr, Type)]) -> Option<Attr> {
     for &(value, part) in parts {
         let count = part.element_count().unwrap_or(1);
         (part.element() == ty.element() && count <= total - bits.len()).then_some(())?;
+        // A null or an undefined part has no bits, and is zero.
         bits.extend((0..count).map(|index| value.bits_at(index).unwrap_or(0)));
     }
     (bits.len() == total).then(|| Attr::from_bits(ty, &bits))

@@ -6,13 +6,14 @@ use super::*;
 const MOST_PARTS: usize = 65532;
 
 /// The opcode and the literal of a scalar, as a constant or as a specialization constant.
-fn scalar(value: Attr, ty: Type, [yes, no, number]: [Core; 3]) -> (u16, Words) {
-    let bits = if ty.is_signed() { value.as_int().unwrap_or(0) as u64 } else { value.bits_at(0).unwrap_or(0) };
-    match ty.width() {
+fn scalar(value: Attr, ty: Type, [yes, no, number]: [Core; 3]) -> Written<(u16, Words)> {
+    let bits = if ty.is_signed() { value.as_int().map(|value| value as u64) } else { value.bits_at(0) };
+    let bits = bits.ok_or_else(|| format!("has {value} as a value, whose bits are not known"))?;
+    Ok(match ty.width() {
         Some(1) => (if bits != 0 { yes } else { no } as u16, Words::new()),
         Some(64) => (number as u16, Words::from_slice(&[bits as u32, (bits >> 32) as u32])),
         _ => (number as u16, Words::from_slice(&[bits as u32])),
-    }
+    })
 }
 
 impl ModuleWriter<'_> {
@@ -45,7 +46,7 @@ impl ModuleWriter<'_> {
         }
         if ty.is_scalar() {
             ensure!(value.ty() == Some(ty), "has {value} as the value of a '{ty}'");
-            let (opcode, literal) = scalar(value, ty, [Core::ConstantTrue, Core::ConstantFalse, Core::Constant]);
+            let (opcode, literal) = scalar(value, ty, [Core::ConstantTrue, Core::ConstantFalse, Core::Constant])?;
             words.extend(literal);
             return Ok(opcode);
         }
@@ -94,7 +95,7 @@ impl ModuleWriter<'_> {
         let mut words = Words::from_slice(&[self.ty(ty)?, id]);
         let opcode = if let Some(constant) = SpecConstantOp::cast(op, table) {
             let opcodes = [Core::SpecConstantTrue, Core::SpecConstantFalse, Core::SpecConstant];
-            let (opcode, literal) = scalar(constant.default_value(table), ty, opcodes);
+            let (opcode, literal) = scalar(constant.default_value(table), ty, opcodes)?;
             words.extend(literal);
             opcode
         } else if let Some(composite) = SpecConstantCompositeOp::cast(op, table) {

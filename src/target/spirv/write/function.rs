@@ -63,7 +63,7 @@ fn construct_region(op: Op, body: &Body) -> Option<Region> {
 impl<'a> FunctionWriter<'_, 'a> {
     fn function(&mut self, op: FuncOp, ty: Type, id: u32) -> Verdict {
         let (table, body, mut head) = (self.module.table, self.body, Writer::default());
-        let (inputs, results) = ty.signature().unwrap_or_default();
+        let (inputs, results) = ty.signature().expect("its record asks for a function type");
         let result = self.module.ty(results.first().copied().unwrap_or(Type::NONE))?;
         head.instruction(Core::Function as u16, &[result, id, op.function_control(table).0, self.module.ty(ty)?]);
         self.module.describe(op.op(), id)?;
@@ -88,7 +88,7 @@ impl<'a> FunctionWriter<'_, 'a> {
     }
 
     fn graph(&mut self, ty: Type, id: u32) -> Verdict {
-        let (body, (inputs, results)) = (self.body, ty.signature().unwrap_or_default());
+        let (body, (inputs, results)) = (self.body, ty.signature().expect("its record asks for a function type"));
         let entry = body.entry().filter(|entry| entry.next(body).is_none()).ok_or("needs a body of one block")?;
         let types = inputs.iter().chain(results).map(|&ty| self.module.ty(ty));
         let operands = [Ok(inputs.len() as u32)].into_iter().chain(types).collect::<Written<Words>>()?;
@@ -333,7 +333,12 @@ impl<'a> FunctionWriter<'_, 'a> {
                 let literal = switch.literals(body).and_then(|literals| literals.element_at(index));
                 let bits = literal
                     .and_then(|it| if ty.is_signed() { it.as_int().map(|value| value as u64) } else { it.as_uint() });
-                self.code.number(bits.unwrap_or(0), ty.width().unwrap_or(32)).word(target);
+                self.code
+                    .number(
+                        bits.expect("the verifier has found an integer for each case"),
+                        ty.width().expect("a selector is an integer"),
+                    )
+                    .word(target);
             }
             self.code.end();
         } else {
