@@ -19,17 +19,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// The generated tables hold tens of thousands of pointers. At a fixed address the loader need not rewrite them, which
-/// is a sixth of the time that a small kernel takes. This touches the `opwright` command alone.
-fn link_at_fixed_address() {
-    let target = |name: &str| std::env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
-    if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
-}
-
 fn main() -> ExitCode {
-    link_at_fixed_address();
     generate().map_or_else(
         |error| {
             eprintln!("{error}");

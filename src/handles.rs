@@ -64,6 +64,7 @@ macro_rules! parametric_handle {
             }
 
             /// Checks the parameters against the record's constraints and verifier.
+            #[inline]
             pub fn check(self) -> Result<Self, String> {
                 $def.check(self.0.into(), self.params()).map(|()| self)
             }
@@ -75,12 +76,14 @@ macro_rules! parametric_handle {
         }
 
         impl From<$name> for $crate::ir::$wrapped {
+            #[inline]
             fn from(handle: $name) -> Self {
                 handle.0
             }
         }
 
         impl std::fmt::Display for $name {
+            #[inline]
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 std::fmt::Display::fmt(&self.0, f)
             }
@@ -101,6 +104,7 @@ macro_rules! codec_of {
                 $decode(attr)
             }
 
+            #[inline]
             fn encode(value: Self) -> $crate::ir::Attr {
                 $encode(value)
             }
@@ -109,6 +113,7 @@ macro_rules! codec_of {
         impl $crate::rewrite::IntoOutcome for $name {
             type Value = Self;
 
+            #[inline]
             fn outcome(self) -> $crate::rewrite::Outcome<Self> {
                 Ok(self)
             }
@@ -133,10 +138,12 @@ macro_rules! attr_handle {
         $crate::codec_of!($name, Self::cast, Self::attr);
 
         impl $crate::text::Spelling for $name {
+            #[inline]
             fn parse(parser: &mut $crate::text::Parser<'_>) -> $crate::text::Parsed<$crate::ir::Attr> {
                 parser.parametric_attr(&$def)
             }
 
+            #[inline]
             fn print(attr: $crate::ir::Attr, printer: &mut $crate::text::Printer<'_>) {
                 printer.parameters(attr);
             }
@@ -173,10 +180,12 @@ macro_rules! enum_handle {
         }
 
         impl $crate::text::Spelling for $name {
+            #[inline]
             fn parse(parser: &mut $crate::text::Parser<'_>) -> $crate::text::Parsed<$crate::ir::Attr> {
                 $crate::text::format::parse_enum(&$def, parser)
             }
 
+            #[inline]
             fn print(attr: $crate::ir::Attr, printer: &mut $crate::text::Printer<'_>) {
                 $crate::text::format::print_enum(&$def, attr, printer);
             }
@@ -185,18 +194,21 @@ macro_rules! enum_handle {
         impl std::ops::BitOr for $name {
             type Output = Self;
 
+            #[inline]
             fn bitor(self, other: Self) -> Self {
                 Self(self.0 | other.0)
             }
         }
 
         impl std::fmt::Display for $name {
+            #[inline]
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.write_str(&$def.spell(self.0))
             }
         }
 
         impl std::fmt::Debug for $name {
+            #[inline]
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 std::fmt::Display::fmt(self, f)
             }

@@ -12,12 +12,25 @@ const MAX_LINKS: usize = 40;
 
 /// Makes `parts`, joined, the content of `path`. `-` is standard output. Symbolic links are followed, not replaced.
 pub(crate) fn write(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
-    prepare(path, parts)?.map_or(Ok(()), Replacement::commit)
+    write_with(path, &joined(parts))
+}
+
+/// What writes a file's content.
+pub(crate) type Content<'a> = dyn Fn(&mut (dyn Write + Send)) -> io::Result<()> + 'a;
+
+/// Like [`write()`], for content that is made as it is written.
+pub(crate) fn write_with(path: &Path, content: &Content<'_>) -> io::Result<()> {
+    prepare(path, content)?.map_or(Ok(()), Replacement::commit)
+}
+
+fn joined(parts: &[&[u8]]) -> impl Fn(&mut (dyn Write + Send)) -> io::Result<()> {
+    // Larger writes make Linux look for large runs of free memory, which can be slow to come by.
+    |sink| parts.iter().flat_map(|part| part.chunks(1 << 16)).try_for_each(|part| sink.write_all(part))
 }
 
 /// Likewise for several files. No regular one is replaced unless all could be written.
 pub(crate) fn write_all<'a>(files: &[(&'a Path, [&[u8]; 2])]) -> Result<(), (&'a Path, io::Error)> {
-    let prepared = files.iter().map(|&(path, parts)| prepare(path, &parts).map_err(|error| (path, error)));
+    let prepared = files.iter().map(|&(path, parts)| prepare(path, &joined(&parts)).map_err(|error| (path, error)));
     let mut prepared = prepared.collect::<Result<Vec<_>, _>>()?.into_iter().zip(files);
     prepared.try_for_each(|(file, &(path, _))| file.map_or(Ok(()), Replacement::commit).map_err(|error| (path, error)))
 }
@@ -44,17 +57,17 @@ impl Drop for Replacement {
 }
 
 /// Gives nothing if the file was written in place.
-fn prepare(path: &Path, parts: &[&[u8]]) -> io::Result<Option<Replacement>> {
+fn prepare(path: &Path, content: &Content<'_>) -> io::Result<Option<Replacement>> {
     let mut path = path.to_path_buf();
     for _ in 0..MAX_LINKS {
         // Reopening these would lose the position and the append mode that the shell set up.
         match path.to_str() {
             Some("-" | "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1") => {
-                return write_parts(io::stdout().lock(), parts);
+                return fill(io::stdout(), content);
             }
-            Some("/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2") => return write_parts(io::stderr().lock(), parts),
+            Some("/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2") => return fill(io::stderr(), content),
             _ if path.starts_with("/dev/fd") || path.starts_with("/proc") => {
-                return write_parts(File::options().append(true).open(&path)?, parts);
+                return fill(File::options().append(true).open(&path)?, content);
             }
             _ => {}
         }
@@ -64,29 +77,33 @@ fn prepare(path: &Path, parts: &[&[u8]]) -> io::Result<Option<Replacement>> {
                 // Opening also refuses a file that is write-protected, which renaming would not.
                 let file = File::options().write(true).open(&path)?;
                 if !old.is_file() {
-                    return write_parts(file, parts);
+                    return fill(file, content);
                 }
                 drop(file);
-                return replace(&path, Some(old.permissions()), parts);
+                return replace(&path, Some(old.permissions()), content);
             }
-            Err(error) if error.kind() == ErrorKind::NotFound => return replace(&path, None, parts),
+            Err(error) if error.kind() == ErrorKind::NotFound => return replace(&path, None, content),
             Err(error) => return Err(error),
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-fn write_parts(sink: impl Write, parts: &[&[u8]]) -> io::Result<Option<Replacement>> {
+fn fill(sink: impl Write + Send, content: &Content<'_>) -> io::Result<Option<Replacement>> {
     let mut sink = io::BufWriter::new(sink);
-    parts.iter().try_for_each(|part| sink.write_all(part))?;
+    content(&mut sink)?;
     sink.flush().map(|()| None)
 }
 
-fn replace(path: &Path, permissions: Option<fs::Permissions>, parts: &[&[u8]]) -> io::Result<Option<Replacement>> {
+fn replace(
+    path: &Path,
+    permissions: Option<fs::Permissions>,
+    content: &Content<'_>,
+) -> io::Result<Option<Replacement>> {
     let (temporary, file) = create_beside(path)?;
     let replacement = Replacement { temporary: Some(temporary), path: path.to_owned() };
     permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-    write_parts(file, parts).map(|_| Some(replacement))
+    fill(file, content).map(|_| Some(replacement))
 }
 
 fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {

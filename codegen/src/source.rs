@@ -22,8 +22,9 @@ pub(crate) struct File {
 impl File {
     pub fn decode(name: &str, bytes: &[u8]) -> Self {
         let (mut text, lossy) = opwright_source::utf16(bytes).unwrap_or_else(|| {
-            let text = String::from_utf8_lossy(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes));
-            (text.to_string(), matches!(text, std::borrow::Cow::Owned(_)))
+            let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+            str::from_utf8(bytes)
+                .map_or_else(|_| (String::from_utf8_lossy(bytes).into(), true), |it| (it.into(), false))
         });
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");

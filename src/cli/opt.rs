@@ -2,7 +2,7 @@
 
 use super::defs::DefsArgs;
 use super::{Done, Failure, Tool, expected, files, report};
-use crate::ir::{Context, Diagnostic, did_you_mean};
+use crate::ir::{Context, Diagnostic, Module, did_you_mean};
 use crate::pass::{Event, Pipeline, Registry};
 use crate::text::{self, Locations, ParseOptions, PrintOptions};
 use std::ffi::OsString;
@@ -160,7 +160,17 @@ pub(super) fn run(mut tool: Tool, arguments: impl Iterator<Item = OsString>) -> 
     let Some(options) = read_options(arguments.into_iter(), &mut tool).map_err(Failure::Usage)? else {
         return files::write(&standard(), &[help(&tool.registry)]);
     };
-    let (name, text) = files::read(&options.input.clone().unwrap_or_else(standard))?.text()?;
+    let (name, text) =
+        files::read_in_parallel(&options.input.clone().unwrap_or_else(standard), &tool.context)?.text()?;
+    let (context, output) = (&tool.context, options.output.clone().unwrap_or_else(standard));
+    if !options.split && !options.verify_diagnostics {
+        let write = |module: Module| {
+            // The process is about to end, which frees a large module faster than dropping it does.
+            let module = std::mem::ManuallyDrop::new(module);
+            files::write_with(&output, &|out| text::write(out, context, &module, options.print))
+        };
+        return process(&name, text, 0, &options, context, write).map_err(|error| Failure::of(&error, context))?;
+    }
     let (mut pieces, mut errors) = (Vec::new(), String::new());
     for (index, (part, skipped_lines)) in
         if options.split { files::split(&text) } else { vec![(text, 0)] }.into_iter().enumerate()
@@ -169,8 +179,9 @@ pub(super) fn run(mut tool: Tool, arguments: impl Iterator<Item = OsString>) -> 
             pieces.push(format!("{}\n", files::SPLIT_MARKER));
         }
         let expectations = options.verify_diagnostics.then(|| part.clone());
-        let error = process(&name, part, skipped_lines, &options, &tool.context).map(|text| pieces.extend(text)).err();
-        let error = error.map(|error| tool.context.render(&error));
+        let print = |module| pieces.push(text::print(context, &module, options.print));
+        let error = process(&name, part, skipped_lines, &options, context, print).err();
+        let error = error.map(|error| context.render(&error));
         errors.extend(match expectations {
             Some(text) => expected::check(&name, &text, skipped_lines, error.as_deref()).err(),
             None => error,
@@ -178,18 +189,19 @@ pub(super) fn run(mut tool: Tool, arguments: impl Iterator<Item = OsString>) -> 
     }
     // A file is only replaced by a whole result, but the parts that did succeed are still worth seeing.
     if errors.is_empty() || options.output.is_none() {
-        files::write(&options.output.unwrap_or_else(standard), &pieces)?;
+        files::write(&output, &pieces)?;
     }
     if errors.is_empty() { Ok(()) } else { Err(Failure::Input(errors)) }
 }
 
-fn process(
+fn process<T>(
     name: &str,
     text: String,
     skipped_lines: usize,
     options: &Options,
     context: &Context,
-) -> Result<Vec<String>, Diagnostic> {
+    print: impl FnOnce(Module) -> T,
+) -> Result<T, Diagnostic> {
     let start = Instant::now();
     let mut module = text::parse_part(context, name, text, skipped_lines, options.parse)?;
     let mut times = vec![("parse and verify", start.elapsed())];
@@ -208,7 +220,7 @@ fn process(
         times.push((event.pass.name, event.time));
     })?;
     let printing = Instant::now();
-    let pieces = text::print_pieces(context, &module, options.print);
+    let printed = print(module);
     if options.timing {
         times.extend([("print", printing.elapsed()), ("total", start.elapsed())]);
         report(
@@ -218,9 +230,5 @@ fn process(
                 .collect::<String>(),
         );
     }
-    if !options.split {
-        // The process is about to end, which frees a large module faster than dropping it does.
-        std::mem::forget(module);
-    }
-    Ok(pieces)
+    Ok(printed)
 }

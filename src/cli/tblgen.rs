@@ -54,11 +54,9 @@ pub(super) fn run(args: &TblgenArgs) -> Done {
     let records = records.map_err(failure)?;
     records.notes().iter().for_each(|note| report(&format!("{}\n", note.trim_end())));
     if args.dump_json {
-        let mut json = Vec::new();
-        records
-            .write_json(&mut json)
-            .map_err(|error| Failure::Input(format!("{}: error: {error}\n", args.input.display())))?;
-        return files::write(&args.output, &[json]);
+        // The process is about to end, which frees the records faster than dropping them does.
+        let records = std::mem::ManuallyDrop::new(records);
+        return files::write_with(&args.output, &|out| records.write_json(out));
     }
     let is_ods = ods::is_ods(&records);
     if args.gen_defs {

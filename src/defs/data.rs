@@ -7,7 +7,7 @@ use crate::dialect::spirv::{AttrWords, Availability, Encodings, Instruction, Nar
 use crate::ir::{BranchOperands, ImplicitTerminator, OpDef};
 use crate::text::format::GenericOnly;
 use crate::transform::inline;
-use opwright_codegen::model::encoding::Encoding;
+use opwright_codegen::model::attr::Encoding;
 use opwright_codegen::model::hook::{Call, Expr};
 use opwright_codegen::model::op::Data;
 use opwright_codegen::tablegen::Record;

@@ -133,6 +133,12 @@ impl Attr {
         &ATTRS.get(self.0).0
     }
 
+    /// A number that no other attribute has, and that is not zero.
+    #[inline]
+    pub(crate) fn id(self) -> u32 {
+        self.0.get()
+    }
+
     /// Whether the verifier has found it valid.
     #[inline]
     pub(super) fn has_valid_parameters(self) -> &'static AtomicBool {

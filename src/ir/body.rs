@@ -8,6 +8,7 @@ use super::{Attr, Location, Name, OpDef, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident($stamp:ident);)*) => {$(
@@ -102,7 +103,36 @@ pub(super) struct OpData {
     /// Where its declared attributes start in `Body::slots`. The sizes of its variable groups follow them.
     pub first_slot: u32,
     pub rare: Option<NonZeroU32>,
+    pub fits: Fits,
     pub mark: Mark,
+}
+
+/// Whether an op has been found to fit its declaration, and nothing that this depends on has changed since.
+#[derive(Default)]
+pub(super) struct Fits(AtomicBool);
+
+impl Fits {
+    #[inline]
+    pub fn is_known(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    #[inline]
+    pub fn confirm(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn forget(&mut self) {
+        *self.0.get_mut() = false;
+    }
+}
+
+impl Clone for Fits {
+    #[inline]
+    fn clone(&self) -> Fits {
+        Fits(self.is_known().into())
+    }
 }
 
 /// What few ops have.
@@ -168,6 +198,8 @@ pub struct Body {
     pub(super) symbols: FxHashMap<Name, Op>,
     /// Counts the times that an op, a block or a nested body was taken from its place.
     pub(crate) moves: u32,
+    /// Whether any op here has ever had a body of its own.
+    pub(super) has_nested: bool,
     pub(super) stamper: Stamper,
 }
 
@@ -184,6 +216,7 @@ impl Default for Body {
             regions: vec![RegionData::default()],
             symbols: FxHashMap::default(),
             moves: 0,
+            has_nested: false,
             stamper: Stamper::default(),
         }
     }
@@ -276,7 +309,7 @@ impl Body {
 
     /// The ops that own a body, in order.
     pub fn isolated_ops(&self) -> Vec<Op> {
-        if self.rare.iter().all(|rare| rare.nested.is_none()) {
+        if !self.has_nested {
             return Vec::new();
         }
         let mut ops = self.walk();
@@ -286,7 +319,8 @@ impl Body {
 
     /// Roughly the number of ops here and in nested bodies.
     pub(crate) fn weight(&self) -> usize {
-        self.ops.len() + self.rare.iter().filter_map(|rare| rare.nested.as_deref()).map(Body::weight).sum::<usize>()
+        let rare = if self.has_nested { &self.rare[..] } else { &[] };
+        self.ops.len() + rare.iter().filter_map(|rare| rare.nested.as_deref()).map(Body::weight).sum::<usize>()
     }
 
     #[inline]
@@ -338,8 +372,8 @@ mod tests {
     #[test]
     fn a_binary_op_takes_100_bytes_without_its_stamps() {
         let (stamp, mark) = (size_of::<Stamp>(), size_of::<Mark>());
-        let (op, value) = (size_of::<OpData>() - 3 * stamp - mark, size_of::<ValueData>() - mark);
+        let (op, value) = (size_of::<OpData>() - (3 * stamp + mark).next_multiple_of(8), size_of::<ValueData>() - mark);
         let operand = size_of::<Value>() + size_of::<UseData>() - 2 * stamp;
-        assert_eq!((op.next_multiple_of(8), value, operand), (56, 12, 16));
+        assert_eq!((op, value, operand), (56, 12, 16));
     }
 }

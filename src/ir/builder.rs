@@ -3,7 +3,9 @@
 //! Generated builders and accessors take the builder last, so that their calls nest:
 //! `MulOp::build(AddOp::build(x, y, b).result(b), z, b)`.
 
-use super::{Attr, Block, Body, Dialect, Location, Op, OpClass, OpState, Region, Type, Value, ValueOwner, Values};
+use super::{
+    Attr, Block, Body, Dialect, Location, Op, OpClass, OpDef, OpState, Region, Type, Value, ValueOwner, Values,
+};
 use std::ops::{Deref, DerefMut};
 
 /// Where the next op goes.
@@ -65,11 +67,31 @@ impl<'a> Builder<'a> {
     }
 
     /// Makes an op at the point.
-    #[inline]
     pub fn insert(&mut self, state: &mut OpState) -> Op {
         let op = self.body.create(state, self.location);
-        self.body.place(op, self.point);
+        self.body.attach(op, self.point);
         op
+    }
+
+    /// Makes an op that has no regions or successors, and no variable operands or results.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn plain(&mut self, def: &'static OpDef, operands: &[Value], attrs: &[Option<Attr>], results: &[Type]) -> Op {
+        let op = self.body.create_plain(def, operands, attrs, results, self.location);
+        self.body.attach(op, self.point);
+        op
+    }
+
+    /// Likewise, with the result types that follow from its record.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn plain_inferred(&mut self, def: &'static OpDef, operands: &[Value], attrs: &[Option<Attr>]) -> Op {
+        if let Some(ty) = def.evident_result(operands, attrs, self.body) {
+            return self.plain(def, operands, attrs, &[ty]);
+        }
+        let mut state = OpState::new(def);
+        state.attrs[..attrs.len()].copy_from_slice(attrs);
+        self.insert_inferred(state.operands(operands))
     }
 
     /// Puts an op that is already made at the point.
@@ -137,7 +159,11 @@ impl<'a> Builder<'a> {
 
     /// Makes a `T` that has one result of type `ty`, these operands and no attributes, and returns the result.
     pub fn emit<T: OpClass>(&mut self, ty: Type, operands: &[Value]) -> Value {
-        self.insert(OpState::new(T::def()).operands(operands).results(&[ty])).result(0, self.body)
+        self.emit_kind(T::def(), ty, operands)
+    }
+
+    fn emit_kind(&mut self, def: &'static OpDef, ty: Type, operands: &[Value]) -> Value {
+        self.insert(OpState::new(def).operands(operands).results(&[ty])).result(0, self.body)
     }
 
     /// Makes the constant op that `dialect` uses for this value, if it has one.

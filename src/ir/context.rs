@@ -2,10 +2,10 @@
 
 use super::{AttrKind, Diagnostic, Dialect, Location, OpDef, Place};
 use opwright_source::{Excerpt, Message};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::any::Any;
 use std::fmt::Write;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 /// Below this many ops, starting threads costs more than it saves.
@@ -174,9 +174,9 @@ impl Context {
         }
     }
 
-    /// Into how many batches to divide `work`, so that each is long and yet all threads stay busy to the end.
-    pub(crate) fn batches(&self, work: usize) -> usize {
-        self.pool_for(work).map_or(1, |pool| pool.current_num_threads() * 8)
+    /// How many threads [`Context::map`] uses for `work`.
+    pub(crate) fn threads_for(&self, work: usize) -> usize {
+        self.pool_for(work).map_or(1, rayon::ThreadPool::current_num_threads)
     }
 
     fn pool_for(&self, work: usize) -> Option<&rayon::ThreadPool> {
@@ -187,7 +187,8 @@ impl Context {
         (work >= PARALLEL_WORK && self.threads != 1).then(|| self.pool.get_or_init(start).as_ref()).flatten()
     }
 
-    /// Maps `items` in order, on several threads if `work`, roughly a number of ops, is worth it.
+    /// Maps `items` in order, on several threads if `work`, roughly a number of ops, is worth it. The items
+    /// are also begun about in their order.
     pub(crate) fn map<T: Send, R: Send>(&self, items: Vec<T>, work: usize, f: impl Fn(T) -> R + Sync) -> Vec<R> {
         match self.pool_for(if items.len() > 1 { work } else { 0 }) {
             Some(pool) => {
@@ -208,5 +209,13 @@ impl Context {
 }
 
 fn for_each_index(pool: &rayon::ThreadPool, count: usize, f: &(dyn Fn(usize) + Sync)) {
-    pool.install(|| (0..count).into_par_iter().with_max_len(count.div_ceil(256)).for_each(f));
+    let (next, step) = (AtomicUsize::new(0), count.div_ceil(256));
+    let work = || {
+        let starts = std::iter::repeat_with(|| next.fetch_add(step, Ordering::Relaxed));
+        starts.take_while(|&start| start < count).for_each(|start| (start..count.min(start + step)).for_each(f));
+    };
+    pool.scope(|scope| {
+        (1..pool.current_num_threads().min(count)).for_each(|_| scope.spawn(|_| work()));
+        work();
+    });
 }

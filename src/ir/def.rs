@@ -206,7 +206,7 @@ pub struct AttrSpec {
 impl AttrSpec {
     #[inline]
     pub(crate) fn canonical(&self, attr: Option<Attr>) -> Option<Attr> {
-        attr.filter(|&attr| self.or_default(None) != Some(attr))
+        attr.filter(|&attr| matches!(self.presence, Presence::Required) || self.or_default(None) != Some(attr))
     }
 
     /// Whether `attr` satisfies its constraint.

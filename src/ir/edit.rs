@@ -1,36 +1,13 @@
 //! Changing a body. Every method keeps the use lists, the links and the symbol table right.
 
-use super::body::{BLOCK_OWNER, BlockData, NO_OWNER, OpData, RegionData, UseData, UseId, ValueData};
-use super::{Arity, Attr, Block, Body, Location, Name, Op, OpState, Point, Region, Traits, Type, Value, Values};
+use super::body::{BLOCK_OWNER, BlockData, Fits, NO_OWNER, OpData, RegionData, UseData, UseId, ValueData};
+use super::{Arity, Attr, Block, Body, Location, Name, Op, OpDef, OpState, Point, Region, Traits, Type, Value, Values};
 
 impl Body {
     /// Makes an op that stands in no block yet. `state` gives up its regions.
     pub fn create(&mut self, state: &mut OpState, location: Location) -> Op {
-        let (mark, def) = (self.stamper.mark(), state.def);
-        let op = Op::stamped(self.ops.len(), mark.stamp());
-        self.ops.push(OpData {
-            def,
-            location,
-            block: None,
-            prev: None,
-            next: None,
-            first_operand: self.operands.len() as u32,
-            operand_count: state.operands.len() as u32,
-            first_result: self.values.len() as u32,
-            result_count: state.results.len() as u32,
-            first_slot: self.slots.len() as u32,
-            rare: None,
-            mark,
-        });
-        for &value in &state.operands {
-            self.push_use(op, value);
-        }
-        for &ty in &state.results {
-            self.values.push(ValueData { ty, owner: op.index() as u32, first_use: None, mark });
-        }
-        for (spec, &attr) in def.attrs.iter().zip(&state.attrs) {
-            self.slots.push(spec.canonical(attr).map_or(0, |attr| attr.0.get()));
-        }
+        let def = state.def;
+        let op = self.create_plain(def, &state.operands, &state.attrs, &state.results, location);
         if def.sized_operands {
             self.slots.extend((0..def.operands.len()).map(|group| state.operand_sizes.get(group).map_or(0, |&n| n)));
         }
@@ -45,7 +22,7 @@ impl Body {
             self.rare_mut(op).successors = state.successors.clone();
         }
         if def.has(Traits::ISOLATED) {
-            self.rare_mut(op).nested = Some(state.nested.take().unwrap_or_default());
+            self.set_nested(op, state.nested.take().unwrap_or_default());
         } else if !def.regions.is_empty() || !state.regions.is_empty() {
             let mut regions = std::mem::take(&mut state.regions);
             while def.regions.get(regions.len()).is_some_and(|spec| spec.arity == Arity::One) {
@@ -57,12 +34,54 @@ impl Body {
         op
     }
 
-    #[inline]
+    /// Makes an op that has only these parts. The declared attributes after `attrs` are absent.
+    pub(crate) fn create_plain(
+        &mut self,
+        def: &'static OpDef,
+        operands: &[Value],
+        attrs: &[Option<Attr>],
+        results: &[Type],
+        location: Location,
+    ) -> Op {
+        let mark = self.stamper.mark();
+        let op = Op::stamped(self.ops.len(), mark.stamp());
+        self.ops.push(OpData {
+            def,
+            location,
+            block: None,
+            prev: None,
+            next: None,
+            first_operand: self.operands.len() as u32,
+            operand_count: operands.len() as u32,
+            first_result: self.values.len() as u32,
+            result_count: results.len() as u32,
+            first_slot: self.slots.len() as u32,
+            rare: None,
+            fits: Fits::default(),
+            mark,
+        });
+        for &value in operands {
+            self.push_use(op, value);
+        }
+        for &ty in results {
+            self.values.push(ValueData { ty, owner: op.index() as u32, first_use: None, mark });
+        }
+        for (index, spec) in def.attrs.iter().enumerate() {
+            self.slots.push(attrs.get(index).and_then(|&attr| spec.canonical(attr)).map_or(0, |attr| attr.0.get()));
+        }
+        op
+    }
+
+    #[inline(always)]
     fn push_use(&mut self, op: Op, value: Value) {
+        self.check_value(value);
         let id = UseId::at(self.uses.len());
+        let next = self.values[value].first_use.replace(id);
+        if let Some(next) = next {
+            self.uses[next.index()].prev = Some(id);
+        }
         self.operands.push(value);
-        self.uses.push(UseData { op, prev: None, next: None });
-        self.link_use(id, value);
+        self.uses.push(UseData { op, prev: None, next });
     }
 
     #[inline]
@@ -93,6 +112,7 @@ impl Body {
     #[inline]
     pub(crate) fn drop_operands(&mut self, op: Op) {
         let data = &mut self.ops[op];
+        data.fits.forget();
         let (first, count) = (data.first_operand as usize, std::mem::take(&mut data.operand_count) as usize);
         (first..first + count).for_each(|index| self.unlink_use(UseId::at(index)));
     }
@@ -100,7 +120,8 @@ impl Body {
     /// Sets the operand at this position among all.
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
         self.check_op(op, "set an operand of");
-        let data = &self.ops[op];
+        let data = &mut self.ops[op];
+        data.fits.forget();
         assert!(index < data.operand_count as usize, "'{}' has no operand #{index}", data.def.name);
         let id = UseId::at(data.first_operand as usize + index);
         self.unlink_use(id);
@@ -148,6 +169,9 @@ impl Body {
         if old == new {
             return;
         }
+        if old.ty(self) != new.ty(self) {
+            self.doubt_users(old);
+        }
         let mut next = self.values[old].first_use.take();
         while let Some(id) = next {
             next = self.uses[id.index()].next;
@@ -155,8 +179,24 @@ impl Body {
         }
     }
 
+    /// Has the verifier look again at the declaration of each op that uses `value`.
+    fn doubt_users(&mut self, value: Value) {
+        let mut next = self.values[value].first_use;
+        while let Some(id) = next {
+            next = self.uses[id.index()].next;
+            self.ops[self.uses[id.index()].op].fits.forget();
+        }
+    }
+
     /// Changes a value's type in place.
     pub fn set_type(&mut self, value: Value, ty: Type) {
+        if value.ty(self) == ty {
+            return;
+        }
+        self.doubt_users(value);
+        if let Some(op) = value.defining_op(self) {
+            self.ops[op].fits.forget();
+        }
         self.values[value].ty = ty;
     }
 
@@ -169,7 +209,8 @@ impl Body {
     pub fn set_attr_at(&mut self, op: Op, index: usize, attr: Option<Attr>) {
         self.check_op(op, "set an attribute of");
         self.forget_symbol(op);
-        let data = &self.ops[op];
+        let data = &mut self.ops[op];
+        data.fits.forget();
         self.slots[data.first_slot as usize + index] = data.def.attrs[index].canonical(attr).map_or(0, |a| a.0.get());
         self.record_symbol(op);
     }
@@ -191,6 +232,7 @@ impl Body {
         entries.extend(attr.into().map(|attr| (Name::new(name), attr)));
         // A symbol's name need not be a declared attribute.
         self.forget_symbol(op);
+        self.ops[op].fits.forget();
         self.rare_mut(op).dictionary = (!entries.is_empty()).then(|| Attr::dictionary(&entries));
         self.record_symbol(op);
     }
@@ -210,13 +252,18 @@ impl Body {
 
     /// Sets the body of an op that is isolated from above.
     pub fn set_nested(&mut self, op: Op, nested: Box<Body>) {
+        self.has_nested = true;
+        self.ops[op].fits.forget();
         self.rare_mut(op).nested = Some(nested);
     }
 
     #[inline]
     fn top_symbol_name(&self, op: Op) -> Option<Name> {
-        let name = op.symbol_name(self)?;
-        (op.block(self)?.region(self) == Some(Region::ROOT)).then_some(name)
+        #[cold]
+        fn of_symbol(op: Op, body: &Body) -> Option<Name> {
+            op.symbol_name(body).filter(|_| op.block(body).and_then(|block| block.region(body)) == Some(Region::ROOT))
+        }
+        if op.has(Traits::SYMBOL, self) { of_symbol(op, self) } else { None }
     }
 
     #[inline]
@@ -239,11 +286,16 @@ impl Body {
             return;
         }
         self.check_op(op, "place");
+        self.detach(op);
+        self.attach(op, point);
+    }
+
+    /// Puts `op`, which stands in no block, at `point`.
+    pub(crate) fn attach(&mut self, op: Op, point: Point) {
         match point {
             Point::Before(next) => self.check_op(next, "put an op before"),
             Point::End(block) => self.check_block(block, "put an op in"),
         }
-        self.detach(op);
         let (block, prev, next) = match point {
             Point::End(block) => (block, block.last_op(self), None),
             Point::Before(next) => {
@@ -265,7 +317,6 @@ impl Body {
     }
 
     /// Takes `op` out of its block, and leaves it otherwise whole.
-    #[inline]
     pub fn detach(&mut self, op: Op) {
         let Some(block) = op.block(self) else { return };
         self.forget_symbol(op);

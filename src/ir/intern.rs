@@ -13,7 +13,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::LocalKey;
 
-const FIRST_CHUNK_BITS: u32 = 7;
+/// The entries with the lowest ids, which are all that most programs have, stand in the table itself.
+const FIRST: usize = 2048;
 const SHARDS: usize = 16;
 const RECENT: usize = 1024;
 
@@ -26,7 +27,9 @@ pub(super) const fn no_recent() -> Recent {
 
 /// An append-only table whose chunks double in size and never move.
 pub(super) struct Interner<T> {
-    chunks: [OnceLock<Box<[OnceLock<T>]>>; 26],
+    first: [OnceLock<T>; FIRST],
+    /// Each holds the ids that have one number of bits.
+    chunks: [OnceLock<Box<[OnceLock<T>]>>; 32],
     next: AtomicU32,
     shards: [Mutex<HashTable<(u32, NonZeroU32)>>; SHARDS],
 }
@@ -35,23 +38,31 @@ impl<T> Interner<T> {
     /// Ids below `first` are left to the caller.
     pub(super) const fn new(first: u32) -> Self {
         Self {
-            chunks: [const { OnceLock::new() }; 26],
+            first: [const { OnceLock::new() }; FIRST],
+            chunks: [const { OnceLock::new() }; 32],
             next: AtomicU32::new(first),
             shards: [const { Mutex::new(HashTable::new()) }; SHARDS],
         }
     }
 
+    #[inline(never)]
+    fn later_cell(&self, id: NonZeroU32) -> &OnceLock<T> {
+        let length = 1usize << id.ilog2();
+        let chunk = self.chunks[id.ilog2() as usize].get_or_init(|| (0..length).map(|_| OnceLock::new()).collect());
+        &chunk[id.get() as usize - length]
+    }
+
     #[inline]
-    fn position(id: u32) -> (usize, usize) {
-        let shifted = u64::from(id) + (1 << FIRST_CHUNK_BITS);
-        let level = shifted.ilog2();
-        ((level - FIRST_CHUNK_BITS) as usize, (shifted - (1 << level)) as usize)
+    fn cell(&self, id: NonZeroU32) -> &OnceLock<T> {
+        match self.first.get(id.get() as usize) {
+            Some(cell) => cell,
+            None => self.later_cell(id),
+        }
     }
 
     #[inline]
     pub(super) fn get(&self, id: NonZeroU32) -> &T {
-        let (chunk, offset) = Self::position(id.get());
-        self.chunks[chunk].get().and_then(|chunk| chunk[offset].get()).expect("an id is made after its entry")
+        self.cell(id).get().expect("an id is made after its entry")
     }
 
     /// `make` runs under a lock, so it must not intern into this table.
@@ -87,9 +98,7 @@ impl<T> Interner<T> {
 
     fn push(&self, entry: T) -> NonZeroU32 {
         let id = NonZeroU32::new(self.next.fetch_add(1, Ordering::Relaxed)).expect("fewer than 2^32 entries");
-        let (chunk, offset) = Self::position(id.get());
-        let length = 1usize << (chunk as u32 + FIRST_CHUNK_BITS);
-        self.chunks[chunk].get_or_init(|| (0..length).map(|_| OnceLock::new()).collect())[offset].get_or_init(|| entry);
+        self.cell(id).get_or_init(|| entry);
         id
     }
 }

@@ -13,7 +13,8 @@ pub(crate) struct Loaded<T> {
 }
 
 /// Each by the address of its summary. Programs fill in the structs of constraints themselves, so those can get no field.
-static CONSTRAINTS: OnceLock<RwLock<FxHashMap<usize, &'static (dyn Any + Send + Sync)>>> = OnceLock::new();
+static CONSTRAINTS: OnceLock<Constraints> = OnceLock::new();
+type Constraints = RwLock<FxHashMap<usize, &'static (dyn Any + Send + Sync)>>;
 
 impl<T: Send + Sync + 'static> Loaded<T> {
     pub(crate) fn new(test: Box<dyn Fn(T) -> bool + Send + Sync>, value: Option<T>) -> Loaded<T> {
@@ -31,7 +32,12 @@ impl<T: Send + Sync + 'static> Loaded<T> {
 
     #[inline]
     pub(super) fn of(summary: &'static str) -> Option<&'static Loaded<T>> {
-        let all = CONSTRAINTS.get()?.read().unwrap_or_else(PoisonError::into_inner);
+        CONSTRAINTS.get().and_then(|all| Self::among(all, summary))
+    }
+
+    #[cold]
+    fn among(all: &Constraints, summary: &'static str) -> Option<&'static Loaded<T>> {
+        let all = all.read().unwrap_or_else(PoisonError::into_inner);
         let found: &'static (dyn Any + Send + Sync) = *all.get(&summary.as_ptr().addr())?;
         found.downcast_ref()
     }

@@ -102,7 +102,7 @@ impl EnumDef {
     }
 
     /// Appends `value` as text: a case, flags with their separator, or a number for what has no name.
-    pub(crate) fn write(&self, value: u32, out: &mut String) {
+    fn write(&self, value: u32, out: &mut String) {
         if let Some(spelling) = self.spelling_of(value) {
             return out.push_str(spelling);
         }

@@ -21,7 +21,6 @@ pub struct OpState {
 
 impl OpState {
     /// An op of this kind, with nothing yet.
-    #[inline]
     pub fn new(def: &'static OpDef) -> OpState {
         OpState {
             def,
@@ -139,6 +138,11 @@ impl OpState {
     /// `none`, for the verifier to report.
     pub fn infer_results(&mut self, body: &Body) -> &mut OpState {
         let def = self.def;
+        if !def.sized_operands
+            && let Some(ty) = def.evident_result(&self.operands, &self.attrs, body)
+        {
+            return self.results(&[ty]);
+        }
         let operand = |group| {
             let range = group_range(def.operands, &self.operand_sizes, self.operands.len(), group);
             self.operands[range].first().map(|value| value.ty(body))
@@ -153,6 +157,33 @@ impl OpState {
             self.results(if spec.arity == Arity::One { &ty } else { &[] });
         }
         self
+    }
+}
+
+impl OpDef {
+    /// The type of its only result, where one step of [`SlotTypes::infer`] gives that from one value for each operand.
+    #[inline]
+    pub(super) fn evident_result(&self, operands: &[Value], attrs: &[Option<Attr>], body: &Body) -> Option<Type> {
+        let [result] = self.results else { return None };
+        if result.arity != Arity::One || operands.len() != self.operands.len() {
+            return None;
+        }
+        let known = |&slot: &Slot| match slot {
+            Slot::Operand(index) => Some(operands[usize::from(index)].ty(body)),
+            Slot::Attr(index) => attrs.get(usize::from(index)).copied().flatten().and_then(type_in),
+            Slot::Result(_) => None,
+        };
+        result.constraint.only_type().or_else(|| {
+            let gives_result = |relation: &&Relation| match **relation {
+                Relation::Same(slots) => slots.contains(&Slot::Result(0)),
+                Relation::Derived { target, .. } => target == Slot::Result(0),
+            };
+            match self.relations.iter().find(gives_result)? {
+                Relation::Same(slots) => slots.iter().find_map(known),
+                relation @ Relation::Derived { sources: [only], .. } => self.derive(relation, &[known(only)?]),
+                Relation::Derived { .. } => None,
+            }
+        })
     }
 }
 

@@ -154,7 +154,10 @@ impl Type {
 
     #[inline]
     fn entry(self) -> &'static Entry {
-        FIXED.get(self.0.get() as usize - 1).unwrap_or_else(|| TYPES.get(self.0))
+        match FIXED.get(self.0.get() as usize - 1) {
+            Some(entry) => entry,
+            None => TYPES.get(self.0),
+        }
     }
 
     /// The structure.
@@ -165,7 +168,7 @@ impl Type {
 
     /// A number that no other type has, and that is not zero.
     #[inline]
-    pub(super) fn id(self) -> u32 {
+    pub(crate) fn id(self) -> u32 {
         self.0.get()
     }
 

@@ -9,7 +9,7 @@ use crate::builtin::UnrealizedConversionCastOp as CastOp;
 use crate::ir::{Attr, Body, Builder, Op, OpClass, OpDef, Point, Region, Traits, Type, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 /// How many rules may follow one another on what the last one built.
 const MOST_STEPS: usize = 64;
@@ -80,6 +80,10 @@ pub trait Conversion: Any + Sync {
 pub(super) struct Converted<'a> {
     pub conversion: &'a dyn Conversion,
     types: RefCell<FxHashMap<Type, Outcome<Type>>>,
+    /// By the type's id, the last that was converted, and what it became.
+    recent: [Cell<Option<(Type, Type)>>; 16],
+    /// See [`Rewriter::remembered`].
+    pub notes: RefCell<FxHashMap<Type, Box<dyn Any + Send>>>,
     became: Vec<Option<Value>>,
     retired: Vec<Op>,
     casts: FxHashMap<(Value, Type), Value>,
@@ -90,10 +94,12 @@ pub(super) struct Converted<'a> {
 
 impl<'a> Converted<'a> {
     pub fn new(conversion: &'a dyn Conversion) -> Self {
-        let (types, casts) = Default::default();
+        let (types, recent, notes, casts) = Default::default();
         Converted {
             conversion,
             types,
+            recent,
+            notes,
             became: Vec::new(),
             retired: Vec::new(),
             casts,
@@ -104,6 +110,15 @@ impl<'a> Converted<'a> {
 
     #[inline]
     pub fn ty(&self, ty: Type) -> Outcome<Type> {
+        let recent = &self.recent[ty.id() as usize % self.recent.len()];
+        match recent.get() {
+            Some((known, new)) if known == ty => Ok(new),
+            _ => self.look_up(ty).inspect(|&new| recent.set(Some((ty, new)))),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&self, ty: Type) -> Outcome<Type> {
         self.types.borrow_mut().entry(ty).or_insert_with(|| self.conversion.convert_type(ty)).clone()
     }
 

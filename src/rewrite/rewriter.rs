@@ -64,7 +64,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// What `ty` becomes. Outside a conversion, itself.
-    #[inline]
+    #[inline(never)]
     pub fn convert_type(&self, ty: Type) -> Outcome<Type> {
         match &self.converted {
             Some(converted) if self.converting => converted.ty(ty),
@@ -73,7 +73,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// What the type of `value` becomes.
-    #[inline]
+    #[inline(never)]
     pub fn type_of(&self, value: Value) -> Outcome<Type> {
         self.convert_type(value.ty(self))
     }
@@ -83,8 +83,27 @@ impl<'a> Rewriter<'a> {
         types.iter().map(|&ty| self.convert_type(ty)).collect()
     }
 
+    /// What the result types of `op` become.
+    #[doc(hidden)]
+    pub fn result_types_of(&self, op: Op) -> Outcome<Types> {
+        let mut types = Types::new();
+        for result in op.results(self) {
+            types.push(self.type_of(result)?);
+        }
+        Ok(types)
+    }
+
+    /// What `find` gives, which must depend only on `ty` and the running conversion. It is asked once in each body.
+    pub(crate) fn remembered<T: Any + Copy + Send>(&self, ty: Type, find: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+        let Some(Converted { notes, .. }) = &self.converted else { return find() };
+        if let Some(&known) = notes.borrow().get(&ty).and_then(|note| note.downcast_ref()) {
+            return Ok(known);
+        }
+        find().inspect(|&found| drop(notes.borrow_mut().insert(ty, Box::new(found))))
+    }
+
     /// What stands for `value` in the converted code, cast if need be. Outside a conversion, itself.
-    #[inline]
+    #[inline(never)]
     pub fn converted(&mut self, value: Value) -> Outcome<Value> {
         match &mut self.converted {
             Some(converted) if self.converting => converted.value(value, &mut self.builder),
@@ -94,14 +113,23 @@ impl<'a> Rewriter<'a> {
 
     /// Likewise for each of `values`.
     pub fn converted_all(&mut self, values: Values) -> Outcome<Values> {
-        values.into_iter().map(|value| self.converted(value)).collect()
+        let mut values = values;
+        for value in &mut values {
+            *value = self.converted(*value)?;
+        }
+        Ok(values)
     }
 
     /// The next declared operand of `op`, converted.
     #[doc(hidden)]
     pub fn adapt<T: super::Adapted>(&mut self, op: Op, group: &mut usize) -> Outcome<T> {
         *group += 1;
-        self.converted_all(op.operand_group(*group - 1, self).into()).map(T::adapted)
+        self.converted_group(op, *group - 1).map(T::adapted)
+    }
+
+    #[inline(never)]
+    fn converted_group(&mut self, op: Op, group: usize) -> Outcome<Values> {
+        self.converted_all(op.operand_group(group, self).into())
     }
 
     /// Converts the types of the arguments of `block`, and returns it.
@@ -220,7 +248,7 @@ impl<'a> Rewriter<'a> {
         }
         let mut inner = Vec::new();
         op.regions(&self.builder).iter().for_each(|region| region.walk_into(&mut inner, &self.builder));
-        for user in inner.into_iter().chain([op]) {
+        for &user in inner.iter().chain([&op]) {
             for operand in user.operands(&self.builder) {
                 self.disturbed.extend(operand.defining_op(&self.builder));
                 // A value that is down to one use may now match a rule that asks for that.
@@ -238,10 +266,11 @@ impl<'a> Rewriter<'a> {
         let op = op.into();
         self.order_operands(op);
         for rule in self.patterns.folds.of(op.def(self)) {
-            let (point, moves) = (self.point, self.moves);
+            let (point, moves, outer) = (self.point, self.moves, self.replacement.take());
             let outcome = self.attempt(rule, op);
+            let replacement = std::mem::replace(&mut self.replacement, outer);
             self.point = point;
-            if let Ok(Some(&[value])) = outcome.as_ref().map(Option::as_deref) {
+            if let (Ok(()), Some(&[value])) = (outcome, replacement.as_deref()) {
                 self.builder.erase(op);
                 self.builder.moves = moves;
                 return value;
@@ -275,40 +304,47 @@ impl<'a> Rewriter<'a> {
         name
     }
 
-    /// Runs one rule, and returns what it replaces `op` with; nothing if it has changed `op` in place.
-    #[inline]
-    pub(super) fn attempt(&mut self, rule: &Rule, op: Op) -> Outcome<Option<Values>> {
+    /// Runs one rule. Unless that has failed, or changed `op` in place, it leaves a `replacement`.
+    fn attempt(&mut self, rule: &Rule, op: Op) -> Outcome {
         let op = self.op_at(op.index());
         let (first_new, moves, globals) = (self.op_bound(), self.moves, self.requests.globals.len());
-        let outer = (self.root.replace(op), self.replacement.take(), self.converting, self.location);
+        let outer = (self.root.replace(op), self.converting, self.location);
         (self.builder.point, self.builder.location, self.converting) =
             (Point::Before(op), op.location(self), rule.converts);
-        let outcome = match rule.closure {
+        let mut outcome = match rule.closure {
             None => (rule.apply)(op, self),
             Some(closure) => closure(op, self),
         };
-        let outcome = outcome.and_then(|()| self.check_available(first_new));
-        let replacement = self.replacement.take();
-        (self.root, self.replacement, self.converting, self.builder.location) = outer;
-        match outcome {
-            Ok(()) => {
-                if let Some(trace) = &mut self.requests.trace {
-                    let text = format!("'{}' rewritten by {} ({})", rule.root.name, rule.name, rule.origin);
-                    let (location, is_lenient) = (op.location(&self.builder), rule.is_lenient());
-                    trace.push(super::Firing { location, text, rule: std::ptr::from_ref(rule) as usize, is_lenient });
-                }
-                Ok(replacement)
-            }
+        if outcome.is_ok() {
+            outcome = self.check_available(first_new);
+        }
+        (self.root, self.converting, self.builder.location) = outer;
+        match &outcome {
+            Ok(()) if self.requests.trace.is_some() => self.trace(rule, op),
+            Ok(()) => {}
             Err(refusal) => {
                 if self.moves != moves {
-                    self.give_up(op.location(self), rule, &refusal);
+                    self.give_up(op.location(self), rule, refusal);
                 } else if self.op_bound() != first_new {
                     self.remove_built(first_new);
                 }
-                self.requests.globals.truncate(globals);
-                Err(refusal)
+                if self.replacement.is_some() {
+                    self.replacement = None;
+                }
+                if self.requests.globals.len() > globals {
+                    self.requests.globals.truncate(globals);
+                }
             }
         }
+        outcome
+    }
+
+    #[cold]
+    fn trace(&mut self, rule: &Rule, op: Op) {
+        let text = format!("'{}' rewritten by {} ({})", rule.root.name, rule.name, rule.origin);
+        let (location, is_lenient) = (op.location(self), rule.is_lenient());
+        let firing = super::Firing { location, text, rule: std::ptr::from_ref(rule) as usize, is_lenient };
+        self.requests.trace.as_mut().expect("a trace is wanted").push(firing);
     }
 
     #[cold]
@@ -345,13 +381,15 @@ impl<'a> Rewriter<'a> {
         let mut reason = NoMatch::SILENT;
         for rule in rules {
             match self.attempt(rule, op) {
-                Ok(Some(values)) => {
-                    self.retire(op, &values);
+                Ok(()) => {
+                    if let Some(values) = self.replacement.take() {
+                        self.retire(op, &values);
+                    }
                     return Ok(());
                 }
-                Ok(None) => return Ok(()),
                 Err(_) if self.damage.is_some() => break,
-                Err(refusal) => reason.0 = reason.0.or(refusal.0),
+                Err(refusal) if reason.0.is_none() => reason = refusal,
+                Err(_) => {}
             }
         }
         Err(reason)

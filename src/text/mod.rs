@@ -17,7 +17,7 @@ pub(crate) use parse::{AllowUnknownOps, parse_part};
 pub use parse::{ArgumentName, ParseOptions, Parsed, Parser, parse, parse_attr, parse_type};
 pub use print::{Locations, PrintOptions, Printer, print};
 #[cfg(feature = "cli")]
-pub(crate) use print::{dot::control_flow_graph, print_pieces};
+pub(crate) use print::{dot::control_flow_graph, write};
 pub use spelling::{Angled, Keyword, Quoted, Spelling};
 
 #[cfg(feature = "gpu")]

@@ -62,7 +62,7 @@ mod tagged {
         def AtLeastTwo : ConfinedAttr<BuiltinAttr<"I64", "i64", "an i64">, [IntMinValue<2>]>;
         def Mine_FetchOp : SPIRV_Op<"Mine.Fetch", "", [SPIRV_Vendor<64003>]> {
           let arguments = (ins I32:$x, AtLeastTwo:$count, SymbolNameAttr:$label, SPIRV_MemoryAccess:$access,
-                               OptionalAttr<I32Attr>:$alignment, OptionalAttr<SPIRV_Scope>:$memory_scope);
+                               OptionalAttr<SPIRV_Scope>:$memory_scope, OptionalAttr<I32Attr>:$alignment);
           let results = (outs I32:$result);
         }"#
     );
@@ -72,8 +72,8 @@ mod tagged {
 fn the_class_of_an_attribute_implies_its_words() {
     let context = &mut context();
     tagged::EXTENSION.register(context);
-    let attrs = r#"access = #spirv.memory_access<MakePointerVisible>, count = 5 : i64, label = "a""#;
-    let attrs = format!("<{{{attrs}, memory_scope = #spirv.scope<Device>}}>");
+    let attrs = r#"access = #spirv.memory_access<Aligned>, alignment = 4 : i32, count = 5 : i64, label = "a""#;
+    let attrs = format!("<{{{attrs}}}>");
     let module = module(context, &format!("%r = \"spirv.Mine.Fetch\"(%n) {attrs} : (i32) -> i32")).unwrap();
     let text = through_binary(module, context);
     assert!(text.contains(&attrs), "{text}");

@@ -319,3 +319,29 @@ fn a_closure_builds_a_launch() {
         }";
     same_as(&module, expected);
 }
+
+#[test]
+fn a_change_to_a_verified_op_is_checked() {
+    fn argument(index: usize, body: &Body) -> Value {
+        body.entry().unwrap().arguments(body)[index]
+    }
+    let text = "func.func @f(%x: i32, %y: f32) {\n%0 = arith.addi %x, %x : i32\n%1 = arith.muli %0, %0 : i32\nreturn }";
+    let changes: [fn(&mut Body, Op); 8] = [
+        |body, op| body.set_operand(op, 0, argument(1, body)),
+        |body, op| body.set_operand_group(op, 0, &[]),
+        |body, _| body.replace_uses(argument(0, body), argument(1, body)),
+        |body, op| body.replace_uses(op.result(0, body), argument(1, body)),
+        |body, op| body.set_type(op.next(body).unwrap().result(0, body), Type::I64),
+        |body, op| body.set_attr_at(op, 0, Some(Attr::unit())),
+        |body, op| body.set_attr(op, "note", Attr::from(spirv::ArrayType::get(Type::I32, 0, 0).ty())),
+        |body, op| body.set_nested(op, Box::default()),
+    ];
+    for (index, change) in changes.into_iter().enumerate() {
+        let context = context();
+        let mut module = parse(&context, "test", text, Default::default()).unwrap();
+        let table = module.body_mut().unwrap();
+        let body = table.isolated_ops()[0].nested_mut(table).unwrap();
+        change(body, body.walk()[0]);
+        assert!(module.verify(&context).is_err(), "change {index}");
+    }
+}

@@ -3,8 +3,7 @@
 use super::expr::{as_slice, by_arity};
 use super::{Emitter, documentation, member, number, origin};
 use crate::model::Fields;
-use crate::model::attr::{Attribute, Presence};
-use crate::model::encoding::Encoding;
+use crate::model::attr::{Attribute, Encoding, Presence};
 use crate::model::field::{Arity, Field};
 use crate::model::format::Owner;
 use crate::model::names::{qualified, snake_case};
@@ -23,6 +22,12 @@ fn arity(arity: Arity) -> TokenStream {
 
 fn slot(field: Field) -> TokenStream {
     format!("ir::Slot::{field:?}").parse().expect("it is a path and a number")
+}
+
+/// Whether `Builder::plain` can make it, which takes less code and time than an `OpState`.
+pub(super) fn is_plain(op: &Op<'_>) -> bool {
+    let is_single = |each: &Values<'_>| each.arity == Arity::One;
+    op.regions.is_empty() && op.successors.is_empty() && op.operands.iter().chain(&op.results).all(is_single)
 }
 
 /// A parameter's name, apart from those that generated functions use themselves.
@@ -198,12 +203,12 @@ impl Emitter<'_, '_> {
                 _ => " A successor.".to_owned(),
             };
             let docs = crate::reference::escaped(&docs);
-            quote!(#[doc = #docs] pub fn #method(self, body: &ir::Body) -> #ty { #value })
+            quote!(#[doc = #docs] #[inline] pub fn #method(self, body: &ir::Body) -> #ty { #value })
         });
         let setters = op.attrs.iter().enumerate().map(|(index, Attribute { name, ty })| {
             let (method, docs, index) = (format_ident!("set_{}", snake_case(name)), format!(" Sets `{name}`."), number(index));
             let (input, attr) = (self.input_type(ty), self.encode(ty, ty.presence == Presence::Optional, quote!(value)));
-            quote!(#[doc = #docs] pub fn #method(self, value: #input, body: &mut ir::Body) -> Self { body.with_attr(self, #index, #attr) })
+            quote!(#[doc = #docs] #[inline] pub fn #method(self, value: #input, body: &mut ir::Body) -> Self { body.with_attr(self, #index, #attr) })
         });
         let (builder, adaptor, interfaces) = (self.builder(op), self.adaptor(op), self.implementations(op));
         quote! {
@@ -218,7 +223,7 @@ impl Emitter<'_, '_> {
     }
 
     fn builder(&self, op: &Op<'_>) -> TokenStream {
-        let (mut parameters, mut calls) = (Vec::new(), Vec::new());
+        let (mut parameters, mut calls, mut attrs) = (Vec::new(), Vec::new(), Vec::new());
         let add = |name: proc_macro2::Ident, arity: Arity, ty: TokenStream, method: TokenStream| {
             let (ty, list) = (by_arity(arity, ty), as_slice(arity, quote!(#name)));
             (quote!(#name: #ty), quote!(.#method(#list)))
@@ -233,8 +238,11 @@ impl Emitter<'_, '_> {
         for &field in &op.arguments {
             match field {
                 Field::Attr(index) if op.attrs[index].ty.presence == Presence::Required => {
-                    let (ty, name, index) = (&op.attrs[index].ty, parameter(op.attrs[index].name), number(index));
+                    let (ty, name) = (&op.attrs[index].ty, parameter(op.attrs[index].name));
                     let (input, attr) = (self.input_type(ty), self.encode(ty, false, quote!(#name)));
+                    attrs.resize(index, quote!(None));
+                    attrs.push(attr.clone());
+                    let index = number(index);
                     parts.push((quote!(#name: #input), quote!(.attr_at(#index, #attr))));
                 }
                 Field::Attr(_) => {}
@@ -254,11 +262,21 @@ impl Emitter<'_, '_> {
         }
         let finish = if derived && !op.results.is_empty() { quote!(insert_inferred) } else { quote!(insert) };
         let start = if calls.is_empty() { quote!(&mut Self::state()) } else { quote!(Self::state()) };
+        let call = if is_plain(op) {
+            let (def, operands) =
+                (format_ident!("{}_DEF", op.rust_name), op.operands.iter().map(|it| parameter(it.name)));
+            let types = op.results.iter().map(|each| format_ident!("{}_type", snake_case(each.name)));
+            match derived && !op.results.is_empty() {
+                true => quote!(plain_inferred(&#def, &[#(#operands),*], &[#(#attrs),*])),
+                false => quote!(plain(&#def, &[#(#operands),*], &[#(#attrs),*], &[#(#types),*])),
+            }
+        } else {
+            quote!(#finish(#start #(#calls)*))
+        };
         quote! {
             /// Builds one. Regions start empty, and optional attributes unset.
-            pub fn build(#(#parameters,)* builder: &mut ir::Builder<'_>) -> Self {
-                Self(builder.#finish(#start #(#calls)*))
-            }
+            #[inline]
+            pub fn build(#(#parameters,)* builder: &mut ir::Builder<'_>) -> Self { Self(builder.#call) }
         }
     }
 

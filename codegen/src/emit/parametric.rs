@@ -77,11 +77,12 @@ impl Emitter<'_, '_> {
                 crate::reference::escaped(&format!(" A parameter: {}.", ty.summary)),
                 self.decode(ty, quote!(self.params()[#index])),
             );
-            quote!(#[doc = #docs] pub fn #method(self) -> #value_type { #value })
+            quote!(#[doc = #docs] #[inline] pub fn #method(self) -> #value_type { #value })
         });
         let only = (each.is_type && each.params.is_empty()).then(|| {
             quote!(
                 #[doc(hidden)]
+                #[inline]
                 pub fn only() -> ir::Type {
                     Self::get().0
                 }
@@ -94,7 +95,7 @@ impl Emitter<'_, '_> {
             opwright::#handle!(#name, #def);
             impl #name {
                 /// The one with these parameters. `check` checks them at once, and else the verifier does where it is used.
-                pub fn get(#(#names: #inputs),*) -> Self { Self(#def.#make(&[#(#stored),*])) }
+                #[inline] pub fn get(#(#names: #inputs),*) -> Self { Self(#def.#make(&[#(#stored),*])) }
                 #only
                 #(#accessors)*
             }

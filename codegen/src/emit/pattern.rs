@@ -378,7 +378,48 @@ impl<'r> Writer<'_, '_, 'r> {
         }
     }
 
+    fn is_list_of_types(&self, term: &Term) -> bool {
+        matches!(term, Term::TypeOf(inner) if self.raw_values(inner).1 != Arity::One)
+    }
+
+    /// Builds an op that needs no `OpState`. Its parts are still worked out in their order.
+    fn build_plain(&self, own: &TokenStream, op: &Op<'_>, parts: &[(Field, Term)], types: &ResultTypes) -> TokenStream {
+        let (mut lets, mut operands, mut attrs) = (TokenStream::new(), Vec::new(), Vec::new());
+        let mut bind = |position: usize, value: TokenStream| {
+            if value.clone().into_iter().count() == 1 {
+                return value;
+            }
+            let name = format_ident!("p{position}");
+            lets.extend(quote!(let #name = #value;));
+            quote!(#name)
+        };
+        for (position, (field, term)) in parts.iter().enumerate() {
+            if let Field::Attr(index) = *field {
+                attrs.resize(attrs.len().max(index + 1), quote!(None));
+                attrs[index] = bind(position, self.attribute(term, &op.attrs[index].ty));
+            } else {
+                operands.push(bind(position, self.value(term).0));
+            }
+        }
+        let (def, position) = (self.emitter.descriptor(&op.path()), parts.len());
+        let arguments = quote!(#def, &[#(#operands),*], &[#(#attrs),*]);
+        let types = match types {
+            ResultTypes::Derived if op.results.is_empty() => quote!([]),
+            ResultTypes::Derived => return quote!(#lets let #own = rw.plain_inferred(#arguments);),
+            ResultTypes::OfRoot => bind(position, quote!(rw.result_types_of(v0)?)),
+            ResultTypes::Given(terms) => {
+                let types = terms.iter().zip(position..).map(|(term, position)| bind(position, self.argument(term)));
+                quote!([#(#types),*])
+            }
+        };
+        quote!(#lets let #own = rw.plain(#arguments, &#types);)
+    }
+
     fn build(&self, own: &TokenStream, op: &Op<'_>, parts: &[(Field, Term)], types: &ResultTypes) -> TokenStream {
+        let has_lists = matches!(types, ResultTypes::Given(terms) if terms.iter().any(|it| self.is_list_of_types(it)));
+        if super::op::is_plain(op) && !has_lists {
+            return self.build_plain(own, op, parts, types);
+        }
         // Where no sizes are kept, neighbouring single operands are added at once.
         let is_single = |field: Field| matches!(field, Field::Operand(_)) && op.arity(field) == Arity::One;
         let joins = op.operands.iter().all(|each| each.arity == Arity::One);
@@ -404,13 +445,11 @@ impl<'r> Writer<'_, '_, 'r> {
         let types = match types {
             ResultTypes::Derived if op.results.is_empty() => quote!(),
             ResultTypes::Derived => quote!(.infer_results(rw)),
-            ResultTypes::OfRoot => quote!(.results(&rw.convert_types(&v0.result_types(rw))?)),
+            ResultTypes::OfRoot => quote!(.results(&rw.result_types_of(v0)?)),
             ResultTypes::Given(terms) => {
-                let is_list =
-                    |term: &Term| matches!(term, Term::TypeOf(inner) if self.raw_values(inner).1 != Arity::One);
                 let lists = terms
                     .iter()
-                    .map(|term| (self.argument(term), is_list(term)))
+                    .map(|term| (self.argument(term), self.is_list_of_types(term)))
                     .map(|(ty, list)| if list { quote!(&#ty) } else { quote!(&[#ty]) });
                 quote!(#(.results(#lists))*)
             }

@@ -1,7 +1,6 @@
 //! Attributes of an instruction whose words no record tells.
 
 use crate::Error;
-use crate::model::Fields;
 use crate::model::op::{Data, Op};
 
 pub(super) fn check(op: &Op<'_>, found: &mut Vec<Error>) {

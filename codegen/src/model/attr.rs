@@ -1,11 +1,11 @@
 //! Declared attributes and parameters: how each is stored, typed and defaulted.
 
-use super::encoding::Encoding;
 use super::hook::{Expr, Pred};
 use super::names::path_of;
 use super::{Fields, Model, Result};
 use crate::tablegen::Record;
 
+const WORDS: [&str; 10] = ["Int32", "Int64", "Bool", "Float32", "Integers", "Text", "Id", "Absent", "Enum", "EnumById"];
 pub(super) const CODECS: &str = "opwright::ir::codec::";
 
 #[derive(Clone, PartialEq, Debug)]
@@ -15,6 +15,25 @@ pub enum Presence {
     /// A unit attribute: read as a bool.
     Unit,
     Default(Expr),
+}
+
+/// How an attribute stands in a SPIR-V instruction.
+#[derive(Clone)]
+pub struct Encoding {
+    /// A variant of the runtime's `AttrWords`.
+    pub words: &'static str,
+    /// The path of its enum.
+    pub enumeration: Option<String>,
+    /// The flags of a memory operand that announce it, or zero.
+    pub flags: u32,
+}
+
+impl Encoding {
+    pub(super) const UNSTATED: Encoding = Encoding { words: "Unstated", enumeration: None, flags: 0 };
+
+    pub(crate) fn is_unstated(&self) -> bool {
+        self.words == Encoding::UNSTATED.words
+    }
 }
 
 #[derive(Clone)]
@@ -33,6 +52,23 @@ pub struct AttrType<'r> {
 }
 
 impl AttrType<'_> {
+    /// Takes over the `spirvWords` and `spirvFlags` of `record`, where it sets them.
+    fn state_encoding(&mut self, record: Record<'_>) -> Result<()> {
+        if let Some(words) = record.optional_text("spirvWords") {
+            let fits = |known: &&str| *known == words && known.starts_with("Enum") == self.enumeration.is_some();
+            let unknown = || {
+                let message = format!("'{words}' is no encoding of {}", self.summary);
+                record.field_error("spirvWords", message).suggesting(words, WORDS)
+            };
+            self.encoding.words = WORDS.into_iter().find(fits).ok_or_else(unknown)?;
+        }
+        if let Ok(flags) = record.int("spirvFlags") {
+            self.encoding.flags =
+                flags.try_into().map_err(|_| record.field_error("spirvFlags", "flags have 32 bits"))?;
+        }
+        Ok(())
+    }
+
     /// Whether its Rust value is the attribute itself.
     pub fn is_raw(&self) -> bool {
         self.codec.strip_prefix(CODECS) == Some("Any")

@@ -1,52 +1,15 @@
-//! How an attribute stands in a SPIR-V instruction: what its record states, or else what follows from its class.
+//! How an attribute stands in a SPIR-V instruction: what follows from its class, where its record states nothing.
 
-use super::attr::{AttrType, Attribute, CODECS, Presence};
+use super::attr::{AttrType, Attribute, CODECS, Encoding, Presence};
 use super::hook::Pred;
 use super::names::path_of;
 use super::{Fields, Result};
-use crate::tablegen::Record;
 use spirv::MemoryAccess;
 
-const WORDS: [&str; 10] = ["Int32", "Int64", "Bool", "Float32", "Integers", "Text", "Id", "Absent", "Enum", "EnumById"];
 /// The operand kinds that an instruction takes as the id of a constant.
 const KINDS_BY_ID: [&str; 3] = ["Scope", "MemorySemantics", "CooperativeMatrixLayout"];
 
-#[derive(Clone)]
-pub struct Encoding {
-    /// A variant of the runtime's `AttrWords`.
-    pub words: &'static str,
-    /// The path of its enum.
-    pub enumeration: Option<String>,
-    /// The flags of a memory operand that announce it, or zero.
-    pub flags: u32,
-}
-
-impl Encoding {
-    pub(super) const UNSTATED: Encoding = Encoding { words: "Unstated", enumeration: None, flags: 0 };
-
-    pub(crate) fn is_unstated(&self) -> bool {
-        self.words == Encoding::UNSTATED.words
-    }
-}
-
 impl AttrType<'_> {
-    /// Takes over the `spirvWords` and `spirvFlags` of `record`, where it sets them.
-    pub(super) fn state_encoding(&mut self, record: Record<'_>) -> Result<()> {
-        if let Some(words) = record.optional_text("spirvWords") {
-            let fits = |known: &&str| *known == words && known.starts_with("Enum") == self.enumeration.is_some();
-            let unknown = || {
-                let message = format!("'{words}' is no encoding of {}", self.summary);
-                record.field_error("spirvWords", message).suggesting(words, WORDS)
-            };
-            self.encoding.words = WORDS.into_iter().find(fits).ok_or_else(unknown)?;
-        }
-        if let Ok(flags) = record.int("spirvFlags") {
-            self.encoding.flags =
-                flags.try_into().map_err(|_| record.field_error("spirvFlags", "flags have 32 bits"))?;
-        }
-        Ok(())
-    }
-
     fn spirv_kind(&self) -> Option<&str> {
         self.enumeration?.optional_text("spirvKind")
     }

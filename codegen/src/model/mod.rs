@@ -6,7 +6,7 @@ pub mod attr;
 mod checker;
 mod declaration;
 pub mod element;
-pub mod encoding;
+mod encoding;
 pub mod enums;
 pub mod field;
 pub mod format;

@@ -1,9 +1,8 @@
 //! An op, once it has been read.
 
 use super::Result;
-use super::attr::{Attribute, Presence};
+use super::attr::{Attribute, Encoding, Presence};
 use super::element::Element;
-use super::encoding::Encoding;
 use super::field::{Arity, Field};
 use super::formula::Meaning;
 use super::hook::{Call, Expr, Hook, Pred};

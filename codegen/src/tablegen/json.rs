@@ -4,6 +4,7 @@ use serde_core::ser::{Serialize, SerializeMap, Serializer};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
+use super::limits;
 use super::records::{Stored, StoredDef, Tables};
 use crate::source::Sources;
 
@@ -12,20 +13,41 @@ pub(super) fn write(tables: &Tables, sources: &Sources, out: &mut dyn Write) -> 
     defs.sort_unstable_by_key(|def| &def.name);
     let mut instances: BTreeMap<&str, Vec<&str>> =
         tables.classes.iter().map(|&class| (&*tables.names[class], Vec::new())).collect();
+    let mut by_class = vec![Vec::new(); tables.names.len()];
     for def in &defs {
-        for &class in &def.superclasses {
-            instances.entry(&tables.names[class]).or_default().push(&def.name);
-        }
+        def.superclasses.iter().for_each(|&class| by_class[class].push(&*def.name));
     }
-    let mut out = BufWriter::with_capacity(1 << 16, out);
-    let mut serializer = serde_json::Serializer::new(&mut out);
-    let mut map = serializer.serialize_map(None)?;
-    map.serialize_entry("!instanceof", &instances)?;
-    map.serialize_entry("!tablegen_json_version", &1)?;
-    defs.into_iter().try_for_each(|def| map.serialize_entry(&*def.name, &Def(def, tables, sources)))?;
-    map.end()?;
-    writeln!(out)?;
-    out.flush()
+    instances.extend(tables.names.iter().map(|name| &**name).zip(by_class).filter(|class| !class.1.is_empty()));
+    let entries = |defs: &[&StoredDef], out: &mut dyn Write| -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        for def in defs {
+            out.write_all(b",")?;
+            serde_json::to_writer(&mut out, &*def.name)?;
+            out.write_all(b":")?;
+            serde_json::to_writer(&mut out, &Def(def, tables, sources))?;
+        }
+        out.flush()
+    };
+    std::thread::scope(|scope| {
+        // A second thread, if one can start, prepares the later half.
+        let (earlier, later) = defs.split_at(defs.len() / 2);
+        let prepare = move || {
+            let mut text = Vec::new();
+            entries(later, &mut text).map(|()| text)
+        };
+        let helper = std::thread::Builder::new().stack_size(limits::STACK).spawn_scoped(scope, prepare);
+        out.write_all(b"{\"!instanceof\":")?;
+        out.write_all(&serde_json::to_vec(&instances)?)?;
+        out.write_all(b",\"!tablegen_json_version\":1")?;
+        entries(earlier, out)?;
+        let text = match helper {
+            Ok(helper) => helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+            Err(_) => prepare()?,
+        };
+        text.chunks(1 << 16).try_for_each(|part| out.write_all(part))?;
+        out.write_all(b"}\n")?;
+        out.flush()
+    })
 }
 
 /// What an iterator gives, as an array.
@@ -57,7 +79,7 @@ impl Serialize for Def<'_> {
         map.serialize_entry("!name", &*def.name)?;
         map.serialize_entry("!superclasses", &Each(def.superclasses.iter().map(name)))?;
         let mut fields: Vec<_> = def.fields.iter().map(|field| (name(&field.name), field.value)).collect();
-        fields.sort_unstable();
+        fields.sort_unstable_by_key(|field| field.0);
         fields.into_iter().try_for_each(|(name, value)| map.serialize_entry(name, &Value(value, tables)))?;
         map.end()
     }

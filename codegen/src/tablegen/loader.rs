@@ -92,9 +92,9 @@ impl Loader {
 
     fn run_stages(&self, name: &str, bytes: &[u8]) -> Result<Records> {
         let input = preprocess::run(&self.search, &self.defines, &self.preambles, name, bytes)?;
-        let arena = Bump::new();
+        let (trees, arena) = (parse::trees(&input)?, Bump::new());
         let mut names = Names::new(&arena);
-        let statements = parse::run(&input.text, &input.sources, &mut names)?;
+        let statements = parse::run(&trees, &input, &mut names)?;
         let tables = eval::run(&statements, &input.sources, names)?;
         Ok(Records { tables, sources: input.sources, files: input.files, original: None })
     }

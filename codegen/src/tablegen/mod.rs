@@ -23,6 +23,7 @@ mod parse;
 mod preprocess;
 mod records;
 mod search;
+mod tree;
 
 pub use loader::Loader;
 pub use records::{Dag, Record, Records, Value};

@@ -1,6 +1,5 @@
 //! Preprocessed text to the syntax tree, by way of `grammar.pest`.
 
-use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 
 use super::ast::{
@@ -8,25 +7,24 @@ use super::ast::{
     StatementKind, Suffix, TypeName,
 };
 use super::name::Names;
+use super::preprocess::Input;
+use super::tree::{Children, Pair, Rule, Tree, position};
 use super::{Result, limits};
 use crate::diagnostic::Error;
 use crate::source::{Position, Sources};
-
-#[derive(pest_derive::Parser)]
-#[grammar = "tablegen/grammar.pest"]
-struct Grammar;
-
-type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 const STATEMENT_WORDS: [&str; 12] =
     ["assert", "class", "def", "defm", "defset", "deftype", "defvar", "dump", "foreach", "if", "let", "multiclass"];
 const OTHER_WORDS: [&str; 13] =
     ["bit", "bits", "code", "dag", "else", "false", "field", "in", "int", "list", "string", "then", "true"];
 
-pub fn run<'a>(text: &'a str, sources: &Sources, names: &mut Names<'a>) -> Result<Block<'a>> {
-    let pairs = Grammar::parse(Rule::file, text).map_err(|error| syntax_error(text, sources, &error))?;
-    let mut builder = Builder { sources, names };
-    pairs.filter(|pair| pair.as_rule() != Rule::EOI).map(|pair| builder.statement(pair)).collect()
+pub fn trees(input: &Input) -> Result<Vec<Tree>> {
+    Tree::all(input).map_err(|error| syntax_error(&input.text, &input.sources, &error))
+}
+
+pub fn run<'a>(trees: &'a [Tree], input: &'a Input, names: &mut Names<'a>) -> Result<Block<'a>> {
+    let mut builder = Builder { sources: &input.sources, names };
+    trees.iter().flat_map(|tree| tree.statements(&input.text)).map(|pair| builder.statement(pair)).collect()
 }
 
 fn syntax_error(text: &str, sources: &Sources, error: &pest::error::Error<Rule>) -> Error {
@@ -83,46 +81,6 @@ fn describe(rule: Rule) -> Option<&'static str> {
     })
 }
 
-fn position(pair: &Pair) -> Position {
-    Position(pair.as_span().start() as u32)
-}
-
-/// The children of a pair, without its punctuation.
-struct Children<'a> {
-    rest: pest::iterators::Pairs<'a, Rule>,
-    ahead: Option<Pair<'a>>,
-}
-
-impl<'a> Children<'a> {
-    fn of(pair: Pair<'a>) -> Self {
-        let mut children = Self { rest: pair.into_inner(), ahead: None };
-        children.next();
-        children
-    }
-
-    fn required(&mut self) -> Pair<'a> {
-        self.next().expect("the grammar requires this child")
-    }
-
-    fn optional(&mut self, rule: Rule) -> Option<Pair<'a>> {
-        if self.ahead.as_ref()?.as_rule() == rule { self.next() } else { None }
-    }
-}
-
-impl<'a> Iterator for Children<'a> {
-    type Item = Pair<'a>;
-
-    fn next(&mut self) -> Option<Pair<'a>> {
-        use Rule::*;
-        let next = self.rest.find(|pair| {
-            let rule = pair.as_rule();
-            !matches!(rule, close_angle | close_brace | close_bracket | close_paren | open_paren)
-                && !matches!(rule, colon | comma | equals | semicolon | in_word | then_word | else_word)
-        });
-        std::mem::replace(&mut self.ahead, next)
-    }
-}
-
 struct Builder<'a, 'b> {
     sources: &'b Sources,
     names: &'b mut Names<'a>,
@@ -157,7 +115,7 @@ impl<'a> Builder<'a, '_> {
                 let name = self.identifier(&parts.required())?;
                 let parameters = self.each(parts.optional(Rule::parameters), Self::declaration)?;
                 let parents = self.each(parts.optional(Rule::parents), Self::parent)?;
-                let has_body = parts.ahead.is_some();
+                let has_body = parts.next_rule().is_some();
                 let body = self.block(parts.next())?;
                 match rule {
                     Rule::class => StatementKind::Class { name, parameters, parents, body },
@@ -288,12 +246,12 @@ impl<'a> Builder<'a, '_> {
     fn value(&mut self, pair: Pair<'a>) -> Result<Expression<'a>> {
         let mut parts = Children::of(pair);
         let first = self.suffixed(&mut parts)?;
-        if parts.ahead.is_none() {
+        if parts.next_rule().is_none() {
             return Ok(first);
         }
         let at = first.at;
         let mut pieces = vec![first];
-        while parts.optional(Rule::paste).is_some() && parts.ahead.is_some() {
+        while parts.optional(Rule::paste).is_some() && parts.next_rule().is_some() {
             pieces.push(self.suffixed(&mut parts)?);
         }
         Ok(Expression { kind: ExpressionKind::Paste(pieces), at })
@@ -310,7 +268,7 @@ impl<'a> Builder<'a, '_> {
             None => self.simple(pair)?,
         };
         let mut suffixes = Vec::new();
-        while let Some(rule) = parts.ahead.as_ref().map(Pair::as_rule).filter(|&rule| rule != Rule::paste) {
+        while let Some(rule) = parts.next_rule().filter(|&rule| rule != Rule::paste) {
             suffixes.push(match rule {
                 Rule::member => Suffix::Member(self.identifier(&Children::of(parts.required()).required())?),
                 Rule::slice => self.slice(parts.required())?,
@@ -379,8 +337,8 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn dag(&mut self, pair: Pair<'a>) -> Result<ExpressionKind<'a>> {
-        let head = Children::of(pair.clone()).required();
-        let is_operator = match Children::of(head.clone()).optional(Rule::value).map(|it| Children::of(it).required()) {
+        let head = Children::of(pair).required();
+        let is_operator = match Children::of(head).optional(Rule::value).map(|it| Children::of(it).required()) {
             Some(first) if first.as_rule() == Rule::operation => {
                 ["!cast", "!getdagop", "!getop"].iter().any(|spelling| first.as_str().starts_with(spelling))
             }

@@ -12,10 +12,14 @@ use super::{Result, limits};
 use crate::diagnostic::Error;
 use crate::source::{File, Piece, Position, Sources};
 
+const BREAK_DISTANCE: usize = 8 << 10;
+
 #[derive(Default)]
 pub struct Input {
     pub text: String,
     pub sources: Sources,
+    /// Offsets, a few thousand bytes apart, at which a statement outside any other seems to start.
+    pub breaks: Vec<usize>,
     /// The included files that came from disk.
     pub files: Vec<PathBuf>,
 }
@@ -32,6 +36,7 @@ pub fn run(
         macros: defines.iter().cloned().collect(),
         input: Input::default(),
         loaded: FxHashMap::default(),
+        skips: FxHashMap::default(),
         nesting: Nesting::default(),
         includes: 0,
         bytes: 0,
@@ -51,6 +56,9 @@ struct Preprocessor<'s> {
     macros: FxHashSet<String>,
     input: Input,
     loaded: FxHashMap<String, u32>,
+    /// By file and offset: where the next directive is, from a line that is switched off. A guarded file may be
+    /// included many times.
+    skips: FxHashMap<(u32, usize), usize>,
     nesting: Nesting,
     includes: usize,
     bytes: usize,
@@ -67,6 +75,10 @@ struct Nesting {
 }
 
 impl Nesting {
+    fn is_between_statements(&self) -> bool {
+        self.after_statement && self.brackets.is_empty()
+    }
+
     fn see(&mut self, token: &[u8]) -> Result<(), String> {
         match token {
             b"(" | b"[" | b"{" | b"<" => {
@@ -217,6 +229,18 @@ impl<'f> Cursor<'f> {
         })
     }
 
+    /// Skips this line and those after it, up to one with a directive.
+    fn skip_to_directive(&mut self) -> Result<()> {
+        loop {
+            self.skip_line();
+            self.at += usize::from(!self.rest().is_empty());
+            self.skip_blanks()?;
+            if self.rest().is_empty() || (Cursor { ..*self }).directive().is_some() {
+                return Ok(());
+            }
+        }
+    }
+
     fn macro_name(&mut self) -> Result<&'f str> {
         self.skip_blanks()?;
         let start = self.at;
@@ -265,7 +289,13 @@ impl Preprocessor<'_> {
                 _ => match cursor.directive() {
                     Some(directive) => self.obey(directive, start, &mut cursor, &mut conditionals)?,
                     None if conditionals.last().is_none_or(|open| open.live) => self.line(index, &mut cursor, depth)?,
-                    None => cursor.skip_line(),
+                    None => match self.skips.get(&(index, start)) {
+                        Some(&end) => cursor.at = end,
+                        None => {
+                            cursor.skip_to_directive()?;
+                            self.skips.insert((index, start), cursor.at);
+                        }
+                    },
                 },
             }
         }
@@ -303,6 +333,13 @@ impl Preprocessor<'_> {
                 let token = cursor.token()?;
                 include = token == "include";
                 if !include {
+                    let at = self.input.text.len() + (start - run);
+                    if self.nesting.is_between_statements()
+                        && at > self.input.breaks.last().map_or(0, |&last| last) + BREAK_DISTANCE
+                        && matches!(token, "def" | "defm" | "class" | "let")
+                    {
+                        self.input.breaks.push(at);
+                    }
                     self.nesting.see(token.as_bytes()).map_err(|message| cursor.error(start, message))?;
                     end = cursor.at;
                 }

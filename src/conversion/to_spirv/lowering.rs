@@ -108,7 +108,7 @@ pub(super) fn word_pointer(base: Value, index: Value, word: Type, b: &mut Builde
 /// the target lacks the element's type, so that several share a word.
 pub fn element_pointer(view: Value, indices: &[Value], rw: &mut Rewriter<'_>) -> Outcome<Value> {
     let memref = view.ty(rw);
-    let storage = SpirvConversion::of(rw)?.storage(memref)?;
+    let storage = super::memory::storage_of(view, rw)?;
     ensure!(storage.packed.is_none(), "the target cannot address the elements of '{memref}'");
     Ok(word_pointer(rw.converted(view)?, position(memref, indices, rw)?, storage.word, rw))
 }

@@ -15,7 +15,7 @@ pub(super) fn pointer(view: Value, indices: Values, rw: &mut Rewriter<'_>) -> Ou
 }
 
 pub(super) fn storage_of(view: Value, rw: &Rewriter<'_>) -> Outcome<Storage> {
-    SpirvConversion::of(rw)?.storage(view.ty(rw))
+    rw.remembered(view.ty(rw), || SpirvConversion::of(rw)?.storage(view.ty(rw)))
 }
 
 pub(super) fn variable(ty: Type, b: &mut Builder<'_>) -> Value {

@@ -122,13 +122,26 @@ impl Mapper {
     }
 
     fn op(&mut self, op: Op, body: &mut Body) -> Result<(), String> {
-        op.results(body).try_for_each(|value| self.ty(value.ty(body)).map(|ty| body.set_type(value, ty)))?;
-        (0..op.regions(body).len()).try_for_each(|index| self.arguments(op.regions(body)[index], body))?;
-        let typed = op.attrs(body).filter(|(_, attr)| matches!(attr.kind(), AttrKind::Type(_) | AttrKind::Array(_)));
-        typed
-            .collect::<Vec<_>>()
-            .into_iter()
-            .try_for_each(|(name, attr)| self.attr(attr).map(|attr| body.set_attr(op, name, attr)))
+        for value in op.results(body) {
+            if !value.ty(body).is_scalar() {
+                body.set_type(value, self.ty(value.ty(body))?);
+            }
+        }
+        for index in 0..op.regions(body).len() {
+            self.arguments(op.regions(body)[index], body)?;
+        }
+        let holds_types = |attr: &Attr| matches!(attr.kind(), AttrKind::Type(_) | AttrKind::Array(_));
+        for index in 0..op.def(body).attrs.len() {
+            if let Some(attr) = op.attr_at(index, body).filter(holds_types) {
+                body.set_attr_at(op, index, Some(self.attr(attr)?));
+            }
+        }
+        for &(name, attr) in op.extra_attrs(body) {
+            if holds_types(&attr) {
+                body.set_attr(op, name.as_str(), self.attr(attr)?);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -124,7 +124,10 @@ pub(crate) fn untyped(op: Op, body: &Body) -> Option<(Opcode, &'static [Attr])> 
             raw.literals(body).unwrap_or(&[]),
         ));
     }
-    op.def(body).data::<Derived>()?;
+    // Few other ops have just one attribute and no fixed operand, which is quicker to ask.
+    let def = op.def(body);
+    (def.attrs.len() == 1 && std::ptr::eq(def.operands, InstructionOp::def().operands)).then_some(())?;
+    def.data::<Derived>()?;
     Some((Opcode::of(op.def(body))?, op.attr_at(0, body).and_then(Attr::as_array).unwrap_or(&[])))
 }
 

@@ -7,6 +7,7 @@ use rspirv::dr::Operand;
 use rspirv::grammar as tables;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// One requirement. Any one member of a list meets it.
 #[derive(Clone, PartialEq)]
@@ -79,12 +80,45 @@ pub(super) fn subjects<E>(op: Op, body: &Body, mut f: impl FnMut(Subject) -> Res
     {
         f(Subject::WideSelect)?;
     }
-    let values = op.operands(body).iter().copied().chain(op.results(body)).map(|value| value.ty(body));
-    let own = GlobalVariableOp::cast(op, body).map(|variable| variable.r#type(body));
-    values
-        .chain(own)
-        .filter(|ty| !matches!(*ty, Type::I32 | Type::F32 | Type::I1))
-        .try_for_each(|ty| f(Subject::Type(ty, None)))
+    let mut of_type = |ty: Type| match ty {
+        Type::I32 | Type::F32 | Type::I1 => Ok(()),
+        _ => f(Subject::Type(ty, None)),
+    };
+    op.operands(body).iter().try_for_each(|value| of_type(value.ty(body)))?;
+    op.results(body).try_for_each(|value| of_type(value.ty(body)))?;
+    GlobalVariableOp::cast(op, body).map_or(Ok(()), |variable| of_type(variable.r#type(body)))
+}
+
+/// A set of the common subjects that is quick to ask, for any number of threads, and that may forget.
+pub(super) struct Recent([AtomicUsize; 256]);
+
+impl Default for Recent {
+    fn default() -> Recent {
+        Recent([const { AtomicUsize::new(0) }; 256])
+    }
+}
+
+impl Recent {
+    /// A number that only `subject` has, and its place.
+    #[inline]
+    fn entry(&self, subject: Subject) -> Option<(usize, &AtomicUsize)> {
+        let key = match subject {
+            Subject::Kind(def) => std::ptr::from_ref(def).addr(),
+            Subject::Attr(attr) => (attr.id() as usize).checked_mul(4)? + 1,
+            Subject::Type(ty, None) => (ty.id() as usize).checked_mul(4)? + 2,
+            _ => return None,
+        };
+        Some((key, &self.0[((key as u32).wrapping_mul(0x9E37_79B1) >> 24) as usize]))
+    }
+
+    #[inline]
+    pub fn has(&self, subject: Subject) -> bool {
+        self.entry(subject).is_some_and(|(key, place)| place.load(Ordering::Relaxed) == key)
+    }
+
+    pub fn add(&self, subject: Subject) {
+        self.entry(subject).into_iter().for_each(|(key, place)| place.store(key, Ordering::Relaxed));
+    }
 }
 
 impl Subject {

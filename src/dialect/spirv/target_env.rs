@@ -15,6 +15,8 @@ struct Allowed {
     version: Version,
     capabilities: FxHashSet<Capability>,
     extensions: FxHashSet<&'static str>,
+    /// What has been found to be allowed.
+    passed: needs::Recent,
 }
 
 impl Default for TargetEnv {
@@ -55,7 +57,7 @@ impl TargetEnv {
             .contains(&Capability::GroupUniformArithmeticKHR)
             .then_some("SPV_KHR_uniform_group_instructions");
         let extensions = absorbed.chain(triple.extensions()).chain(implied).collect();
-        TargetEnv(Arc::new(Allowed { attr, version, capabilities, extensions }))
+        TargetEnv(Arc::new(Allowed { attr, version, capabilities, extensions, passed: Default::default() }))
     }
 
     /// The version that `op` will be written in: that which its module requires, or else that of its target.
@@ -95,8 +97,14 @@ impl TargetEnv {
         self.check(Subject::Type(ty, storage_class)).map_err(|lack| format!("'{ty}' {lack}"))
     }
 
+    #[inline]
     fn check(&self, subject: Subject) -> Result<(), String> {
-        subject.needs().iter().try_for_each(|need| self.meet(need).map(drop))
+        if self.0.passed.has(subject) { Ok(()) } else { self.check_needs(subject) }
+    }
+
+    #[inline(never)]
+    fn check_needs(&self, subject: Subject) -> Result<(), String> {
+        subject.needs().iter().try_for_each(|need| self.meet(need).map(drop)).map(|()| self.0.passed.add(subject))
     }
 
     /// The position in `need` of the first choice that is allowed.

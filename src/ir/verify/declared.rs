@@ -1,6 +1,7 @@
 //! Checks ops against what their records declare: counts, constraints, attributes and relations.
 
 use crate::ensure;
+use crate::ir::body::OpData;
 use crate::ir::op::group_range;
 use crate::ir::state::type_in;
 use crate::ir::{Arity, Body, ImplicitTerminator, Op, OpDef, Presence, Region, RegionSpec, Relation, Scope, Slot};
@@ -8,7 +9,12 @@ use crate::ir::{Traits, Type, Types, Value, ValueSpec, Verdict};
 use std::ops::Range;
 
 pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
-    check_region(Region::ROOT, scope.body)
+    let body = scope.body;
+    let is_sound = |(index, data): (usize, &OpData)| {
+        data.fits.is_known() || data.block.is_none() || body.op_at(index).check_declaration(body).is_ok()
+    };
+    // The order of storage is the quick one, and that of the text finds the first error.
+    if body.ops.iter().enumerate().all(is_sound) { Ok(()) } else { check_region(Region::ROOT, body) }
 }
 
 fn check_region(region: Region, body: &Body) -> Verdict {
@@ -23,7 +29,6 @@ fn check_region(region: Region, body: &Body) -> Verdict {
 
 impl Op {
     /// Checks this op, and not those in it, against its declaration.
-    #[inline]
     pub(crate) fn check_declaration(self, body: &Body) -> Verdict {
         super::signature::check_once(self, body, || self.check_every_part(body))
     }
@@ -31,12 +36,21 @@ impl Op {
     #[inline(never)]
     fn check_every_part(self, body: &Body) -> Verdict {
         let def = self.def(body);
-        self.results(body).try_for_each(|result| result.ty(body).check_parameters())?;
-        self.attrs(body).try_for_each(|(_, attr)| attr.check_parameters())?;
-        let inner = self.nested(body).map_or((self.regions(body), body), |nested| (&[Region::ROOT], nested));
-        let mut arguments =
-            inner.0.iter().flat_map(|region| region.blocks(inner.1)).flat_map(|block| block.arguments(inner.1));
-        arguments.try_for_each(|argument| argument.ty(inner.1).check_parameters())?;
+        for result in self.results(body) {
+            result.ty(body).check_parameters()?;
+        }
+        for attr in (0..def.attrs.len()).filter_map(|index| self.attr_at(index, body)) {
+            attr.check_parameters()?;
+        }
+        if body.rare(self).is_some() {
+            self.extra_attrs(body).iter().try_for_each(|(_, attr)| attr.check_parameters())?;
+            let (regions, inner) = self.nested(body).map_or((self.regions(body), body), |own| (&[Region::ROOT], own));
+            for region in regions {
+                for block in region.blocks(inner) {
+                    block.arguments(inner).iter().try_for_each(|argument| argument.ty(inner).check_parameters())?;
+                }
+            }
+        }
         if def.has(Traits::UNREGISTERED) {
             return Ok(());
         }
@@ -63,12 +77,12 @@ impl Op {
     /// Whether its types differ in signedness where its custom form spells them only once.
     #[inline]
     pub(crate) fn mixes_signedness(self, body: &Body) -> bool {
-        let mut values = self.operands(body).iter().copied().chain(self.results(body));
         let is_plain = |value: Value| matches!(value.ty(body), Type::I32 | Type::F32 | Type::I1);
-        self.has(Traits::MIXED_SIGNEDNESS, body) && !values.all(is_plain) && self.check_relations(body, false).is_err()
+        self.has(Traits::MIXED_SIGNEDNESS, body)
+            && !(self.operands(body).iter().copied().all(is_plain) && self.results(body).all(is_plain))
+            && self.check_relations(body, false).is_err()
     }
 
-    #[inline]
     fn check_relations(self, body: &Body, ignores_sign: bool) -> Verdict {
         let (def, operands, results) = (self.def(body), self.operands(body), self.results(body));
         let first_result = body.ops[self].first_result as usize;

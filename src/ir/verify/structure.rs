@@ -1,13 +1,14 @@
 //! Checks what holds between ops: terminators, branches, dominance and symbols. Also runs the records' hooks.
 
 use crate::ensure;
-use crate::ir::{Attr, Block, Diagnostic, Dominance, Location, Op, OpDef, Region, Scope, Traits, ValueOwner};
+use crate::ir::{Attr, Block, Body, Diagnostic, Dominance, Location, Op, OpDef, Region, Scope, Traits, ValueOwner};
 use crate::ir::{Verdict, check};
 
 pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
     let mut walk = Walk {
         scope,
         dominance: None,
+        last_dominated: None,
         passed: vec![false; scope.op_bound()],
         current: vec![None; scope.regions.len()],
         misuse: None,
@@ -20,6 +21,8 @@ pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
 struct Walk<'a> {
     scope: &'a Scope<'a>,
     dominance: Option<Dominance>,
+    /// The last two blocks of which the first was found to dominate the second.
+    last_dominated: Option<(Block, Block)>,
     /// The ops that the walk has left behind.
     passed: Vec<bool>,
     /// For each region that the walk is inside: the block, and whether order does not matter there.
@@ -59,6 +62,7 @@ impl Walk<'_> {
         Ok(())
     }
 
+    #[inline]
     fn op(&mut self, op: Op, block: Block) -> Verdict {
         let (scope, body) = (self.scope, self.scope.body);
         let def = op.def(body);
@@ -70,18 +74,19 @@ impl Walk<'_> {
             };
             let dominates = (home == Some(block) && defined) || self.is_available(home, defined, block);
             if !dominates && self.misuse.is_none() {
-                let fault = match value.owner(body) {
-                    ValueOwner::Nothing => "is a placeholder or a removed argument, which nothing has replaced",
-                    ValueOwner::Op(_) if home.is_none() => "is the result of an op that has been erased or detached",
-                    _ => "does not dominate this use",
-                };
-                let mut error = op.error(format!("operand #{index} {fault}"), body);
-                if let Some(definer) = value.defining_op(body) {
-                    error = error.with_note(definer.location(body), "it is defined here");
-                }
-                self.misuse = Some(error);
+                self.misuse = Some(misuse(op, index, body));
             }
         }
+        if body.rare(op).is_some() || def.has(Traits::TERMINATOR.and(Traits::SYMBOL).and(Traits::FUNCTION)) {
+            self.special_op(op, block)?;
+        }
+        def.verify.map_or(Ok(()), |verify| verify(op, scope))
+    }
+
+    #[inline(never)]
+    fn special_op(&mut self, op: Op, block: Block) -> Verdict {
+        let (scope, body) = (self.scope, self.scope.body);
+        let def = op.def(body);
         if def.has(Traits::TERMINATOR) || !op.successors(body).is_empty() {
             ensure!(op.next(body).is_none(), "must be the last op of its block");
             check_successors(op, block, scope)?;
@@ -95,7 +100,7 @@ impl Walk<'_> {
         for &(name, attr) in op.extra_attrs(body) {
             check_dialect_attribute(op, name, attr, scope)?;
         }
-        def.verify.map_or(Ok(()), |verify| verify(op, scope))
+        Ok(())
     }
 
     /// Whether a value of the block `home` may be used in `user`, where the walk is now.
@@ -106,10 +111,51 @@ impl Walk<'_> {
         if around == home && (defined || unordered) || around != home && region.entry(body) == Some(home) {
             return true;
         }
+        if around != home && (self.last_dominated == Some((home, around)) || dominates_nearby(home, around, body)) {
+            self.last_dominated = Some((home, around));
+            return true;
+        }
         let dominance = self.dominance.get_or_insert_with(|| Dominance::new(body));
         !dominance.is_reachable(user)
             || !dominance.is_reachable(around)
             || around != home && dominance.dominates(home, around)
+    }
+}
+
+/// Whether a short search shows that every path to `second` passes `first`, which is not the entry of their region.
+/// The region of a structured loop is so small that this is far cheaper than its tree.
+fn dominates_nearby(first: Block, second: Block, body: &Body) -> bool {
+    let region = first.region(body);
+    let Some(entry) = region.and_then(|region| region.entry(body)) else { return false };
+    let (mut reached, mut count, mut done) = ([entry; 8], 1, 0);
+    while done < count {
+        let successors = reached[done].successors(body);
+        if reached[done] == second || successors.len() > reached.len() {
+            return false;
+        }
+        for &next in successors {
+            if next != first && next.region(body) == region && !reached[..count].contains(&next) {
+                let Some(free) = reached.get_mut(count) else { return false };
+                (*free, count) = (next, count + 1);
+            }
+        }
+        done += 1;
+    }
+    true
+}
+
+#[cold]
+fn misuse(op: Op, index: usize, body: &Body) -> Diagnostic {
+    let value = op.operands(body)[index];
+    let fault = match value.owner(body) {
+        ValueOwner::Nothing => "is a placeholder or a removed argument, which nothing has replaced",
+        ValueOwner::Op(_) if value.block(body).is_none() => "is the result of an op that has been erased or detached",
+        _ => "does not dominate this use",
+    };
+    let error = op.error(format!("operand #{index} {fault}"), body);
+    match value.defining_op(body) {
+        Some(definer) => error.with_note(definer.location(body), "it is defined here"),
+        None => error,
     }
 }
 

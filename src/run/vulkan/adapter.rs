@@ -105,8 +105,8 @@ impl Adapter {
             let met = match need {
                 Need::Extension(extension) => self.enable_extension(&mut plan, extension),
                 Need::Feature(feature) => self.enable_feature(instance, &mut plan, feature),
-                Need::Subgroup(operations) if subgroups.supported_operations.contains(operations) => Ok(()),
-                Need::Subgroup(operations) => Err(format!("{operations:?} subgroup operations")),
+                Need::Subgroup(operations, _) if subgroups.supported_operations.contains(operations) => Ok(()),
+                Need::Subgroup(_, name) => Err(format!("{name} subgroup operations")),
             };
             met.map_err(|missing| format!("it lacks {missing}, which {cause} needs"))?;
         }

@@ -152,7 +152,8 @@ pub(super) fn prerequisite(Extension(name, _): Extension) -> Option<Extension> {
 pub(super) enum Need {
     Extension(Extension),
     Feature(Feature),
-    Subgroup(Subgroup),
+    /// With its name.
+    Subgroup(Subgroup, &'static str),
 }
 
 /// The needs of the capability called `name`, or `None` if we cannot enable it.
@@ -163,7 +164,11 @@ pub(super) fn of_capability(name: &str) -> Option<Vec<Need>> {
             vec![Need::Feature(feature!($extension, $structure, $($field).+))]
         };
     }
-    let subgroup = |operations| vec![Need::Subgroup(operations)];
+    macro_rules! subgroup {
+        ($flag:ident) => {
+            vec![Need::Subgroup(Subgroup::$flag, stringify!($flag))]
+        };
+    }
     let extension = |name| vec![Need::Extension(Extension(name, NEVER))];
     let float16_int8 = Extension(khr::shader_float16_int8::NAME, 2);
     let storage8 = Extension(khr::_8bit_storage::NAME, 2);
@@ -214,14 +219,14 @@ pub(super) fn of_capability(name: &str) -> Option<Vec<Need>> {
         C::WorkgroupMemoryExplicitLayoutKHR => needs!(explicit_layout, PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR, workgroup_memory_explicit_layout),
         C::WorkgroupMemoryExplicitLayout8BitAccessKHR => needs!(explicit_layout, PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR, workgroup_memory_explicit_layout8_bit_access),
         C::WorkgroupMemoryExplicitLayout16BitAccessKHR => needs!(explicit_layout, PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR, workgroup_memory_explicit_layout16_bit_access),
-        C::GroupNonUniform => subgroup(Subgroup::BASIC),
-        C::GroupNonUniformVote => subgroup(Subgroup::VOTE),
-        C::GroupNonUniformArithmetic => subgroup(Subgroup::ARITHMETIC),
-        C::GroupNonUniformBallot => subgroup(Subgroup::BALLOT),
-        C::GroupNonUniformShuffle => subgroup(Subgroup::SHUFFLE),
-        C::GroupNonUniformShuffleRelative => subgroup(Subgroup::SHUFFLE_RELATIVE),
-        C::GroupNonUniformClustered => subgroup(Subgroup::CLUSTERED),
-        C::GroupNonUniformQuad => subgroup(Subgroup::QUAD),
+        C::GroupNonUniform => subgroup!(BASIC),
+        C::GroupNonUniformVote => subgroup!(VOTE),
+        C::GroupNonUniformArithmetic => subgroup!(ARITHMETIC),
+        C::GroupNonUniformBallot => subgroup!(BALLOT),
+        C::GroupNonUniformShuffle => subgroup!(SHUFFLE),
+        C::GroupNonUniformShuffleRelative => subgroup!(SHUFFLE_RELATIVE),
+        C::GroupNonUniformClustered => subgroup!(CLUSTERED),
+        C::GroupNonUniformQuad => subgroup!(QUAD),
         C::GroupNonUniformRotateKHR => needs!(Extension(khr::shader_subgroup_rotate::NAME, NEVER), PhysicalDeviceShaderSubgroupRotateFeaturesKHR, shader_subgroup_rotate),
         C::GroupNonUniformPartitionedEXT => extension(nv::shader_subgroup_partitioned::NAME),
         C::SubgroupBallotKHR => extension(ext::shader_subgroup_ballot::NAME),

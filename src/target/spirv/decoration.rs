@@ -36,6 +36,7 @@ pub(super) fn named(name: &str) -> Option<Decoration> {
         "descriptor_set" => Some(Decoration::DescriptorSet),
         "built_in" => Some(Decoration::BuiltIn),
         "no_contraction" => Some(Decoration::NoContraction),
+        "sym_name" | "type" | "function_type" | "function_control" => None,
         _ => (name.strip_prefix("decoration_").and_then(|number| number.parse().ok()))
             .or_else(|| BY_LETTERS.get(&name.replace('_', "")).copied())
             .or_else(|| Decoration::def().value_of(name))

@@ -122,6 +122,7 @@ impl<'a> Parser<'a> {
             let (value, list) = (self.operand()?, &mut lists[usize::from(is_symbol)]);
             self.expect_type(value, Type::INDEX)?;
             is_symbol.then(|| self.expect(")")).transpose()?;
+            self.is_unrepeatable |= !list.is_empty();
             let position = list.iter().position(|&known| known == value).unwrap_or(list.len());
             list.extend((position == list.len()).then_some(value));
             return Ok(if is_symbol { AffineExpr::Symbol(position as u32) } else { AffineExpr::Dim(position as u32) });

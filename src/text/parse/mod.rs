@@ -5,6 +5,7 @@ mod attr;
 mod constant;
 mod format;
 mod location;
+mod names;
 mod op;
 mod region;
 mod repeat;
@@ -64,9 +65,9 @@ pub struct Parser<'a> {
     /// Types by their text, since a module spells the same few over and over.
     known_types: FxHashMap<&'a str, Type>,
     known_ops: FxHashMap<&'a str, &'static crate::ir::OpDef>,
-    known_lines: repeat::KnownLines<'a>,
-    /// Whether a directive has had the body, so that what it read may depend on more than the text.
-    body_was_lent: bool,
+    known_lines: repeat::KnownLines,
+    /// Whether what the current op says may depend on more than its text and types, as when a directive has had the body.
+    is_unrepeatable: bool,
     scope: region::BodyScope<'a>,
     default_dialect: &'static str,
     /// The operands that the ops being read have named, and where.
@@ -94,7 +95,7 @@ impl<'a> Parser<'a> {
             known_types: FxHashMap::default(),
             known_ops: FxHashMap::default(),
             known_lines: repeat::KnownLines::default(),
-            body_was_lent: false,
+            is_unrepeatable: false,
             scope: region::BodyScope::default(),
             default_dialect: "builtin",
             mentions: Vec::new(),
@@ -117,7 +118,7 @@ impl<'a> Parser<'a> {
 
     /// The body that is being read into, which knows the types of the values so far.
     pub fn body(&mut self) -> &mut Body {
-        self.body_was_lent = true;
+        self.is_unrepeatable = true;
         &mut self.scope.body
     }
 

@@ -1,13 +1,17 @@
 //! Reads one op: its result names, then its generic or custom form.
 
+use super::names::Hashed;
 use super::region::Nested;
+use super::repeat::Line;
 use super::{Parsed, Parser};
 use crate::ir::codec::{Codec, DenseArray};
 use crate::ir::{Attr, Block, Diagnostic, Name, OpDef, OpState, Point, Traits, Value, did_you_mean};
 use smallvec::SmallVec;
 
 impl<'a> Parser<'a> {
-    pub(super) fn op(&mut self, block: Block) -> Parsed<()> {
+    /// Interprets an op. `line` is given if another like it may follow.
+    #[inline(never)]
+    pub(super) fn new_op(&mut self, block: Block, line: Option<Line>) -> Parsed<()> {
         let (start, mentions) = (self.position, self.mentions.len());
         let mut names = SmallVec::<[(&'a str, usize, u32); 2]>::new();
         while self.peek() == b'%' {
@@ -24,9 +28,9 @@ impl<'a> Parser<'a> {
         }
         let (at, location, generic) = (self.position, self.location(), self.peek() == b'"');
         let def = if generic { self.quoted_op_name()? } else { self.bare_op_name()? };
-        self.current = Some(def);
+        (self.current, self.is_unrepeatable) = (Some(def), false);
         let mut state = OpState::new(def);
-        if generic { self.generic_form(&mut state) } else { self.custom_or_known_form(&mut state, at) }?;
+        if generic { self.generic_form(&mut state) } else { self.custom_form(&mut state, at) }?;
         let named: u64 = names.iter().map(|name| u64::from(name.2)).sum();
         if named != 0 && named != state.results.len() as u64 {
             let message = format!("'{}' has {} result(s), but {named} are named", def.name, state.results.len());
@@ -35,7 +39,7 @@ impl<'a> Parser<'a> {
         if !self.declared.is_empty() {
             self.declared.clear();
         }
-        let location = self.optional_location()?.unwrap_or(location);
+        let stated = self.optional_location()?;
         let mut deferred = None;
         match self.nested.take() {
             Some(Nested::Read(body)) => state.nested = Some(body),
@@ -44,14 +48,17 @@ impl<'a> Parser<'a> {
         }
         let (body, mut next) = (&mut self.scope.body, 0);
         let first_result = body.value_bound();
-        let op = body.create(&mut state, location);
-        body.place(op, Point::End(block));
+        let op = body.create(&mut state, stated.unwrap_or(location));
+        body.attach(op, Point::End(block));
         if let Some(job) = deferred {
             self.scope.deferred.push((op, *job));
         }
         self.mentions.truncate(mentions);
+        if let (Some(line), None) = (line, stated) {
+            self.learn(line, state, op);
+        }
         for &(name, at, count) in &names {
-            self.define(name, at, Value::at(first_result + next), count)?;
+            self.define(Hashed::of(name), at, Value::at(first_result + next), count)?;
             next += count as usize;
         }
         Ok(())

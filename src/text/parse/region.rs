@@ -3,10 +3,13 @@
 //! A value used before its definition is a placeholder until the end of its body. The body of a function is only
 //! skipped at first, and read later beside its siblings, in parallel.
 
+use super::names::{Hashed, ValueNames};
 use super::{Parsed, Parser};
-use crate::ir::{Block, Body, ImplicitTerminator, Op, OpDef, OpState, Point, Region, Traits, Type, Value, Values};
+use crate::ir::{
+    Block, Body, Diagnostic, ImplicitTerminator, Op, OpDef, OpState, Point, Region, Traits, Type, Value, Values,
+};
 use rustc_hash::FxHashMap;
-use std::collections::hash_map::Entry;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// About how many bytes of text an op takes.
 const BYTES_PER_OP: usize = 56;
@@ -16,14 +19,6 @@ const BYTES_PER_OP: usize = 56;
 pub struct ArgumentName {
     start: usize,
     end: usize,
-}
-
-/// The values that one name stands for: `count` of them from `first`.
-#[derive(Clone, Copy)]
-struct Named {
-    first: Value,
-    count: u32,
-    at: u32,
 }
 
 /// A region that is yet to be read.
@@ -44,9 +39,7 @@ pub(super) enum Nested {
 #[derive(Default)]
 pub(super) struct BodyScope<'a> {
     pub body: Body,
-    values: FxHashMap<&'a str, Named>,
-    /// The names in the order of their definition, so that a region can forget its own.
-    defined: Vec<&'a str>,
+    pub values: ValueNames,
     /// Uses of names that are not defined yet: the placeholder, and where it was first used.
     awaited: FxHashMap<(&'a str, u32), (Value, usize)>,
     resolved: Vec<(Value, Value)>,
@@ -55,17 +48,20 @@ pub(super) struct BodyScope<'a> {
     pub deferred: Vec<(Op, Deferred)>,
 }
 
-impl BodyScope<'_> {
-    /// The first of the values that `name` stands for, if it is defined by now.
-    #[inline]
-    pub fn first_named(&self, name: &str) -> Option<Value> {
-        self.values.get(name).map(|named| named.first)
+impl<'a> BodyScope<'a> {
+    /// The block of the current region that has this name, which stands at `at`.
+    pub fn block_named(&mut self, name: &'a str, at: usize) -> Block {
+        self.blocks.entry(name).or_insert_with(|| (self.body.new_block(&[]), at)).0
+    }
+
+    /// Likewise, if it has been named before.
+    pub fn known_block(&self, name: &str) -> Option<Block> {
+        self.blocks.get(name).map(|named| named.0)
     }
 }
 
 impl<'a> Parser<'a> {
     /// Reads `%name` or `%name#2`. A value that is defined later has the type `none` until its type is stated.
-    #[inline]
     pub fn operand(&mut self) -> Parsed<Value> {
         if self.peek() != b'%' {
             return Err(self.expected("a value such as '%x'"));
@@ -76,7 +72,7 @@ impl<'a> Parser<'a> {
             self.position += 1;
             index = self.integer()?;
         }
-        let value = match self.scope.values.get(name) {
+        let value = match self.scope.values.get(Hashed::of(name), self.text) {
             Some(named) if index < named.count => named.first.after(index as usize),
             Some(named) => return Err(self.error_at(at, format!("'%{name}' names only {} value(s)", named.count))),
             None => {
@@ -134,18 +130,30 @@ impl<'a> Parser<'a> {
         Ok(values)
     }
 
-    pub(super) fn define(&mut self, name: &'a str, at: usize, first: Value, count: u32) -> Parsed<()> {
-        match self.scope.values.entry(name) {
-            Entry::Vacant(entry) => entry.insert(Named { first, count, at: at as u32 }),
-            Entry::Occupied(entry) => {
-                let earlier = self.start.at_offset(entry.get().at as usize);
-                return Err(self
-                    .error_at(at, format!("redefinition of '%{name}'"))
-                    .with_note(earlier, "it is first defined here"));
-            }
-        };
-        self.scope.defined.push(name);
-        for index in 0..if self.scope.awaited.is_empty() { 0 } else { count } {
+    /// Gives `count` values the name whose `%` stands at `at`.
+    #[inline(always)]
+    pub(super) fn define(&mut self, name: Hashed<'_>, at: usize, first: Value, count: u32) -> Parsed<()> {
+        let earlier = self.scope.values.get(name, self.text).map(|earlier| earlier.at);
+        self.scope.values.add(name, at, first, count);
+        if earlier.is_none() && self.scope.awaited.is_empty() {
+            return Ok(());
+        }
+        self.meet_earlier_mentions(&self.text[at + 1..][..name.0.len()], at, (first, count), earlier)
+    }
+
+    #[cold]
+    fn meet_earlier_mentions(
+        &mut self,
+        name: &'a str,
+        at: usize,
+        (first, count): (Value, u32),
+        definition: Option<u32>,
+    ) -> Parsed<()> {
+        if let Some(earlier) = definition {
+            let error = self.error_at(at, format!("redefinition of '%{name}'"));
+            return Err(error.with_note(self.start.at_offset(earlier as usize), "it is first defined here"));
+        }
+        for index in 0..count {
             let Some((placeholder, used_at)) = self.scope.awaited.remove(&(name, index)) else { continue };
             let value = first.after(index as usize);
             let (used, own) = (placeholder.ty(&self.scope.body), value.ty(&self.scope.body));
@@ -164,7 +172,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("a block such as '^bb1'"));
         }
         let (at, name) = (self.position, self.prefixed_name()?);
-        Ok(self.scope.blocks.entry(name).or_insert_with(|| (self.scope.body.new_block(&[]), at)).0)
+        Ok(self.scope.block_named(name, at))
     }
 
     /// Reads `^name` or `^name(%a, %b : type, type)`.
@@ -193,7 +201,7 @@ impl<'a> Parser<'a> {
 
     fn add_argument(&mut self, block: Block, name: ArgumentName, ty: Type) -> Parsed<()> {
         let value = self.scope.body.add_argument(block, ty);
-        self.define(&self.text[name.start + 1..name.end], name.start, value, 1)
+        self.define(Hashed::of(&self.text[name.start + 1..name.end]), name.start, value, 1)
     }
 
     /// Reads `{ blocks }` as a region of the current op, and adds its implicit terminator, if it has one.
@@ -243,40 +251,49 @@ impl<'a> Parser<'a> {
 
     fn read_deferred(&self, scope: &mut BodyScope<'a>) -> Parsed<()> {
         let jobs = std::mem::take(&mut scope.deferred);
-        let bytes: usize = jobs.iter().map(|(_, job)| job.end - job.start).sum();
-        // Functions are read in batches, so that a batch shares what it learns about the spellings of types and ops.
-        let batches = jobs.chunks(jobs.len().div_ceil(self.context.batches(bytes / BYTES_PER_OP)).max(1)).collect();
+        let work = jobs.iter().map(|(_, job)| job.end - job.start).sum::<usize>() / BYTES_PER_OP;
         let (context, text, start, aliases, late) =
             (self.context, self.text, self.start, &self.aliases, &self.late_locations);
-        let read = context.map(batches, bytes / BYTES_PER_OP, |batch: &[(Op, Deferred)]| {
-            let mut parser = Parser::new(context, text, start);
+        // Each thread has one parser, which keeps what it learns about the spellings of types and ops.
+        let (threads, next) = (context.threads_for(work).min(jobs.len()), AtomicUsize::new(0));
+        let read = context.map(vec![(); threads], work, |()| {
+            let (mut parser, mut bodies) = (Parser::new(context, text, start), Vec::new());
             (parser.aliases, parser.late_locations) = (aliases.clone(), late.clone());
-            let bodies = batch.iter().map(|(op, job)| {
-                (parser.position, parser.depth) = (job.start, job.depth);
-                let body = parser.body_with(|p| {
-                    // An op mostly has a line to itself.
-                    let lines = memchr::memchr_iter(b'\n', &text.as_bytes()[job.start..job.end]).count();
-                    let ops = lines.min((job.end - job.start) / (BYTES_PER_OP / 2));
-                    p.scope.body.reserve(ops);
-                    p.scope.values.reserve(ops);
-                    p.blocks(Region::ROOT, job.def, &job.arguments, true)
-                })?;
-                if parser.previous_end != job.end {
-                    return Err(parser.error("the braces of this function do not match"));
-                }
-                Ok((*op, Box::new(body)))
-            });
-            bodies.collect::<Parsed<Vec<_>>>()
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some((op, job)) = jobs.get(index) else { return Ok(bodies) };
+                bodies.push((*op, parser.function_body(job).map_err(|error| (index, error))?));
+            }
         });
-        for batch in read {
-            batch?.into_iter().for_each(|(op, body)| scope.body.set_nested(op, body));
+        let mut errors = Vec::<(usize, Diagnostic)>::new();
+        for outcome in read {
+            match outcome {
+                Ok(bodies) => bodies.into_iter().for_each(|(op, body)| scope.body.set_nested(op, body)),
+                Err(error) => errors.push(error),
+            }
         }
-        Ok(())
+        errors.into_iter().min_by_key(|error| error.0).map_or(Ok(()), |(_, first)| Err(first))
+    }
+
+    fn function_body(&mut self, job: &Deferred) -> Parsed<Box<Body>> {
+        (self.position, self.depth) = (job.start, job.depth);
+        let body = self.body_with(|p| {
+            // An op mostly has a line to itself.
+            let lines = memchr::memchr_iter(b'\n', &p.text.as_bytes()[job.start..job.end]).count();
+            let ops = lines.min((job.end - job.start) / (BYTES_PER_OP / 2));
+            p.scope.body.reserve(ops);
+            p.scope.values.reserve(ops);
+            p.blocks(Region::ROOT, job.def, &job.arguments, true)
+        })?;
+        if self.previous_end != job.end {
+            return Err(self.error("the braces of this function do not match"));
+        }
+        Ok(Box::new(body))
     }
 
     /// Runs `read` with block names of its own, and forgets the values that it defines.
     pub(super) fn within_region(&mut self, region: Region, read: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        let (outer_blocks, outer_values) = (std::mem::take(&mut self.scope.blocks), self.scope.defined.len());
+        let (outer_blocks, outer_values) = (std::mem::take(&mut self.scope.blocks), self.scope.values.len());
         self.nest(read)?;
         let blocks = std::mem::replace(&mut self.scope.blocks, outer_blocks);
         let undefined = blocks.iter().filter(|(_, (block, _))| block.region(&self.scope.body).is_none());
@@ -284,9 +301,7 @@ impl<'a> Parser<'a> {
             return Err(self.error_at(at, format!("the block '^{name}' is not defined in this region")));
         }
         if region != Region::ROOT {
-            for name in self.scope.defined.drain(outer_values..) {
-                self.scope.values.remove(name);
-            }
+            self.scope.values.truncate(outer_values);
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The tokens: punctuation, keywords, names, numbers and strings.
 
+use super::names::Hashed;
 use super::{Parsed, Parser};
 use crate::ir::{Diagnostic, Enum, EnumDef, Location, Name, did_you_mean};
 use std::borrow::Cow;
@@ -30,6 +31,55 @@ fn is(byte: u8, class: u8) -> bool {
     CLASSES[usize::from(byte)] & class != 0
 }
 
+#[inline]
+fn run_end(bytes: &[u8], mut at: usize, class: u8) -> usize {
+    while at < bytes.len() && is(bytes[at], class) {
+        at += 1;
+    }
+    at
+}
+
+fn line_end(bytes: &[u8], at: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |length| at + length)
+}
+
+#[inline]
+pub(super) fn word_end(bytes: &[u8], at: usize) -> usize {
+    run_end(bytes, at, WORD)
+}
+
+/// The eight bytes from `at`, the first lowest.
+#[inline(always)]
+pub(super) fn word_at(bytes: &[u8], at: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*bytes.get(at..at + 8)?.first_chunk()?))
+}
+
+/// Where the first token from `at` on starts.
+#[inline]
+pub(super) fn token_after(bytes: &[u8], at: usize) -> usize {
+    #[cold]
+    fn after_comments(bytes: &[u8], mut at: usize) -> usize {
+        while bytes[at..].starts_with(b"//") {
+            at = run_end(bytes, line_end(bytes, at), SPACE);
+        }
+        at
+    }
+    let next = run_end(bytes, at, SPACE);
+    if bytes.get(next) == Some(&b'/') { after_comments(bytes, next) } else { next }
+}
+
+/// The name that starts at `start`, after its sigil.
+#[inline(always)]
+pub(super) fn hashed_name(bytes: &[u8], start: usize) -> Hashed<'_> {
+    let rest = &bytes[start..];
+    let class = if rest.first().is_some_and(u8::is_ascii_digit) { DIGIT } else { SUFFIX };
+    let (mut length, mut hash) = (0, 0);
+    while length < rest.len() && is(rest[length], class) {
+        (hash, length) = (Hashed::step(hash, rest[length]), length + 1);
+    }
+    Hashed(&rest[..length], hash)
+}
+
 impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn byte(&self, at: usize) -> u8 {
@@ -43,33 +93,18 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn run_end(&self, mut at: usize, class: u8) -> usize {
-        let bytes = self.text.as_bytes();
-        while at < bytes.len() && is(bytes[at], class) {
-            at += 1;
-        }
-        at
+    fn run_end(&self, at: usize, class: u8) -> usize {
+        run_end(self.text.as_bytes(), at, class)
     }
 
     pub(super) fn line_end(&self, at: usize) -> usize {
-        memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[at..]).map_or(self.text.len(), |length| at + length)
+        line_end(self.text.as_bytes(), at)
     }
 
     /// Ends the token at `end`, and moves to the next.
     #[inline]
     pub(super) fn advance(&mut self, end: usize) {
-        self.previous_end = end;
-        self.position = self.run_end(end, SPACE);
-        if self.peek() == b'/' {
-            self.skip_comments();
-        }
-    }
-
-    #[cold]
-    fn skip_comments(&mut self) {
-        while self.peek() == b'/' && self.byte(self.position + 1) == b'/' {
-            self.position = self.run_end(self.line_end(self.position), SPACE);
-        }
+        (self.previous_end, self.position) = (end, token_after(self.text.as_bytes(), end));
     }
 
     /// Where the next token starts.
@@ -130,7 +165,12 @@ impl<'a> Parser<'a> {
     /// Reads `token`.
     #[inline]
     pub fn expect(&mut self, token: &str) -> Parsed<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("'{token}'"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &str) -> Diagnostic {
+        self.expected(&format!("'{token}'"))
     }
 
     /// The next token, if it is a bare word.
@@ -351,27 +391,25 @@ impl<'a> Parser<'a> {
 
     /// Where the `{...}` that is next ends, without reading it.
     pub(super) fn braces_end(&self) -> Option<usize> {
-        let (bytes, mut at, mut depth, mut slash) = (self.text.as_bytes(), self.position, 0usize, 0);
+        let (bytes, mut at, mut depth) = (self.text.as_bytes(), self.position, 0usize);
         loop {
-            let stop = at + memchr::memchr3(b'{', b'}', b'"', &bytes[at..])?;
-            // Comments are rare, so the next slash is looked for once and remembered.
-            if slash < at {
-                slash = memchr::memchr(b'/', &bytes[at..bytes.len().min(stop + 4096)]).map_or(stop + 4096, |n| at + n);
-            }
-            if slash < stop {
-                at = if self.byte(slash) == b'/' && self.byte(slash + 1) == b'/' {
-                    self.line_end(slash)
-                } else {
-                    slash + 1
+            let brace = at + memchr::memchr2(b'{', b'}', bytes.get(at..)?)?;
+            // Only a string or a comment on its own line can hide it.
+            at += memchr::memrchr(b'\n', &bytes[at..brace]).unwrap_or(0);
+            while let Some(length) = bytes.get(at..brace).and_then(|rest| memchr::memchr2(b'"', b'/', rest)) {
+                at = match bytes[at + length..] {
+                    [b'"', ..] => self.string_end(at + length)?,
+                    [b'/', b'/', ..] => self.line_end(at + length),
+                    _ => at + length + 1,
                 };
-                continue;
             }
-            at = stop + 1;
-            match bytes[stop] {
-                b'"' => at = self.string_end(stop)?,
-                b'{' => depth += 1,
-                _ if depth == 1 => return Some(at),
-                _ => depth -= 1,
+            if at <= brace {
+                at = brace + 1;
+                match bytes[brace] {
+                    b'{' => depth += 1,
+                    _ if depth == 1 => return Some(at),
+                    _ => depth -= 1,
+                }
             }
         }
     }

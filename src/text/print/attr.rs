@@ -127,15 +127,16 @@ impl Printer<'_> {
     pub(super) fn qualified(&mut self, sigil: &str, def: &ParametricDef, instance: Attr) -> &mut Self {
         let dot = self.text(sigil).out.len() + def.name.find('.').unwrap_or(0);
         let start = self.text(def.name).out.len();
-        let parameters = &self.parameters(instance).out[start..];
+        let parameters =
+            str::from_utf8(&self.parameters(instance).out.as_bytes()[start..]).expect("it starts after a name");
         let has_type = def.params.last().is_some_and(|last| last.name == "own_type");
         if parameters.is_empty() || parameters.starts_with('<') && (has_type || parameters.ends_with('>')) {
             return self;
         }
         if parameters.starts_with(|c: char| c.is_alphanumeric() || "_$.".contains(c)) {
-            self.out.insert(start, ' ');
+            self.out.replace_range(start..start, " ");
         }
-        self.out.replace_range(dot..=dot, "<");
+        self.out.replace_range(dot..dot + 1, "<");
         self.text(">")
     }
 

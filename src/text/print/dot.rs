@@ -38,8 +38,8 @@ impl Graph {
             let Some(inner) = op.nested(body) else { continue };
             let names = Arc::new(Names::new(inner, Some(names)));
             let path = match op.symbol_name(body) {
-                Some(name) if scope.is_empty() => Printer::plain().symbol(name).out.clone(),
-                Some(name) => Printer::plain().text(scope).text("::").symbol(name).out.clone(),
+                Some(name) if scope.is_empty() => Printer::plain().symbol(name).out.as_str().to_owned(),
+                Some(name) => Printer::plain().text(scope).text("::").symbol(name).out.as_str().to_owned(),
                 None => scope.to_owned(),
             };
             if op.has(Traits::FUNCTION, body) && inner.entry().is_some() {
@@ -90,13 +90,13 @@ fn label(block: Block, body: &Body, names: &Arc<Names>) -> String {
             .list(block.arguments(body), |&value, p| p.value(value).text(": ").ty(value.ty(body)))
             .text(")");
     }
-    let mut label = escaped(&header.out) + ":\\l";
+    let mut label = escaped(header.out.as_str()) + ":\\l";
     for op in block.ops(body) {
         let mut printer = printer();
         printer.op(op);
-        let line = match printer.out.split_once('\n') {
+        let line = match printer.out.as_str().split_once('\n') {
             Some((first, _)) => format!("{first}...}}"),
-            None => printer.out,
+            None => printer.out.as_str().to_owned(),
         };
         let _ = write!(label, "  {}\\l", escaped(&line));
     }

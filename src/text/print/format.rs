@@ -13,11 +13,29 @@ enum After {
     Opening,
 }
 
-struct Walk {
+struct Walk<'a> {
     subject: Subject,
     syntax: &'static Syntax,
     specs: &'static [AttrSpec],
     after: After,
+    /// The op's operands, if each declared one plainly is one of them; else none.
+    operands: &'a [Value],
+    /// Its result, if it declares and has just one.
+    result: Option<Value>,
+    /// Whether its dictionary is sure to be empty.
+    is_all_spelled: bool,
+}
+
+impl Walk<'_> {
+    /// The value of a field that plainly has just one, as most do.
+    #[inline]
+    fn only_value(&self, field: Field) -> Option<Value> {
+        match field {
+            Field::Operand(group) => self.operands.get(usize::from(group)).copied(),
+            Field::Result(_) => self.result,
+            _ => None,
+        }
+    }
 }
 
 /// The regions or successors that the declared one at `group` stands for.
@@ -28,8 +46,21 @@ fn group_of<'t, T>(all: &'t [T], specs: &[RegionSpec], group: u8) -> &'t [T] {
 
 impl<'a> Printer<'a> {
     pub(super) fn custom_form(&mut self, op: Op, syntax: &'static Syntax) {
-        let specs = op.def(self.body).attrs;
-        self.elements(syntax.elements, &mut Walk { subject: Subject::Op(op), syntax, specs, after: After::Word });
+        let (def, operands, mut results) = (op.def(self.body), op.operands(self.body), op.results(self.body));
+        let operands = if !def.sized_operands && operands.len() == def.operands.len() { operands } else { &[] };
+        let result = if def.results.len() == 1 && results.len() == 1 { results.next() } else { None };
+        let is_all_spelled = self.is_all_spelled(op, syntax);
+        let (subject, specs, after) = (Subject::Op(op), def.attrs, After::Word);
+        self.elements(syntax.elements, &mut Walk { subject, syntax, specs, after, operands, result, is_all_spelled });
+    }
+
+    #[inline]
+    fn is_all_spelled(&self, op: Op, syntax: &Syntax) -> bool {
+        let (def, mut declared) = (op.def(self.body), op.raw_attrs(self.body).iter().enumerate());
+        declared.all(|(index, &raw)| raw == 0 || syntax.spelled >> index & 1 != 0)
+            && (!def.sized_operands || syntax.spelled >> 62 & 1 != 0)
+            && !def.sized_results
+            && op.extra_attrs(self.body).is_empty()
     }
 
     /// Writes what follows the mnemonic of a dialect's attribute, or of the type that `instance` holds.
@@ -40,8 +71,11 @@ impl<'a> Printer<'a> {
             return self.attr(instance);
         };
         if let Some(syntax) = Syntax::of(def.syntax) {
-            let subject = Subject::Parametric(params);
-            self.elements(syntax.elements, &mut Walk { subject, syntax, specs: def.params, after: After::Opening });
+            let (subject, specs, after) = (Subject::Parametric(params), def.params, After::Opening);
+            self.elements(
+                syntax.elements,
+                &mut Walk { subject, syntax, specs, after, operands: &[], result: None, is_all_spelled: true },
+            );
         }
         self
     }
@@ -54,7 +88,8 @@ impl<'a> Printer<'a> {
 
     /// The attributes of the current op that its format does not spell, by name.
     pub fn unspelled_attrs(&self) -> Vec<(Name, Attr)> {
-        let Some(op) = self.current else { return Vec::new() };
+        let is_spelled = |op: Op| Syntax::of(op.def(self.body).syntax).is_some_and(|it| self.is_all_spelled(op, it));
+        let Some(op) = self.current.filter(|&op| !is_spelled(op)) else { return Vec::new() };
         let (def, mut entries) = (op.def(self.body), op.extra_attrs(self.body).to_vec());
         let spelled = Syntax::of(def.syntax).map_or(0, |syntax| syntax.spelled);
         for (index, spec) in def.attrs.iter().enumerate().filter(|(index, _)| spelled >> index & 1 == 0) {
@@ -66,44 +101,34 @@ impl<'a> Printer<'a> {
     }
 
     #[inline]
-    fn stored(&self, index: u8, walk: &Walk) -> Option<Attr> {
+    fn stored(&self, index: u8, walk: &Walk<'_>) -> Option<Attr> {
         match walk.subject {
             Subject::Op(op) => op.attr_at(index.into(), self.body),
             Subject::Parametric(params) => params[usize::from(index)],
         }
     }
 
-    #[inline]
-    fn values_in(&self, field: Field, walk: &Walk) -> Values {
-        let Subject::Op(op) = walk.subject else { return Values::new() };
-        match field {
-            Field::Operand(group) => Values::from_slice(op.operand_group(group.into(), self.body)),
+    /// The values of a field. Results are put in `spare`.
+    fn values_in<'s>(&self, field: Field, walk: &Walk<'_>, spare: &'s mut Values) -> &'s [Value]
+    where
+        'a: 's,
+    {
+        let Subject::Op(op) = walk.subject else { return &[] };
+        *spare = match field {
+            Field::Operand(group) => return op.operand_group(group.into(), self.body),
+            Field::AllOperands => return op.operands(self.body),
             Field::Result(group) => op.result_group(group.into(), self.body),
-            Field::AllOperands => Values::from_slice(op.operands(self.body)),
             Field::AllResults => op.results(self.body).collect(),
-            _ => Values::new(),
-        }
-    }
-
-    /// The value of a field that plainly has just one, as most do.
-    #[inline]
-    fn only_value(&self, field: Field, walk: &Walk) -> Option<Value> {
-        let Subject::Op(op) = walk.subject else { return None };
-        let (def, operands, mut results) = (op.def(self.body), op.operands(self.body), op.results(self.body));
-        match field {
-            Field::Operand(group) if !def.sized_operands && operands.len() == def.operands.len() => {
-                operands.get(usize::from(group)).copied()
-            }
-            Field::Result(_) if def.results.len() == 1 && results.len() == 1 => results.next(),
-            _ => None,
-        }
+            _ => return &[],
+        };
+        spare
     }
 
     /// Makes room for a word that is never empty.
     #[inline]
-    fn word(&mut self, walk: &mut Walk) -> &mut Self {
+    fn word(&mut self, walk: &mut Walk<'_>) -> &mut Self {
         if std::mem::replace(&mut walk.after, After::Word) != After::Opening {
-            self.out.push(' ');
+            self.out.push(b' ');
         }
         self
     }
@@ -113,7 +138,7 @@ impl<'a> Printer<'a> {
         group_of(all, op.def(self.body).regions, group)
     }
 
-    fn is_present(&self, field: Field, walk: &Walk) -> bool {
+    fn is_present(&self, field: Field, walk: &Walk<'_>) -> bool {
         match (field, walk.subject) {
             (Field::Attr(index), _) => self.stored(index, walk).is_some(),
             (Field::Region(group), Subject::Op(op)) => {
@@ -121,23 +146,23 @@ impl<'a> Printer<'a> {
                 self.regions_in(op, group).iter().any(|region| variable || region.entry(self.region_body()).is_some())
             }
             (Field::Successor(group), Subject::Op(op)) => op.successors(self.body).len() > group.into(),
-            _ => !self.values_in(field, walk).is_empty(),
+            _ => !self.values_in(field, walk, &mut Values::new()).is_empty(),
         }
     }
 
     /// Runs `print` after a space, unless a bracket has just opened or `print` writes nothing.
     #[inline]
-    fn spaced(&mut self, walk: &mut Walk, print: impl FnOnce(&mut Self, &Walk)) {
-        let (pieces, before) = (self.done.len(), self.out.len());
+    fn spaced(&mut self, walk: &mut Walk<'_>, print: impl FnOnce(&mut Self, &Walk<'_>)) {
+        let (tables, before) = (self.tables, self.out.len());
         if walk.after != After::Opening {
-            self.out.push(' ');
+            self.out.push(b' ');
         }
         let start = self.out.len();
         print(self, walk);
-        if self.done.len() == pieces {
+        if self.tables == tables {
             match self.out.as_bytes().get(start) {
                 None => return self.out.truncate(before),
-                Some(b' ' | b',') if start > before => drop(self.out.remove(before)),
+                Some(b' ' | b',') if start > before => self.out.replace_range(before..start, ""),
                 _ => {}
             }
         }
@@ -145,7 +170,7 @@ impl<'a> Printer<'a> {
     }
 
     #[inline]
-    fn literal(&mut self, token: &str, walk: &mut Walk) {
+    fn literal(&mut self, token: &str, walk: &mut Walk<'_>) {
         let (tight, after) = match *token.as_bytes() {
             [b'<' | b'(' | b'[' | b'{'] => (walk.after == After::Word, After::Opening),
             [b'>' | b')' | b']' | b'}' | b','] => (true, After::Punctuation),
@@ -153,96 +178,104 @@ impl<'a> Printer<'a> {
             _ => (false, After::Punctuation),
         };
         if !tight && walk.after != After::Opening {
-            self.out.push(' ');
+            self.out.push(b' ');
         }
         match *token.as_bytes() {
-            [only @ ..0x80] => self.out.push(only.into()),
+            [only] => self.out.push(only),
             _ => self.out.push_str(token),
         }
         walk.after = after;
     }
 
-    fn elements(&mut self, elements: &'static [Element], walk: &mut Walk) {
-        let body = self.body;
+    fn elements(&mut self, elements: &'static [Element], walk: &mut Walk<'_>) {
         for element in elements {
-            match (element, walk.subject) {
-                (Element::Literal(token), _) => self.literal(token, walk),
-                (Element::NoSpace, _) => walk.after = After::Opening,
-                (Element::Space | Element::Newline, _) => {
-                    if matches!(element, Element::Space) {
-                        self.text(" ")
-                    } else {
-                        self.newline()
-                    };
-                    walk.after = After::Opening;
-                }
-                (&Element::Names(Field::Region(group)), Subject::Op(op)) => self.spaced(walk, |p, _| {
-                    p.list(p.regions_in(op, group), |&region, p| p.region(region));
-                }),
-                (&Element::Names(Field::Successor(group)), Subject::Op(op)) => self.spaced(walk, |p, _| {
-                    p.list(group_of(op.successors(body), op.def(body).successors, group), |&block, p| {
-                        p.successor(block)
-                    });
-                }),
-                (&Element::Names(field), _) => match self.only_value(field, walk) {
+            match *element {
+                Element::Literal(token) => self.literal(token, walk),
+                Element::Names(field) => match walk.only_value(field) {
                     Some(value) => _ = self.word(walk).value(value),
-                    None => self.spaced(walk, |p, walk| _ = p.values(&p.values_in(field, walk))),
+                    None => self.element(element, walk),
                 },
-                (&Element::Attr(index, syntax), _) => {
-                    if let Some(attr) = walk.specs[usize::from(index)].or_default(self.stored(index, walk)) {
-                        self.spaced(walk, |p, _| syntax.print(attr, p));
-                    }
-                }
-                (Element::Unit(_), _) => {}
-                (&Element::Types(field, _), _) => match self.only_value(field, walk) {
-                    Some(value) => _ = self.word(walk).ty(value.ty(body)),
-                    None => self.spaced(walk, |p, walk| _ = p.types_of(&p.values_in(field, walk))),
+                Element::Types(field, _) => match walk.only_value(field).map(|value| value.ty(self.body)) {
+                    Some(ty) => _ = self.word(walk).ty(ty),
+                    None => self.element(element, walk),
                 },
-                (&Element::FunctionalType(inputs, results), _) => self.spaced(walk, |p, walk| {
-                    p.functional_type(
-                        &body.types_of(&p.values_in(inputs, walk)),
-                        &body.types_of(&p.values_in(results, walk)),
-                    );
-                }),
-                (&Element::AttrDict(keyword), Subject::Op(op)) => {
-                    let def = op.def(body);
-                    let mut declared = op.raw_attrs(body).iter().enumerate();
-                    let unspelled = declared.any(|(index, &raw)| raw != 0 && walk.syntax.spelled >> index & 1 == 0);
-                    if unspelled || !op.extra_attrs(body).is_empty() || def.sized_operands || def.sized_results {
-                        let has_properties = walk.syntax.elements.iter().any(|each| matches!(each, Element::PropDict));
-                        let entries =
-                            if has_properties { op.extra_attrs(body).to_vec() } else { self.unspelled_attrs() };
-                        if !entries.is_empty() {
-                            self.text(if keyword { " attributes" } else { "" }).attr_dict(&entries);
-                            walk.after = After::Word;
-                        }
-                    }
-                }
-                (Element::PropDict, Subject::Op(op)) => {
-                    let mut entries = self.unspelled_attrs();
-                    entries.retain(|entry| !op.extra_attrs(body).contains(entry));
-                    if !entries.is_empty() {
-                        self.word(walk).text("<").dictionary(&entries).text(">");
-                    }
-                }
-                (Element::AttrDict(_) | Element::PropDict, Subject::Parametric(_)) => {}
-                (Element::Optional(anchors, present, absent), _) => {
-                    let any = anchors.iter().any(|&anchor| self.is_present(anchor, walk));
-                    if any || !absent.is_empty() {
-                        self.elements(if any { present } else { absent }, walk);
-                    }
-                }
-                (Element::AnyOrder(groups), _) => self.elements(groups, walk),
-                (Element::Struct(members), _) => self.spaced(walk, |p, walk| {
-                    let stored =
-                        members.iter().filter_map(|&(index, syntax)| Some((index, syntax, p.stored(index, walk)?)));
-                    p.list(stored.collect::<Vec<_>>(), |(index, syntax, attr), p| {
-                        syntax.print(attr, p.text(walk.specs[usize::from(index)].name).text(" = "));
-                        p
-                    });
-                }),
-                (Element::Custom(_, print), subject) => self.spaced(walk, |p, _| print(subject, p)),
+                Element::AttrDict(_) if walk.is_all_spelled => {}
+                _ => self.element(element, walk),
             }
+        }
+    }
+
+    /// Kept apart, so that the loop over the common elements stays small.
+    #[inline(never)]
+    fn element(&mut self, element: &'static Element, walk: &mut Walk<'_>) {
+        let body = self.body;
+        match (element, walk.subject) {
+            (Element::Literal(token), _) => self.literal(token, walk),
+            (Element::NoSpace, _) => walk.after = After::Opening,
+            (Element::Space | Element::Newline, _) => {
+                if matches!(element, Element::Space) {
+                    self.text(" ")
+                } else {
+                    self.newline()
+                };
+                walk.after = After::Opening;
+            }
+            (&Element::Names(Field::Region(group)), Subject::Op(op)) => self.spaced(walk, |p, _| {
+                p.list(p.regions_in(op, group), |&region, p| p.region(region));
+            }),
+            (&Element::Names(Field::Successor(group)), Subject::Op(op)) => self.spaced(walk, |p, _| {
+                p.list(group_of(op.successors(body), op.def(body).successors, group), |&block, p| p.successor(block));
+            }),
+            (&Element::Names(field), _) => {
+                self.spaced(walk, |p, walk| _ = p.values(p.values_in(field, walk, &mut Values::new())))
+            }
+            (&Element::Attr(index, syntax), _) => {
+                if let Some(attr) = walk.specs[usize::from(index)].or_default(self.stored(index, walk)) {
+                    self.spaced(walk, |p, _| syntax.print(attr, p));
+                }
+            }
+            (Element::Unit(_), _) => {}
+            (&Element::Types(field, _), _) => {
+                self.spaced(walk, |p, walk| _ = p.types_of(p.values_in(field, walk, &mut Values::new())))
+            }
+            (&Element::FunctionalType(inputs, results), _) => self.spaced(walk, |p, walk| {
+                p.functional_type(
+                    &body.types_of(p.values_in(inputs, walk, &mut Values::new())),
+                    &body.types_of(p.values_in(results, walk, &mut Values::new())),
+                );
+            }),
+            (&Element::AttrDict(keyword), Subject::Op(op)) => {
+                let has_properties = walk.syntax.elements.iter().any(|each| matches!(each, Element::PropDict));
+                let entries = if has_properties { op.extra_attrs(body).to_vec() } else { self.unspelled_attrs() };
+                if !entries.is_empty() {
+                    self.text(if keyword { " attributes" } else { "" }).attr_dict(&entries);
+                    walk.after = After::Word;
+                }
+            }
+            (Element::PropDict, Subject::Op(op)) => {
+                let mut entries = self.unspelled_attrs();
+                entries.retain(|entry| !op.extra_attrs(body).contains(entry));
+                if !entries.is_empty() {
+                    self.word(walk).text("<").dictionary(&entries).text(">");
+                }
+            }
+            (Element::AttrDict(_) | Element::PropDict, Subject::Parametric(_)) => {}
+            (Element::Optional(anchors, present, absent), _) => {
+                let any = anchors.iter().any(|&anchor| self.is_present(anchor, walk));
+                if any || !absent.is_empty() {
+                    self.elements(if any { present } else { absent }, walk);
+                }
+            }
+            (Element::AnyOrder(groups), _) => self.elements(groups, walk),
+            (Element::Struct(members), _) => self.spaced(walk, |p, walk| {
+                let stored =
+                    members.iter().filter_map(|&(index, syntax)| Some((index, syntax, p.stored(index, walk)?)));
+                p.list(stored.collect::<Vec<_>>(), |(index, syntax, attr), p| {
+                    syntax.print(attr, p.text(walk.specs[usize::from(index)].name).text(" = "));
+                    p
+                });
+            }),
+            (Element::Custom(_, print), subject) => self.spaced(walk, |p, _| print(subject, p)),
         }
     }
 }

@@ -1,15 +1,18 @@
 //! Writes MLIR text. Custom forms assume verified IR; the generic form takes any.
 
 mod attr;
+mod buffer;
 #[cfg(feature = "cli")]
 pub(super) mod dot;
 mod format;
 mod op;
+mod stream;
 mod types;
 
 use crate::ir::{Attr, Body, Context, Enum, EnumDef, Module, Name, Op, Type};
+use buffer::Buffer;
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 /// The name under which an unregistered op keeps its `<{...}>`. No attribute can be called so.
 pub(super) const PROPERTIES: &str = "";
@@ -39,9 +42,12 @@ pub struct PrintOptions {
 
 /// The writer of one text. Custom directives are handed one; its methods chain.
 pub struct Printer<'a> {
-    /// Finished pieces, which `out` follows.
-    done: Vec<String>,
-    out: String,
+    /// The text that `sink` has not been given yet.
+    out: Buffer,
+    /// Only the printer of a whole module has one.
+    sink: Option<&'a stream::Sink<'a>>,
+    /// Counts the symbol tables written, in each of which `out` may have been given away.
+    tables: usize,
     context: Option<&'a Context>,
     options: PrintOptions,
     body: &'a Body,
@@ -60,8 +66,9 @@ impl<'a> Printer<'a> {
     fn plain() -> Printer<'a> {
         static NOTHING: LazyLock<(Body, Arc<op::SourceLines>)> = LazyLock::new(Default::default);
         Printer {
-            done: Vec::new(),
-            out: String::new(),
+            out: Buffer::default(),
+            sink: None,
+            tables: 0,
             context: None,
             options: PrintOptions::default(),
             body: &NOTHING.0,
@@ -90,7 +97,11 @@ impl<'a> Printer<'a> {
     /// Writes an integer.
     #[inline]
     pub fn integer(&mut self, value: impl Into<i128>) -> &mut Self {
-        let (value, mut buffer) = (value.into(), itoa::Buffer::new());
+        self.any_integer(value.into())
+    }
+
+    fn any_integer(&mut self, value: i128) -> &mut Self {
+        let mut buffer = itoa::Buffer::new();
         self.text(match u32::try_from(value) {
             Ok(small) => buffer.format(small),
             Err(_) => buffer.format(value),
@@ -113,12 +124,13 @@ impl<'a> Printer<'a> {
     }
 
     /// Starts a new line at the current indentation.
-    #[inline]
     pub fn newline(&mut self) -> &mut Self {
-        const SPACES: &str = "\n                                ";
+        const SPACES: &[u8; 32] = b"\n                               ";
         let first = self.indent.min(SPACES.len() - 1);
-        self.out.push_str(&SPACES[..=first]);
-        (first..self.indent).for_each(|_| self.out.push(' '));
+        self.out.push_first(1 + first, SPACES);
+        for _ in first..self.indent {
+            self.out.push(b' ');
+        }
         self
     }
 
@@ -128,11 +140,11 @@ impl<'a> Printer<'a> {
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        self.out.push('"');
+        self.out.push(b'"');
         for &byte in bytes {
             match byte {
                 b'\\' => self.out.push_str("\\\\"),
-                b' ' | b'!' | b'#'..=b'~' => self.out.push(byte.into()),
+                b' ' | b'!' | b'#'..=b'~' => self.out.push(byte),
                 _ => self.out.push_str(&format!("\\{byte:02X}")),
             }
         }
@@ -158,25 +170,52 @@ impl<'a> Printer<'a> {
     }
 
     pub(crate) fn enum_value(&mut self, def: &EnumDef, value: u32) -> &mut Self {
-        def.write(value, &mut self.out);
-        self
+        match def.spelling_of(value) {
+            Some(spelling) => self.text(spelling),
+            None => self.text(&def.spell(value)),
+        }
     }
 }
 
-/// The text of a module, in pieces that are to be joined.
-pub(crate) fn print_pieces(context: &Context, module: &Module, options: PrintOptions) -> Vec<String> {
-    let mut printer = Printer { context: Some(context), options, body: &module.holder, ..Printer::plain() };
+/// Gives `sink` the text of a module, piece by piece.
+fn print_to(sink: &stream::Sink<'_>, context: &Context, module: &Module, options: PrintOptions) {
+    let (context, sink) = (Some(context), Some(sink));
+    let mut printer = Printer { context, sink, options, body: &module.holder, ..Printer::plain() };
     printer.names = Some(Arc::new(op::Names::new(&module.holder, None)));
     printer.sources = Arc::default();
     printer.op(module.root);
-    printer.text("\n");
-    printer.done.push(printer.out);
-    printer.done
+    printer.text("\n").flush();
 }
 
 /// The text of a module.
 pub fn print(context: &Context, module: &Module, options: PrintOptions) -> String {
-    print_pieces(context, module, options).concat()
+    let text = Mutex::new(Vec::new());
+    print_to(
+        &|piece| text.lock().unwrap_or_else(PoisonError::into_inner).extend_from_slice(piece),
+        context,
+        module,
+        options,
+    );
+    String::from_utf8(text.into_inner().unwrap_or_else(PoisonError::into_inner)).expect("only text is printed")
+}
+
+/// Writes the text of a module, without ever holding all of it.
+#[cfg(feature = "cli")]
+pub(crate) fn write(
+    out: &mut (dyn std::io::Write + Send),
+    context: &Context,
+    module: &Module,
+    options: PrintOptions,
+) -> std::io::Result<()> {
+    let state = Mutex::new((out, Ok(())));
+    let sink = |piece: &[u8]| {
+        let (out, outcome) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+        if outcome.is_ok() {
+            *outcome = out.write_all(piece);
+        }
+    };
+    print_to(&sink, context, module, options);
+    state.into_inner().unwrap_or_else(PoisonError::into_inner).1
 }
 
 impl Type {
@@ -190,7 +229,7 @@ impl Type {
     fn first_text(self) -> &'static str {
         let mut printer = Printer::plain();
         printer.new_type(self);
-        self.text_cache().get_or_init(|| printer.out.into())
+        self.text_cache().get_or_init(|| printer.out.as_str().into())
     }
 }
 
@@ -202,7 +241,7 @@ impl fmt::Display for Type {
 
 impl fmt::Display for Attr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Printer::plain().attr(*self).out)
+        f.write_str(Printer::plain().attr(*self).out.as_str())
     }
 }
 

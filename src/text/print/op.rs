@@ -13,6 +13,19 @@ const ARGUMENT: u32 = 1 << 31;
 /// Set in a value's number when its op has several results.
 const GROUPED: u32 = 1 << 30;
 
+/// `%0` to `%999`, in four bytes each.
+static SHORT_NAMES: [[u8; 4]; 1000] = {
+    let (mut names, mut number) = ([[b'%'; 4]; 1000], 0);
+    while number < 1000 {
+        let (mut rest, mut at) = (number, 1 + (number >= 10) as usize + (number >= 100) as usize);
+        while at > 0 {
+            (names[number][at], rest, at) = (b'0' + (rest % 10) as u8, rest / 10, at - 1);
+        }
+        number += 1;
+    }
+    names
+};
+
 /// The numbers of the values and blocks of one body. They go on from those of the body around it, because MLIR
 /// lets no name shadow another.
 pub(super) struct Names {
@@ -60,31 +73,24 @@ pub(super) struct SourceLines(Mutex<FxHashMap<u32, Lines>>);
 
 impl<'a> Printer<'a> {
     /// Writes `%name`.
-    #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        match self.names.as_ref().and_then(|names| names.values.get(value.index())).copied().unwrap_or(UNNAMED) {
+        let number = self.names.as_ref().and_then(|names| names.values.get(value.index())).map_or(UNNAMED, |&it| it);
+        let Some(padded) = SHORT_NAMES.get(number as usize) else { return self.long_value(value, number) };
+        self.out.push_first(2 + usize::from(number >= 10) + usize::from(number >= 100), padded);
+        self
+    }
+
+    #[inline(never)]
+    fn long_value(&mut self, value: Value, number: u32) -> &mut Self {
+        match number {
             UNNAMED => self.text("%<<undefined>>"),
             number if number & ARGUMENT != 0 => self.text("%arg").integer(number & !ARGUMENT),
             number if number & GROUPED != 0 => {
                 let position = value.position(self.body) as u32;
                 self.text("%").integer(number & !GROUPED).text("#").integer(position)
             }
-            number => self.text("%").digits(number),
+            number => self.text("%").integer(number),
         }
-    }
-
-    /// Writes the number of a value. For so few digits, pushing each is cheaper than copying them.
-    #[inline]
-    fn digits(&mut self, number: u32) -> &mut Self {
-        if number >= 10_000 {
-            return self.integer(number);
-        }
-        for unit in [1000, 100, 10, 1] {
-            if number >= unit || unit == 1 {
-                self.out.push(char::from(b'0' + (number / unit % 10) as u8));
-            }
-        }
-        self
     }
 
     /// Writes values with commas between them.
@@ -105,7 +111,13 @@ impl<'a> Printer<'a> {
     /// Writes `^name`.
     pub fn successor(&mut self, block: Block) -> &mut Self {
         let number = self.names.as_ref().and_then(|names| names.blocks.get(block.index())).copied();
-        self.text("^bb").integer(number.unwrap_or(UNNAMED))
+        match number.unwrap_or(UNNAMED) {
+            digit @ ..10 => {
+                self.out.push_first(4, &[b'^', b'b', b'b', b'0' + digit as u8]);
+                self
+            }
+            number => self.text("^bb").integer(number),
+        }
     }
 
     /// Writes `^name` or `^name(%a, %b : type, type)`.
@@ -193,25 +205,11 @@ impl<'a> Printer<'a> {
     fn block_ops(&mut self, block: Block, omitted: Option<Op>, holds_functions: bool) {
         let body = self.body;
         let ops = block.ops(body).filter(|&op| Some(op) != omitted);
-        let Some(context) = self.context.filter(|_| holds_functions) else {
-            return ops.for_each(|op| self.newline().op(op));
-        };
-        let ops: Vec<Op> = ops.collect();
-        let (options, indent, default_dialect) = (self.options, self.indent, self.default_dialect);
-        let (names, sources) = (&self.names, &self.sources);
-        let batches = ops.chunks(ops.len().div_ceil(256).max(1)).collect();
-        let pieces = context.map(batches, body.weight(), |batch: &[Op]| {
-            let (names, sources, context) = (names.clone(), sources.clone(), Some(context));
-            let mut printer =
-                Printer { context, options, body, names, indent, default_dialect, sources, ..Printer::plain() };
-            let weight = |op: &Op| op.nested(body).filter(|_| op.has(Traits::FUNCTION, body)).map_or(1, Body::op_bound);
-            printer.out.reserve(batch.iter().map(weight).sum::<usize>() * 64);
-            batch.iter().for_each(|&op| printer.newline().op(op));
-            printer.done.push(printer.out);
-            printer.done
-        });
-        self.done.push(std::mem::take(&mut self.out));
-        self.done.extend(pieces.into_iter().flatten());
+        self.tables += usize::from(holds_functions);
+        match self.context.zip(self.sink).filter(|_| holds_functions) {
+            Some((context, sink)) => self.table_ops(&ops.collect::<Vec<_>>(), context, sink),
+            None => ops.for_each(|op| self.newline().op(op)),
+        }
     }
 
     pub(super) fn op(&mut self, op: Op) {
@@ -231,7 +229,8 @@ impl<'a> Printer<'a> {
         match Syntax::of(def.syntax).filter(|_| !self.options.generic && !op.mixes_signedness(body)) {
             Some(syntax) => {
                 let short = (def.dialect.name == self.default_dialect).then(|| &def.name[def.dialect.name.len() + 1..]);
-                self.text(short.filter(|short| !short.contains('.')).unwrap_or(def.name)).custom_form(op, syntax);
+                let short = short.filter(|short| short.bytes().all(|byte| byte != b'.'));
+                self.text(short.unwrap_or(def.name)).custom_form(op, syntax);
             }
             None => self.generic_form(op),
         }
@@ -242,6 +241,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline(never)]
     fn location_attr(&self, location: Location) -> Option<Attr> {
         let (source, offset) = match location.place() {
             Place::Stated(attr) => return Some(attr),
@@ -288,6 +288,7 @@ impl<'a> Printer<'a> {
         })
     }
 
+    #[inline(never)]
     fn generic_form(&mut self, op: Op) {
         let (body, def) = (self.body, op.def(self.body));
         self.string(def.name).text("(").values(op.operands(body)).text(")");

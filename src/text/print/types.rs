@@ -5,9 +5,12 @@ use crate::ir::{DYNAMIC, Signedness, Type, TypeKind};
 
 impl Printer<'_> {
     /// Writes a type.
-    #[inline]
     pub fn ty(&mut self, ty: Type) -> &mut Self {
-        self.text(ty.text())
+        match ty {
+            Type::I32 => self.text("i32"),
+            Type::F32 => self.text("f32"),
+            _ => self.text(ty.text()),
+        }
     }
 
     /// Writes types with commas between them.

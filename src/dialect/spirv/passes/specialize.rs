@@ -4,7 +4,6 @@
 
 use super::*;
 use crate::dialect::spirv::grammar::Op as Core;
-use crate::ensure;
 use crate::ir::{Attr, AttrKind, Diagnostic, Name, Op, Point, Type, TypeKind};
 use crate::meaning::constant::{Purpose, of_instance, of_op};
 use crate::meaning::datum::Shapes;

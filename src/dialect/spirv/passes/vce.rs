@@ -16,15 +16,21 @@ struct Deduced {
 
 /// Each subject of the ops in `body`, once, with the first op that has it.
 fn subjects_in(body: &Body, target: &TargetEnv) -> Vec<(Subject, Op)> {
-    let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+    let (recent, mut seen, mut found) = (needs::Recent::default(), FxHashSet::default(), Vec::new());
+    let mut note = |subject, op| {
+        recent.add(subject);
+        found.extend(seen.insert(subject).then_some((subject, op)));
+    };
     for op in body.walk() {
         let Ok(()) = needs::subjects(op, body, |subject| {
-            found.extend(seen.insert(subject).then_some((subject, op)));
+            if !recent.has(subject) {
+                note(subject, op);
+            }
             Ok::<_, std::convert::Infallible>(())
         });
-        let subject =
-            for_chosen_pointer(op, body).filter(|&capability| target.has(capability)).map(Subject::Capability);
-        found.extend(subject.filter(|&subject| seen.insert(subject)).map(|subject| (subject, op)));
+        if let Some(capability) = for_chosen_pointer(op, body).filter(|&capability| target.has(capability)) {
+            note(Subject::Capability(capability), op);
+        }
     }
     found
 }
@@ -33,6 +39,9 @@ fn subjects_in(body: &Body, target: &TargetEnv) -> Vec<(Subject, Op)> {
 fn for_chosen_pointer(op: Op, body: &Body) -> Option<Capability> {
     let chooses = op.is::<SelectOp>(body) || op.is::<LoadOp>(body);
     let passed = if op.successors(body).is_empty() { &[] } else { op.operands(body) };
+    if !chooses && passed.is_empty() {
+        return None;
+    }
     let values = op.results(body).filter(|_| chooses).chain(passed.iter().copied());
     let needed = values.filter_map(|value| match PointerType::cast(value.ty(body))?.storage_class() {
         StorageClass::StorageBuffer => Some(Capability::VariablePointersStorageBuffer),

@@ -67,7 +67,7 @@ impl FunctionReader<'_> {
 
     #[inline]
     fn insert(&mut self, state: &mut OpState, ty: Option<Type>, id: Option<u32>) -> Read<Op> {
-        if let Some(id) = id {
+        if let Some(id) = id.filter(|&id| !self.declarations.index.decorations_of(id).is_empty()) {
             state.extra_attrs.extend(self.decorations(id, Some(state.def))?);
         }
         Ok(self.builder().insert(state.results(ty.as_slice())))
@@ -85,6 +85,16 @@ impl FunctionReader<'_> {
         if def == GenericCastToPtrExplicitOp::def() {
             // Its last word repeats the storage class of its result.
             words = &words[..words.len().min(1)];
+        }
+        if let (true, Some(ty), Some(id)) = (plan.is_plain && words.len() == steps.len(), ty, id)
+            && !self.declarations.types.has_opaque
+            && self.declarations.index.decorations_of(id).is_empty()
+        {
+            let mut operands = Values::new();
+            for &word in words {
+                operands.push(self.value(word, at)?);
+            }
+            return Ok(Some(self.builder().plain(def, &operands, &[], &[ty])));
         }
         let mut state = OpState::new(def);
         if !self.arguments(steps, words, &mut state, at)? {

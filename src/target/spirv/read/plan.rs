@@ -24,12 +24,14 @@ pub(super) struct Plan {
     /// None for a derived op, whose words the grammar divides.
     pub steps: Option<Vec<Step>>,
     pub is_narrow: bool,
+    /// Whether each word is one operand, and there is no more to it.
+    pub is_plain: bool,
 }
 
 impl Plan {
     pub fn new(opcode: Opcode, added: &Added) -> Plan {
         let Some(def) = added.get(&opcode).copied().or_else(|| derived::recorded(opcode)) else {
-            return Plan { opcode, def: derived::by_opcode(opcode), steps: None, is_narrow: false };
+            return Plan { opcode, def: derived::by_opcode(opcode), steps: None, is_narrow: false, is_plain: false };
         };
         let step = |&slot| match slot {
             Slot::Operand(group) => Some(Step::Operand(def.operands[usize::from(group)].arity)),
@@ -41,8 +43,14 @@ impl Plan {
             }
             Slot::Result(_) => None,
         };
-        let steps = Some(def.arguments.iter().filter_map(step).collect());
-        Plan { opcode, def: Some(def), steps, is_narrow: def.data::<Narrow>().is_some() }
+        let (steps, is_narrow) =
+            (Vec::from_iter(def.arguments.iter().filter_map(step)), def.data::<Narrow>().is_some());
+        let is_plain = steps.iter().all(|step| matches!(step, Step::Operand(Arity::One)))
+            && !is_narrow
+            && !def.sized_results
+            && def.regions.is_empty()
+            && def != BitcastOp::def();
+        Plan { opcode, def: Some(def), steps: Some(steps), is_narrow, is_plain }
     }
 }
 

@@ -170,6 +170,9 @@ impl Layout {
             let blocks = order(built, nesting.latches[construct].map(|latch| self.placements[latch].terminator), body);
             blocks.iter().for_each(|&block| body.place_block(block, built.region, None));
             let is_outside = |user: Op, body: &Body| {
+                if user.block(body).and_then(|block| construct_of.get(block.index())) == Some(&Some(construct)) {
+                    return false;
+                }
                 // The op inside a `SpecConstantOperation` is in a block that was made later.
                 let holder =
                     user.parent(body).filter(|parent| parent.is::<SpecConstantOperationOp>(body)).unwrap_or(user);

@@ -107,7 +107,8 @@ impl<'a> Iterator for Instructions<'a> {
     fn next(&mut self) -> Option<Instruction<'a>> {
         let first = *self.rest.first()?;
         let (words, rest) = self.rest.split_at((first >> 16) as usize);
-        let instruction = Instruction { offset: self.offset, opcode: first as u16, words: &words[1..] };
+        let (opcode, op) = (first as u16, grammar::core(first as u16).map(|entry| entry.opcode));
+        let instruction = Instruction { offset: self.offset, opcode, op, words: &words[1..] };
         self.rest = rest;
         self.offset += words.len();
         Some(instruction)
@@ -119,6 +120,8 @@ pub(crate) struct Instruction<'a> {
     /// In words from the start of the file.
     pub(crate) offset: usize,
     pub(crate) opcode: u16,
+    /// `None` for an opcode that the grammar lacks.
+    pub(crate) op: Option<Op>,
     /// The words after the first: the result type and the result, if any, then the other operands.
     pub(crate) words: &'a [u32],
 }
@@ -127,7 +130,7 @@ impl<'a> Instruction<'a> {
     /// `None` for an opcode that the grammar lacks.
     #[inline]
     pub(crate) fn op(&self) -> Option<Op> {
-        self.grammar().map(|entry| entry.opcode)
+        self.op
     }
 
     #[inline]
@@ -141,6 +144,7 @@ impl<'a> Instruction<'a> {
     }
 
     /// The result type and the result id, each where the grammar gives the instruction one.
+    #[inline]
     pub(crate) fn result(&self) -> Result<(Option<u32>, Option<u32>), BinaryError> {
         Ok(match self.grammar().and_then(|entry| entry.operands.first()).map(|first| first.kind) {
             Some(OperandKind::IdResultType) => (Some(self.word(0)?), Some(self.word(1)?)),

@@ -37,6 +37,7 @@ impl<T> FromIterator<(u32, T)> for Index<T> {
 }
 
 /// The grammar of a core instruction. Its `opname` has no `Op` prefix.
+#[inline]
 pub(crate) fn core(opcode: u16) -> Option<&'static Instruction<'static>> {
     static INDEX: LazyLock<Index<&Instruction>> =
         LazyLock::new(|| grammar::INSTRUCTION_TABLE.iter().map(|entry| (entry.opcode as u32, entry)).collect());

@@ -22,7 +22,10 @@ pub(crate) struct Writer {
 impl Writer {
     /// Writes a whole instruction. For an `Op`, pass `op as u16`.
     pub(crate) fn instruction(&mut self, opcode: u16, operands: &[u32]) {
-        self.begin(opcode).words(operands).end();
+        let Ok(count) = u16::try_from(operands.len() + 1) else { return self.begin(opcode).words(operands).end() };
+        self.words.reserve(count.into());
+        self.words.push(u32::from(count) << 16 | u32::from(opcode));
+        operands.iter().for_each(|&word| self.words.push(word));
     }
 
     /// Opens an instruction, which [`Writer::end`] closes.
@@ -95,6 +98,8 @@ impl Writer {
         }
         let version = u32::from_be_bytes([0, header.version.0, header.version.1, 0]);
         let header = [MAGIC_NUMBER, version, header.generator, header.bound, 0];
-        Ok(header.iter().chain(&self.words).map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened())
+        let mut file = Vec::with_capacity(header.len() + self.words.len());
+        [&header[..], &self.words].into_iter().for_each(|part| file.extend(part.iter().map(|word| word.to_le_bytes())));
+        Ok(file.into_flattened())
     }
 }

@@ -75,7 +75,8 @@ impl FunctionWriter<'_, '_> {
         };
         let mut words = Words::new();
         if let Some(result) = op.results(body).next() {
-            words.extend([self.module.ty(result.ty(body))?, self.value(result)?]);
+            words.push(self.module.ty(result.ty(body))?);
+            words.push(self.value(result)?);
             self.module.decorate_all(words[1], op.extra_attrs(body))?;
         } else if !opcode.set.is_empty() || !def.results.is_empty() && has_result(opcode) {
             words.extend([self.module.ty(Type::NONE)?, self.module.fresh()]);

@@ -327,6 +327,7 @@ impl<'a> ModuleWriter<'a> {
         Ok(())
     }
 
+    #[inline]
     fn decorate_all(&mut self, id: u32, attrs: &[(Name, Attr)]) -> Verdict {
         attrs.iter().try_for_each(|&(name, value)| match decoration::named(name.as_str()) {
             Some(decoration) => self.decorate(id, None, decoration, value),
