@@ -20,6 +20,21 @@ fn floats(count: u32) -> Buffer {
     Buffer::from_slice(&words(count).map(|word| (word >> 8) as f32 / 16_777_216.0).collect::<Vec<_>>())
 }
 
+/// Blocks of `bytes` bytes of weights, with an f16 of 1/128 at the byte `scale`.
+fn blocks(count: u32, bytes: u32, scale: u32) -> Buffer {
+    let half = |(word, at): (u32, u32)| if at % (bytes / 2) == scale / 2 { 0x2000 } else { (word >> 16) as u16 };
+    Buffer::from_slice(&words(count * bytes / 2).zip(0..).map(half).collect::<Vec<_>>())
+}
+
+/// Each is one of `choices`.
+fn picks<T: bytemuck::Pod>(count: u32, choices: &[T]) -> Buffer {
+    Buffer::from_slice(&words(count).map(|word| choices[(word >> 16) as usize % choices.len()]).collect::<Vec<_>>())
+}
+
+/// Small integers, as f16 and as f32. Sums of their products are exact, whether or not a device fuses them.
+const HALVES: [u16; 5] = [0xc000, 0xbc00, 0, 0x3c00, 0x4000];
+const WHOLES: [f32; 5] = [-2.0, -1.0, 0.0, 1.0, 2.0];
+
 fn zeros(count: u32) -> Buffer {
     Buffer::zeroed(count as usize * 4)
 }
@@ -31,7 +46,7 @@ fn dispatch<const BUFFERS: usize>([x, y]: [u32; 2], push: &[u32], buffers: [Buff
     dispatch
 }
 
-pub const CASES: [Case; 9] = [
+pub const CASES: [Case; 18] = [
     Case {
         name: "saxpy",
         floats: true,
@@ -70,5 +85,53 @@ pub const CASES: [Case; 9] = [
             let sorted: Vec<f32> = (0..=u16::MAX).map(|index| f32::from(index) / 65_536.0).collect();
             dispatch([N / 1024, 1], &[], [floats(N / 4), Buffer::from_slice(&sorted), zeros(N / 4)])
         },
+    },
+    Case { name: "arcs", floats: true, dispatch: || dispatch([512, 1], &[], [floats(1 << 16), zeros(1 << 15)]) },
+    Case {
+        name: "matvec_q4",
+        floats: true,
+        dispatch: || dispatch([2048, 1], &[4096, 0], [blocks(1 << 19, 18, 0), picks(4096, &WHOLES), zeros(4096)]),
+    },
+    Case {
+        name: "matvec_q6",
+        floats: true,
+        dispatch: || dispatch([4096, 1], &[4096], [blocks(1 << 16, 210, 208), picks(4096, &WHOLES), zeros(4096)]),
+    },
+    Case {
+        name: "matmul_f16",
+        floats: true,
+        dispatch: || {
+            dispatch([8, 4], &[512, 250, 512], [picks(1 << 18, &HALVES), picks(250 << 9, &WHOLES), zeros(250 << 9)])
+        },
+    },
+    Case {
+        name: "matmul_q8",
+        floats: true,
+        dispatch: || {
+            dispatch([8, 4], &[512, 250, 512], [blocks(1 << 13, 34, 0), picks(250 << 9, &WHOLES), zeros(250 << 9)])
+        },
+    },
+    Case {
+        name: "attention",
+        floats: true,
+        dispatch: || {
+            let values = picks(1 << 16, &HALVES[2..]);
+            dispatch([128, 1], &[1024, 64], [floats(1 << 15), picks(1 << 16, &HALVES), values, zeros(1 << 15)])
+        },
+    },
+    Case {
+        name: "norm",
+        floats: true,
+        dispatch: || dispatch([512, 1], &[4096, 4096], [floats(N / 2), floats(4096), zeros(N / 2)]),
+    },
+    Case {
+        name: "convolution",
+        floats: true,
+        dispatch: || dispatch([1568, 1], &[802_816, 112, 112, 3], [floats(64 * 9), floats(802_816), zeros(802_816)]),
+    },
+    Case {
+        name: "sort",
+        floats: false,
+        dispatch: || dispatch([1024, 1], &[250, 256], [floats(256_000), zeros(256_000)]),
     },
 ];

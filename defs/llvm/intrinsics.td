@@ -101,6 +101,10 @@ def LLVM_MaskedStoreOp : LLVM_Op<"intr.masked.store", "Stores the elements whose
   let assemblyFormat = "$value `,` $data `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($data)";
 }
 
+def LLVM_PrefetchOp : LLVM_Op<"intr.prefetch", "Asks for the cache line of an address, which need not be valid."> {
+  let arguments = (ins LLVM_PointerType:$addr, I32Attr:$rw, I32Attr:$hint, I32Attr:$cache);
+}
+
 def LLVM_MemsetOp : LLVM_Op<"intr.memset", "Sets `len` bytes to one value. A length of 0 does nothing."> {
   let arguments = (ins LLVM_PointerType:$dst, I8:$val, AnySignlessInteger:$len, BoolAttr:$isVolatile);
 }

@@ -107,7 +107,17 @@ impl Choices<'_> {
         outer.place(op, Point::End(block));
 
         let mut pipeline = Pipeline::default();
-        for pass in [&grid::GRID_LOWER_VALUES, &grid::GRID_FLATTEN, &grid::GRID_PROMOTE, &grid::GRID_WIDEN] {
+        let passes = [
+            &grid::GRID_LOWER_VALUES,
+            &grid::GRID_FLATTEN,
+            &grid::GRID_PROMOTE,
+            &grid::GRID_SIMPLIFY,
+            &grid::GRID_BET,
+            &grid::GRID_BUNDLE,
+            &grid::GRID_GUESS,
+            &grid::GRID_WIDEN,
+        ];
+        for pass in passes {
             pipeline.add(pass, "")?;
         }
         pipeline.run(&mut module, context).map(|()| module)

@@ -20,3 +20,10 @@ mod spirv;
 mod streams;
 mod ui;
 mod validator;
+
+/// The seeds of a random test. `OPWRIGHT_SEEDS` sets how many there are, and `OPWRIGHT_FIRST_SEED` where they start.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+    let first = number("OPWRIGHT_FIRST_SEED", 0);
+    first..first + number("OPWRIGHT_SEEDS", usual)
+}

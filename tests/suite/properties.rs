@@ -68,7 +68,7 @@ fn mutated_text_never_panics() {
         (state >> 33) as usize % bound
     };
     let pipeline = Pipeline::parse("builtin.module(canonicalize, cse, int-range-optimizations)", &registry()).unwrap();
-    for _ in 0..std::env::var("OPWRIGHT_SEEDS").map_or(3000, |count| count.parse().unwrap()) {
+    for _ in crate::seeds(3000) {
         let mut tokens: Vec<_> =
             texts[below(texts.len())].split_inclusive([' ', '\n', '<', '>', '[', ']', '(', ')', ',', 'x']).collect();
         let (at, from) = (below(tokens.len().max(1)), below(tokens.len().max(1)));

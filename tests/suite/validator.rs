@@ -88,9 +88,8 @@ fn it_agrees_with_spirv_val_on_mutants() {
     }
     binaries.retain(|(_, binary)| objection(binary).is_none());
     let (mut invalid, mut missed, mut stricter) = (0, 0, 0);
-    let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let (first, count) = (number("OPWRIGHT_FIRST_SEED", 0), number("OPWRIGHT_SEEDS", 600));
-    for seed in first..first + count {
+    let count = crate::seeds(600).count() as u64;
+    for seed in crate::seeds(600) {
         let random = &mut Random(seed);
         let (name, binary) = &binaries[seed as usize % binaries.len()];
         let binary = mutant(binary, random);

@@ -83,11 +83,13 @@ def Grid_AccessOp : Grid_LaneOp<"access", "Reads or writes consecutive scalars o
   let description = [{
     The region is `size` bytes at `base`; a size of -1 is not checked. The scalars are at `offset` plus each signed
     index times its stride. A stray access gives zeros, writes nothing, and marks the out-of-bounds word `flag`.
-    No other thread sees an `exclusive` region.
+    No other thread sees an `exclusive` region. With `parts`, the scalars are words that cover several accesses: each
+    pair is the first byte of one and the byte after its last, and each strays by itself.
   }];
   let arguments = (ins LLVM_PointerType:$base, I64:$size, I32:$flag, Variadic<AnySignlessInteger>:$indices,
                        Variadic<AnyType>:$values, DenseI64ArrayAttr:$strides, I64Attr:$offset, Grid_Action:$action,
-                       DefaultValuedAttr<LLVM_AtomicBinOp, "xchg">:$update, UnitAttr:$exclusive);
+                       DefaultValuedAttr<LLVM_AtomicBinOp, "xchg">:$update, UnitAttr:$exclusive,
+                       OptionalAttr<DenseI64ArrayAttr>:$parts);
   let results = (outs Variadic<AnyType>:$loaded);
   let assemblyFormat = [{
     keyword($action) $base `[` $indices `]` `strides` $strides `offset` $offset `size` $size `flag` $flag
@@ -98,6 +100,30 @@ def Grid_AccessOp : Grid_LaneOp<"access", "Reads or writes consecutive scalars o
 
 def Grid_BarrierOp : Grid_LaneOp<"barrier", "Waits for the workgroup. Only an `llvm.br` follows it in its block."> {
   let assemblyFormat = "attr-dict";
+}
+
+def Grid_SyncOp : Grid_LaneOp<"sync", "A barrier among lanes, which are together anyway. No access moves past it."> {
+  let assemblyFormat = "attr-dict";
+}
+
+def Grid_LanesOp : Grid_LaneOp<"lanes", "A constant for each lane. The list repeats.", [Pure]> {
+  let arguments = (ins DenseI64ArrayAttr:$values);
+  let results = (outs I32:$res);
+  let assemblyFormat = "$values attr-dict";
+  let verifier = "verify::lanes";
+}
+
+def Grid_FirstOp : Grid_LaneOp<"first", "What lane 0 has, active or not.", [Pure]> {
+  let arguments = (ins I32:$value);
+  let results = (outs I32:$res);
+  let assemblyFormat = "$value attr-dict";
+}
+
+def Grid_GuessOp : Grid_LaneOp<"guess", "Gives `value`, and promises that every lane of `twin` equals it if `holds`.",
+    [Pure]> {
+  let arguments = (ins I32:$value, I32:$twin, I1:$holds);
+  let results = (outs I32:$res);
+  let assemblyFormat = "$value `is` $twin `if` $holds attr-dict";
 }
 
 def Grid_ActiveOp : Grid_LaneOp<"active", "Whether the lane runs this block. Arithmetic runs in the other lanes too.",
@@ -132,8 +158,17 @@ let rustModule = "opwright::conversion::grid", anchor = "builtin.module" in {
       "Lower the ops of a grid.program that compute values from values to the llvm dialect.", "values::run">;
   def GridFlatten : Pass<"grid-flatten",
       "Write each entry of a grid.program as a grid.kernel: inlined, in scalars, with explicit addresses.", "flatten::run">;
-  let anchor = "grid.kernel" in
+  let anchor = "grid.kernel" in {
     def GridPromote : Pass<"grid-promote", "Make SSA values of the variables of a grid.kernel.", "promote::run">;
+    def GridSimplify : Pass<"grid-simplify",
+        "Fold, share and unroll in a grid.kernel, and make variables of the arrays that only constants index.", "simplify::run">;
+    def GridBet : Pass<"grid-bet",
+        "Give each small loop of a grid.kernel a copy for the trips in which its lanes stay together.", "speculate::bet">;
+    def GridBundle : Pass<"grid-bundle",
+        "Make one access of those in a grid.kernel that lie a few bytes apart in each lane.", "bundle::run">;
+    def GridGuess : Pass<"grid-guess",
+        "Give the indices of a grid.kernel that are likely to be affine a scalar twin.", "speculate::guess">;
+  }
   def GridWiden : Pass<"grid-widen",
       "Write each grid.kernel as LLVM functions that run whole workgroups, with the kernel ABI.", "export::run">;
 }

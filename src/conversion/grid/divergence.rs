@@ -9,10 +9,10 @@ use std::collections::BTreeSet;
 use super::flow::Flow;
 use super::integer::{IntOp, signed};
 use super::invocation::{Batching, Input, Invocation};
-use super::ops::{AccessOp, Action, ActiveOp, BallotOp, ShuffleOp};
+use super::ops::{AccessOp, Action, ActiveOp, BallotOp, BarrierOp, FirstOp, GuessOp, LanesOp, ShuffleOp};
 use super::shape::Shape;
-use crate::dialect::llvm::{CondBrOp, FRemOp, Form, SelectOp};
-use crate::ir::{Body, Op, OpClass, Traits, Type, Value};
+use crate::dialect::llvm::{CondBrOp, FRemOp, Form, ICmpOp, ICmpPredicateCase, SelectOp};
+use crate::ir::{Block, Body, Op, OpClass, Traits, Type, Value};
 
 /// The most ops in a block that is cheaper to run for no lanes than to test for.
 const CHEAP_OPS: usize = 16;
@@ -24,31 +24,50 @@ pub(super) struct Divergence<'a> {
     body: &'a Body,
     flow: &'a Flow,
     run: usize,
+    lanes: usize,
     shapes: Vec<Shape>,
     /// Whether anything has been passed to this block argument yet.
     reached: Vec<bool>,
     /// By block, the later blocks at which lanes may be waiting when it runs.
     pub waiting: Vec<Blocks>,
     may_be_empty: Vec<bool>,
+    /// Whether uniform is to mean the same in a whole workgroup.
+    spans_batches: bool,
     changed: bool,
 }
 
 impl<'a> Divergence<'a> {
     pub fn of(body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> Self {
+        Self::among(false, body, invocation, flow, batching)
+    }
+
+    /// Whether all invocations of a workgroup are sure to reach each barrier together.
+    pub fn has_uniform_barriers(body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> bool {
+        let whole = Self::among(true, body, invocation, flow, batching);
+        let has_barrier = |block: &Block| block.ops(body).any(|op| op.is::<BarrierOp>(body));
+        flow.blocks.iter().zip(&whole.waiting).all(|(block, waiting)| waiting.is_empty() || !has_barrier(block))
+    }
+
+    fn among(spans_batches: bool, body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> Self {
         let count = flow.blocks.len();
         let mut this = Divergence {
             body,
             flow,
             run: batching.run(),
+            lanes: batching.lanes as usize,
             shapes: vec![Shape::uniform(None); body.value_bound()],
             reached: vec![false; body.value_bound()],
             waiting: vec![Blocks::new(); count],
             may_be_empty: vec![false; count],
+            spans_batches,
             changed: true,
         };
-        if let Some(position) = invocation.inputs.iter().position(|&input| input == Input::Lane) {
-            let lanes: Vec<_> = (0..batching.lanes.into()).collect();
-            this.shapes[flow.blocks[0].arguments(body)[position].index()] = Shape::known(&lanes, 32);
+        for (argument, input) in flow.blocks[0].arguments(body).iter().zip(&invocation.inputs) {
+            this.shapes[argument.index()] = match input {
+                Input::Lane | Input::Batch | Input::Memory(_) if spans_batches => Shape::Varying(None),
+                Input::Lane => Shape::known(&(0..batching.lanes.into()).collect::<Vec<_>>(), 32),
+                _ => Shape::uniform(None),
+            };
         }
         let mut ops = body.walk();
         ops.retain(|&op| op.has(Traits::CONSTANT, body));
@@ -66,10 +85,27 @@ impl<'a> Divergence<'a> {
         &self.shapes[value.index()]
     }
 
+    /// By the index of each value.
+    pub fn into_shapes(self) -> Vec<Shape> {
+        self.shapes
+    }
+
     /// Whether the block's lanes may go different ways.
     pub fn splits(&self, at: usize) -> bool {
         let branch = self.flow.blocks[at].last_op(self.body).and_then(|op| CondBrOp::cast(op, self.body));
         branch.is_some_and(|branch| !self.shape(branch.condition(self.body)).is_uniform())
+    }
+
+    /// For a block that lanes reach only if `value` is less than `bound`, or equal to it, where the value is affine and
+    /// lane 0 has the least: the comparison, and how far the lanes reach.
+    pub fn entry_test(&self, at: usize) -> Option<(ICmpOp, i64)> {
+        let &[from] = &self.flow.predecessors[at][..] else { return None };
+        let branch = CondBrOp::cast(self.flow.blocks[from].last_op(self.body)?, self.body)?;
+        let compare = ICmpOp::cast(branch.condition(self.body).defining_op(self.body)?, self.body)?;
+        let (value, bound) = (compare.lhs(self.body), compare.rhs(self.body));
+        let is_plain = self.flow.successors[from][0] == at && value.ty(self.body) == Type::I32;
+        let bits = self.shape(value).affine()?.offset_bits().filter(|&bits| bits < 31)?;
+        (is_plain && self.shape(bound).is_uniform()).then_some((compare, 1 << bits))
     }
 
     /// Whether the block is skipped when it has no lanes.
@@ -79,12 +115,11 @@ impl<'a> Divergence<'a> {
 
     fn is_speculated(&self, at: usize) -> bool {
         let (flow, body) = (self.flow, self.body);
-        let mut work = flow.blocks[at].ops(body).filter(|op| !op.has(Traits::CONSTANT, body)).enumerate();
         let enters_loop = flow.successors[at].iter().any(|&to| to > at && flow.latches[to].is_some());
         (flow.successors[at].len() == 1 || self.splits(at))
             && flow.latches[at].is_none()
             && !enters_loop
-            && work.all(|(count, op)| count < CHEAP_OPS && op.has(Traits::PURE, body) && !is_slow(op, body))
+            && is_cheap(flow.blocks[at], CHEAP_OPS, body)
     }
 
     fn visit(&mut self, at: usize) {
@@ -138,7 +173,9 @@ impl<'a> Divergence<'a> {
         let (body, run) = (self.body, self.run);
         let operands = op.operands(body);
         let shapes = operands.iter().map(|&operand| self.shape(operand));
-        if let Some(integer) = IntOp::of(op.def(body)) {
+        if self.spans_batches && Form::of(op.def(body)).is_none() {
+            return Shape::Varying(None);
+        } else if let Some(integer) = IntOp::of(op.def(body)) {
             let width = |value: Value| value.ty(body).width().unwrap_or(64);
             let (a, b) = (self.shape(operands[0]), self.shape(operands[operands.len() - 1]));
             if let widths @ (2..=64, 2..=64) = (width(operands[0]), width(op.result(0, body))) {
@@ -160,7 +197,23 @@ impl<'a> Divergence<'a> {
             } else {
                 Shape::opaque([self.shape(shuffle.lane(body))].into_iter(), run)
             };
-        } else if op.is::<BallotOp>(body) {
+        } else if let Some(compare) = ICmpOp::cast(op, body) {
+            use ICmpPredicateCase::*;
+            let (a, b) = (self.shape(operands[0]), self.shape(operands[1]));
+            let is_uniform = match compare.predicate(body).case() {
+                Ult | Uge | Slt | Sge => a.lies_on_one_side_of(b),
+                Ugt | Ule | Sgt | Sle => b.lies_on_one_side_of(a),
+                Eq | Ne => false,
+            };
+            if is_uniform && operands[0].ty(body).width() >= Some(32) {
+                return Shape::uniform(None);
+            }
+        } else if let Some(lanes) = LanesOp::cast(op, body) {
+            let values = lanes.values(body).iter().map(|&value| signed(value, 32));
+            return Shape::known(&values.cycle().take(self.lanes).collect::<Vec<_>>(), 32);
+        } else if let Some(guess) = GuessOp::cast(op, body) {
+            return Shape::Varying(self.shape(guess.value(body)).step(run));
+        } else if op.is::<BallotOp>(body) || op.is::<FirstOp>(body) {
             return Shape::uniform(None);
         } else if op.is::<ActiveOp>(body) || AccessOp::cast(op, body).is_some_and(|op| !is_read(op.action(body))) {
             return Shape::Varying(None);
@@ -173,6 +226,12 @@ impl<'a> Divergence<'a> {
         let (affine, width) = (self.shape(value).affine()?, value.ty(self.body).width()?);
         (0..lanes).map(|lane| Some(signed(affine.first?.wrapping_add(affine.offset(lane)), width))).collect()
     }
+}
+
+/// Whether the block is arithmetic of at most `limit` ops, none of them slow.
+pub(super) fn is_cheap(block: Block, limit: usize, body: &Body) -> bool {
+    let mut work = block.ops(body).filter(|op| !op.has(Traits::CONSTANT.and(Traits::TERMINATOR), body)).enumerate();
+    work.all(|(count, op)| count < limit && op.has(Traits::PURE, body) && !is_slow(op, body))
 }
 
 /// Whether the op is a division, or may be a library call for each lane.

@@ -5,14 +5,15 @@ use super::invocation::{Batching, Invocation, Memory};
 use super::ops::KernelOp;
 use super::{promote, widen};
 use crate::dialect::llvm::{self, ArrayType, Emit, FuncOp, FuncType, GlobalOp, Linkage, StructType};
-use crate::ir::{Attr, Body, Builder, Name, OpClass, Point, Type, Verdict};
+use crate::ir::{Attr, Body, Builder, Context, Name, OpClass, Point, Scope, Type, Verdict};
 use crate::rewrite::Anchor;
 use crate::target::abi;
 
 pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
+    let context = anchor.context();
     for kernel in anchor.body.ops_of::<KernelOp>().collect::<Vec<_>>() {
         let (op, body) = (kernel.op(), &mut *anchor.body);
-        export(kernel, &mut Builder::before(op, body)).map_err(|error| error.or_at(op, body))?;
+        export(kernel, context, &mut Builder::before(op, body)).map_err(|error| error.or_at(op, body))?;
     }
     Ok(())
 }
@@ -21,14 +22,15 @@ pub(super) fn table_name(function: Name, index: usize) -> Name {
     Name::new(&format!("{function}.table.{index}"))
 }
 
-fn export(kernel: KernelOp, out: &mut Builder<'_>) -> Verdict {
-    let (invocation, batching) = (Invocation::of(kernel, out)?, kernel.batching(out)?);
+fn export(kernel: KernelOp, context: &Context, out: &mut Builder<'_>) -> Verdict {
+    let (invocation, batching) = (Invocation::of(kernel, out, kernel.body(out))?, kernel.batching(out)?);
     let body = out.take_nested(kernel.op()).expect("a kernel is isolated from above");
     let flow = Flow::of(&body)?;
     promote::check_done(&body, &flow)?;
 
     let name = Name::new(&format!("{}.run", kernel.sym_name(out)));
-    let widened = widen::widen(&body, &invocation, &flow, batching, name, out.location);
+    let widened =
+        widen::widen(&Scope { context, body: &body, owner: None }, &invocation, &flow, batching, name, out.location);
     for (index, memory) in invocation.memories.iter().enumerate() {
         let &Memory::Table(bytes) = memory else { continue };
         let length = bytes.ty().and_then(Type::element_count).expect("a table is a dense constant");
@@ -57,8 +59,9 @@ fn define(name: Name, ty: FuncType, body: Body, out: &mut Builder<'_>) -> FuncOp
     let function = FuncOp::build(name, ty.ty(), out);
     function.set_linkage(Linkage::Internal, out);
     function.set_no_unwind(true, out);
-    // Some CPUs would otherwise have their widest registers split in two.
-    function.set_passthrough(Some(&[Attr::array(&["prefer-vector-width", "512"].map(Attr::string))]), out);
+    // Some CPUs would otherwise have their widest registers split in two, or spilled across cache lines.
+    let width = Attr::array(&["prefer-vector-width", "512"].map(Attr::string));
+    function.set_passthrough(Some(&[width, Attr::string("stackrealign")]), out);
     out.set_nested(function.op(), Box::new(body));
     function
 }

@@ -54,6 +54,22 @@ impl Flow {
         self.positions[block.index()]
     }
 
+    /// What an edge of a block passes.
+    pub fn passed<'a>(&self, at: usize, slot: usize, body: &'a Body) -> &'a [Value] {
+        let branch = self.blocks[at].last_op(body).expect("a block has a terminator");
+        &branch.operands(body)[branch.successor_ranges(body).expect("a branch says what it passes")[slot].clone()]
+    }
+
+    pub fn is_in_loop(&self, at: usize) -> bool {
+        self.headers[at].is_some()
+    }
+
+    /// The blocks of the loop that starts at `header`, if there is one and it holds no other.
+    pub fn innermost(&self, header: usize) -> Option<RangeInclusive<usize>> {
+        let latch = self.latches[header]?;
+        (header + 1..=latch).all(|at| self.latches[at].is_none()).then_some(header..=latch)
+    }
+
     /// The blocks that may use `value` as it is: those of the innermost loop that computes it.
     pub fn reach(&self, value: Value, body: &Body) -> RangeInclusive<usize> {
         let home = value.block(body).filter(|_| value.constant(body).is_none());

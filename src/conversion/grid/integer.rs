@@ -1,14 +1,15 @@
 //! The integer ops that addresses are made of, by kind. Their meanings evaluate them. Values are held sign-extended.
 
 use crate::dialect::llvm::*;
-use crate::ir::{OpClass, OpDef, Type};
+use crate::dialect::range::{IntRange, RangeQuery, transfer};
+use crate::ir::{Attr, Body, Op, OpClass, OpDef, Type, Value};
 use crate::meaning::Sort;
 use crate::meaning::constant::{self, Purpose};
 use crate::meaning::datum::{Datum, Shapes};
 use crate::meaning::unfold::Instance;
 
 macro_rules! kinds {
-    ($($case:ident $op:ident)*) => {
+    ($($case:ident $op:ident $range:ident,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(super) enum IntOp { $($case),* }
 
@@ -18,14 +19,36 @@ macro_rules! kinds {
             fn def(self) -> &'static OpDef {
                 match self { $(IntOp::$case => $op::def()),* }
             }
+
+            /// What bounds its result.
+            pub fn transfer(self) -> fn(&Body, &RangeQuery<'_>) -> Option<IntRange> {
+                match self { $(IntOp::$case => transfer::$range),* }
+            }
         }
     };
 }
 
 kinds!(
-    Add AddOp Sub SubOp Mul MulOp UDiv UDivOp SDiv SDivOp URem URemOp SRem SRemOp And AndOp Or OrOp XOr XOrOp
-    Shl ShlOp LShr LShrOp AShr AShrOp SMin SMinOp SMax SMaxOp UMin UMinOp UMax UMaxOp ZExt ZExtOp SExt SExtOp Trunc TruncOp
+    Add AddOp add, Sub SubOp sub, Mul MulOp mul, And AndOp and, Or OrOp or, XOr XOrOp xor,
+    UDiv UDivOp div_unsigned, SDiv SDivOp div_signed, URem URemOp rem_unsigned, SRem SRemOp rem_signed,
+    Shl ShlOp shl, LShr LShrOp shr_unsigned, AShr AShrOp shr_signed,
+    SMin SMinOp min_signed, SMax SMaxOp max_signed, UMin UMinOp min_unsigned, UMax UMaxOp max_unsigned,
+    ZExt ZExtOp cast_unsigned, SExt SExtOp cast_signed, Trunc TruncOp cast_signed,
 );
+
+/// The value, if it is an integer constant.
+pub(super) fn known(value: Value, body: &Body) -> Option<i64> {
+    value.constant(body)?.as_int().map(|integer| integer as i64)
+}
+
+/// What an op from integers to an integer gives for these operands, if that is a value.
+pub(super) fn evaluate(op: Op, operands: &[Attr], body: &Body) -> Option<Attr> {
+    let (def, types) = (op.def(body), body.types_of(op.operands(body)));
+    let is_plain = |ty: &Type| ty.is_integer() && ty.width() <= Some(64);
+    Form::of(def).filter(|_| types.iter().chain(&op.result_types(body)).all(is_plain))?;
+    let operands: Vec<_> = operands.iter().copied().zip(types).collect();
+    Some(constant::of_instance(Instance::of(op, body), &operands, Shapes::of(def.dialect), Purpose::Evaluate)?[0])
+}
 
 /// The low `width` bits, sign-extended.
 pub(super) fn signed(value: i64, width: u32) -> i64 {

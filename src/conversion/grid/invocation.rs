@@ -3,7 +3,8 @@
 use super::ops::{InputAttr, KernelOp, MemoryAttr, Sharing, Source, SourceCase};
 use crate::dialect::llvm;
 use crate::ensure;
-use crate::ir::{Attr, Body, Region, Type};
+use crate::ir::{Attr, Body, OpClass, Region, Type};
+use crate::rewrite::Anchor;
 
 /// The largest subgroup.
 const MOST_LANES: u32 = 64;
@@ -163,8 +164,9 @@ impl Memory {
 }
 
 impl Invocation {
-    pub fn of(kernel: KernelOp, body: &Body) -> Result<Invocation, String> {
-        let (inner, stated) = (kernel.body(body), kernel.inputs(body));
+    /// `inner` is the kernel's own body.
+    pub fn of(kernel: KernelOp, body: &Body, inner: &Body) -> Result<Invocation, String> {
+        let stated = kernel.inputs(body);
         let types = inner.types_of(Region::ROOT.arguments(inner));
         ensure!(stated.len() == types.len(), "has {} inputs for {} arguments", stated.len(), types.len());
         let mut seen = rustc_hash::FxHashSet::default();
@@ -179,9 +181,18 @@ impl Invocation {
             has_aliases: kernel.aliased(body),
         })
     }
+
+    pub fn is_private(&self, input: Input) -> bool {
+        matches!(input, Input::Memory(index) if matches!(self.memories[index], Memory::Private { .. }))
+    }
 }
 
 impl KernelOp {
+    /// The kernel that a pass runs on.
+    pub(super) fn around(anchor: &Anchor<'_>) -> KernelOp {
+        KernelOp::cast(anchor.op, anchor.outer).expect("the pass is anchored on kernels")
+    }
+
     pub(super) fn batching(self, body: &Body) -> Result<Batching, String> {
         Batching::new(self.workgroup_size(body), self.subgroup_size(body))
     }

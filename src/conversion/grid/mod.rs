@@ -6,12 +6,16 @@
 //! 2. [`GRID_LOWER_VALUES`] applies the rules of [`spirv_to_llvm`](super::spirv_to_llvm) that compute values from values.
 //! 3. [`GRID_FLATTEN`] writes one invocation as one function of scalars, with explicit addresses.
 //! 4. [`GRID_PROMOTE`] makes SSA values of its variables.
-//! 5. [`GRID_WIDEN`] finds how each value differs between lanes, and writes the function of the kernel ABI.
+//! 5. [`GRID_SIMPLIFY`], [`GRID_BET`], [`GRID_BUNDLE`] and [`GRID_GUESS`] make it faster, and may be left out.
+//! 6. [`GRID_WIDEN`] finds how each value differs between lanes, and writes the function of the kernel ABI.
 //!
 //! [`pipeline::lower_for_cpu`](crate::pipeline::lower_for_cpu) runs them all. The ops between the steps are no stable
 //! format.
 
+mod bounds;
+mod bundle;
 mod call;
+mod counted;
 mod declare;
 mod divergence;
 mod export;
@@ -21,7 +25,11 @@ mod integer;
 mod invocation;
 pub(crate) mod ops;
 mod promote;
+mod rebuild;
 mod shape;
+mod simplify;
+mod speculate;
+mod twin;
 mod values;
 mod widen;
 

@@ -56,7 +56,7 @@ fn escapes(value: Value, flow: &Flow, body: &Body) -> Vec<Use> {
         .collect()
 }
 
-fn promote(body: &mut Body, flow: &Flow) {
+pub(super) fn promote(body: &mut Body, flow: &Flow) {
     remove_dead_ops(body);
     let variables = renumber(body);
     let variables = route_escapes_through_variables(body, flow, variables);
@@ -108,7 +108,7 @@ fn promote(body: &mut Body, flow: &Flow) {
     remove_dead_ops(body);
 }
 
-fn remove_dead_ops(body: &mut Body) {
+pub(super) fn remove_dead_ops(body: &mut Body) {
     for op in body.walk().into_iter().rev() {
         let is_load = AccessOp::cast(op, body).is_some_and(|access| access.action(body) == Action::Load);
         if op.is_dead(body) || is_load && op.results(body).all(|result| !result.is_used(body)) {

@@ -40,7 +40,7 @@ impl Affine {
     }
 
     /// How many low bits the offsets take, if lane 0 has none of them set: adding an offset then never carries.
-    fn offset_bits(&self) -> Option<u32> {
+    pub fn offset_bits(&self) -> Option<u32> {
         let all = self.offsets.iter().fold(0, |all, offset| all | offset);
         Some(64 - all.leading_zeros()).filter(|&bits| all >= 0 && bits <= self.zeros)
     }
@@ -67,6 +67,12 @@ impl Shape {
 
     pub fn constant(&self) -> Option<i64> {
         self.affine()?.constant()
+    }
+
+    /// Whether all lanes are less than `bound` if any is: they fill an aligned range, inside which `bound` cannot be.
+    pub fn lies_on_one_side_of(&self, bound: &Shape) -> bool {
+        let bits = self.affine().and_then(Affine::offset_bits).filter(|&bits| bits < 31);
+        bound.is_uniform() && bits.zip(bound.affine()).is_some_and(|(bits, bound)| bits <= bound.zeros)
     }
 
     /// The step from a lane to the next within each run of this length: known, or guessed.

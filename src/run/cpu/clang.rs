@@ -13,7 +13,8 @@ use crate::run::Error;
 const OLDEST_VERSION: u32 = 15;
 
 const FLAGS: &[&str] = &[
-    "-O2",
+    // The IR is vectors already, and unrolled as far as that pays. More only takes longer.
+    "-O1",
     if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { "-march=native" } else { "-mcpu=native" },
     "-ffp-contract=off",
     "-Wno-override-module",

@@ -54,6 +54,8 @@ fn intrinsic(op: Op, names: &Names<'_>, out: &mut String, declarations: &mut BTr
     if let Some(store) = MaskedStoreOp::cast(op, body) {
         overloads.push(store.data(body).ty(body));
         arguments.insert(2, (Type::I32, store.alignment(body).to_string()));
+    } else if let Some(ask) = PrefetchOp::cast(op, body) {
+        arguments.extend([ask.rw(body), ask.hint(body), ask.cache(body)].map(|number| (Type::I32, number.to_string())));
     } else {
         overloads.extend(MemsetOp::cast(op, body).map(|fill| fill.len(body).ty(body)));
         let switches = (0..op.def(body).attrs.len()).filter_map(|index| op.attr_at(index, body)?.as_bool());

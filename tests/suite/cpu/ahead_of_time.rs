@@ -1,5 +1,6 @@
 //! `opwright compile --emit llvm` and `--emit header`, as a user calls them.
 
+use super::clang;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -19,10 +20,6 @@ fn compile(source: &str, arguments: &str, folder: &Path) -> Result<String, Strin
         Command::new(env!("CARGO_BIN_EXE_opwright")).args(["compile", "scale.mlir"]).args(arguments.split(' ')),
         folder,
     )
-}
-
-fn clang() -> Command {
-    Command::new(std::env::var_os("OPWRIGHT_CLANG").unwrap_or("clang".into()))
 }
 
 fn example() -> String {

@@ -1,12 +1,30 @@
 //! Kernels on the CPU device, against references written here. Each `tests/run/cpu/NAME.spv` is
 //! `glslang -V --target-env vulkan1.2` of `NAME.comp`.
 
+mod addresses;
 mod ahead_of_time;
+mod halves;
 mod pointers;
 mod rules;
 mod subgroup;
 
 use opwright::run::{Buffer, Device, Dispatch, Kernel, Options, Report, Slot};
+use std::process::Command;
+
+fn clang() -> Command {
+    Command::new(std::env::var_os("OPWRIGHT_CLANG").unwrap_or("clang".into()))
+}
+
+/// The binary of a compute shader, which may use numbers of any width.
+fn glsl(text: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let header = "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
+    std::fs::write(folder.path().join("shader.comp"), [header, text].concat()).unwrap();
+    let arguments = "-V --target-env vulkan1.2 shader.comp -o shader.spv".split(' ');
+    let output = Command::new("glslangValidator").current_dir(&folder).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}{text}", String::from_utf8_lossy(&output.stdout));
+    std::fs::read(folder.path().join("shader.spv")).unwrap()
+}
 
 /// Binds `buffers` in order, and returns them after the run.
 fn run(binary: &[u8], options: &Options, device: Device, groups: u32, buffers: Vec<Buffer>) -> (Vec<Buffer>, Report) {

@@ -1,6 +1,4 @@
 //! Random kernels: each is compiled, validated, run on a device and compared with the interpreter's run of its body.
-//!
-//! `OPWRIGHT_SEEDS` sets how many there are, and `OPWRIGHT_FIRST_SEED` where they start.
 
 use super::generator::{Generator, SCALARS, Scalar, Ty, Value};
 use super::*;
@@ -164,9 +162,8 @@ fn check(seed: u64, device: Device) {
 
 /// Goes on after a failure, so that a long run shows them all.
 fn check_all(usual: u64, device: Device) {
-    let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let seeds = (number("OPWRIGHT_FIRST_SEED", 0)..).take(number("OPWRIGHT_SEEDS", usual) as usize);
-    let failed: Vec<_> = seeds.filter(|&seed| std::panic::catch_unwind(|| check(seed, device)).is_err()).collect();
+    let failed: Vec<_> =
+        crate::seeds(usual).filter(|&seed| std::panic::catch_unwind(|| check(seed, device)).is_err()).collect();
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
 }
 

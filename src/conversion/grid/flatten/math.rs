@@ -244,8 +244,9 @@ impl<'a> Term<'_, 'a> {
     fn sin(self, ahead: f64) -> Self {
         let (sine, cosine, turns) = self.quarter_turns();
         let turns = turns.binary::<AddOp>(ahead);
-        let size = sine.but(turns.has_bit(1.0), cosine);
-        size.but(turns.has_bit(2.0), -size)
+        let is_odd = turns.binary::<ShlOp>(31.0).then(|out, bit| out.icmp_with(ICmpPredicate::Slt, bit, 0));
+        let sign = turns.binary::<ShlOp>(30.0).binary::<AndOp>(f64::from(i32::MIN));
+        sine.but(is_odd, cosine).to::<BitcastOp>(Type::I32).binary::<XOrOp>(sign).to::<BitcastOp>(Type::F32)
     }
 
     fn tan(self) -> Self {

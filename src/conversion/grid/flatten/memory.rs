@@ -3,7 +3,7 @@
 use super::pointer::{Pointer, Region, Root, logical_parts};
 use super::{Call, Flattener, Item, Result, Scalars, nothing};
 use crate::conversion::grid::invocation::Input;
-use crate::conversion::grid::ops::{AccessOp, Action, BarrierOp};
+use crate::conversion::grid::ops::{AccessOp, Action, BarrierOp, SyncOp};
 use crate::conversion::spirv_to_llvm::volatile;
 use crate::dialect::llvm::{self, AtomicBinOp, AtomicOrdering, Emit, FenceOp, ICmpPredicate, ZExtOp};
 use crate::dialect::spirv::layout::Laid;
@@ -187,7 +187,9 @@ impl Flattener<'_> {
 
     /// One thread runs a whole workgroup, so only a wider scope needs an instruction.
     fn fence(&mut self, scope: Scope) {
-        if ![Scope::Workgroup, Scope::Subgroup, Scope::Invocation].contains(&scope) {
+        if [Scope::Workgroup, Scope::Subgroup, Scope::Invocation].contains(&scope) {
+            SyncOp::build(&mut self.out);
+        } else {
             FenceOp::build(AtomicOrdering::AcqRel, &mut self.out);
         }
     }

@@ -1,7 +1,7 @@
 //! One op on scalars, made total: LLVM leaves some operands without a result, and a CPU traps on others.
 
 use super::{Flattener, math};
-use crate::conversion::grid::integer::IntOp;
+use crate::conversion::grid::integer::{IntOp, known};
 use crate::conversion::grid::ops::{GetOp, SetOp};
 use crate::dialect::llvm::*;
 use crate::ir::{OpClass, OpState, Type, Value};
@@ -11,7 +11,7 @@ const EXACT_QUOTIENT: f64 = (1 << 24) as f64;
 
 impl Flattener<'_> {
     pub(super) fn known(&self, value: Value) -> Option<i64> {
-        value.constant(&self.out)?.as_int().map(|integer| integer as i64)
+        known(value, &self.out)
     }
 
     pub(super) fn total(&mut self, mut state: OpState) -> Value {
@@ -25,7 +25,9 @@ impl Flattener<'_> {
         if let Some(expanded) = math::expand(def, &state.operands, self) {
             return expanded;
         }
-        if def == FRemOp::def() && ty != Type::F16 {
+        if def == FRemOp::def() && ty == Type::F16 {
+            return self.half_remainder(first, last);
+        } else if def == FRemOp::def() {
             return self.remainder(first, last);
         }
         let widths = self.type_of(first).width().zip(ty.width()).filter(|&(from, to)| from.max(to) <= 64);
@@ -80,6 +82,21 @@ impl Flattener<'_> {
         self.jump(end, &[]);
         self.start(end);
         GetOp::build(ty, variable, &mut self.out).res(&self.out)
+    }
+
+    /// A quotient of two f16s is below 2^40, so in f64 its whole part is exact, and so is the rest.
+    fn half_remainder(&mut self, dividend: Value, divisor: Value) -> Value {
+        let [x, y] = [dividend, divisor].map(|value| self.convert::<FPExtOp>(value, Type::F64));
+        let quotient = self.apply::<FDivOp>(&[x, y]);
+        let whole = self.apply::<FTruncOp>(&[quotient]);
+        let taken = self.apply::<FMulOp>(&[whole, y]);
+        let rest = self.apply::<FSubOp>(&[x, taken]);
+        let rest = self.apply::<CopySignOp>(&[rest, x]);
+        let rest = self.convert::<FPTruncOp>(rest, Type::F32);
+        let rest = self.convert::<FPTruncOp>(rest, Type::F16);
+        // The divisor may be infinite.
+        let is_smaller = self.fcmp_with(FCmpPredicate::Oeq, whole, 0.0);
+        self.select(is_smaller, dividend, rest)
     }
 
     /// One, in place of a divisor that is zero or whose quotient would overflow.

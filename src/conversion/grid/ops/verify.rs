@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{AccessOp, Action, BarrierOp, DIALECT, EntryOp, GetOp, KernelOp, SetOp};
+use super::{AccessOp, Action, BarrierOp, DIALECT, EntryOp, GetOp, KernelOp, LanesOp, SetOp};
 use crate::conversion::grid::flow::Flow;
 use crate::conversion::grid::invocation::{Batching, Invocation};
 use crate::dialect::llvm::{self, AtomicBinOp, BrOp, CondBrOp, ConstantOp, FenceOp, Form, ReturnOp, ZeroOp};
@@ -20,7 +20,7 @@ fn is_scalar(ty: Type) -> bool {
 
 pub(super) fn kernel(op: KernelOp, scope: &Scope<'_>) -> Verdict {
     op.batching(scope)?;
-    Invocation::of(op, scope)?;
+    Invocation::of(op, scope, op.body(scope))?;
     let (body, mut variables) = (op.body(scope), FxHashMap::default());
     let flow = Flow::of(body)?;
     ensure!(!flow.blocks.is_empty(), "needs a body");
@@ -58,7 +58,7 @@ pub(super) fn access(op: AccessOp, scope: &Scope<'_>) -> Verdict {
     let (given, loaded) = (scope.types_of(op.values(scope)), op.op().result_types(scope));
     let fits = matches!(
         (action, given.len(), loaded.len()),
-        (Action::Load, 0, 1..=4)
+        (Action::Load, 0, 1..=16)
             | (Action::Store, 1..=4, 0)
             | (Action::AtomicLoad, 0, 1)
             | (Action::Update, 1, 1)
@@ -68,6 +68,12 @@ pub(super) fn access(op: AccessOp, scope: &Scope<'_>) -> Verdict {
     let ty = *given.iter().chain(&loaded).next().expect("every action moves a scalar");
     ensure!(given.iter().chain(&loaded).all(|&other| other == ty), "needs scalars of one type");
     let is_plain = action == Action::Load || action == Action::Store;
+    if let Some(parts) = op.parts(scope) {
+        let is_ordered = parts.is_sorted() && parts.chunks(2).all(|part| part.len() == 2 && part[0] < part[1]);
+        let is_inside = parts.first() == Some(&0) && parts.last() <= Some(&op.bytes(scope));
+        ensure!(is_plain && ty == Type::I32, "can have parts only if it loads or stores i32s");
+        ensure!(is_ordered && is_inside, "needs parts that start at 0, follow each other and lie in its words");
+    }
     let is_number = matches!(ty.width(), Some(8 | 16 | 32 | 64));
     ensure!(is_number || is_plain && ty == llvm::pointer(), "cannot work on a '{ty}'");
     let is_right_kind = match op.update(scope) {
@@ -77,5 +83,10 @@ pub(super) fn access(op: AccessOp, scope: &Scope<'_>) -> Verdict {
         _ => action == Action::Update && ty.is_integer(),
     };
     ensure!(is_right_kind, "cannot {action} a '{ty}' by {}", op.update(scope));
+    Ok(())
+}
+
+pub(super) fn lanes(op: LanesOp, scope: &Scope<'_>) -> Verdict {
+    ensure!(!op.values(scope).is_empty(), "needs at least one value");
     Ok(())
 }

@@ -2,18 +2,21 @@
 //! one for each lane. Idle lanes may read, but only in bounds, and never write.
 
 use super::blocks::Blocks;
-use super::frame::size_of;
+use super::frame::{CACHE_LINE, size_of};
 use super::lanewise::{Effect, Place};
 use super::route::{Addresses, Route};
-use super::transpose::{Span, by_scalar, concatenate, gather};
+use super::transpose::{self, Address, Span, by_scalar, concatenate};
 use super::{Widener, atomic};
 use crate::conversion::grid::divergence::is_read;
+use crate::conversion::grid::invocation::Input;
 use crate::conversion::grid::ops::{AccessOp, Action};
 use crate::dialect::llvm::*;
-use crate::ir::{OpClass, Type, Value, Values};
+use crate::ir::{Builder, OpClass, Type, Value, Values};
 
 /// The most lanes that are written out one by one.
 const UNROLLED_LANES: usize = 32;
+/// How many bytes ahead memory is prefetched.
+const AHEAD: i64 = 512;
 
 impl Widener<'_> {
     pub(super) fn access(&mut self, op: AccessOp) -> Values {
@@ -30,60 +33,108 @@ impl Widener<'_> {
             [op.base(source), op.size(source), op.flag(source)].iter().all(|&part| self.is_uniform(part));
         if has_one_region && op.indices(source).iter().all(|&index| self.is_uniform(index)) {
             if is_read(action) || action == Action::Store {
-                let (place, values) = (self.place(op, Some(0)), self.of_last_lane(values));
-                return effect.checked(place, &values, &mut self.out);
+                let (place, values) = (self.place(op).0, self.of_last_lane(values));
+                return self.once(
+                    Effect { is_checked: effect.is_checked && !self.is_safe(op), ..effect },
+                    place,
+                    &values,
+                );
             }
             if let Some(identity) = atomic::identity(effect) {
-                let (place, values) = (self.place(op, Some(0)), self.vector(values[0]));
+                let (place, values) = (self.place(op).0, self.vector(values[0]));
                 return [self.update_together(effect, identity, place, values, table)].into_iter().collect();
             }
         }
         let values: Values = values.iter().map(|&value| self.vector(value)).chain(table).collect();
-        let lanewise = |this: &mut Self| {
-            let (place, mask) = (this.place(op, None), this.active());
-            this.helpers.call(effect, place, &values, mask, &mut this.out)
-        };
         let is_plain = action == Action::Load || action == Action::Store || effect.is_exclusive || effect.is_deferred;
         if !has_one_region || !is_plain {
-            return lanewise(self);
+            return self.lanewise(op, effect, &values);
         }
+        self.together(op, effect, &values)
+    }
 
-        let Route { mut conditions, addresses } = self.route(op, effect);
-        let spans = match (&addresses, action) {
-            (Addresses::Runs { starts, pattern }, Action::Load) => {
-                Span::split(pattern, effect, |span| span.is_dense(effect)).map(|spans| (starts, spans))
-            }
-            (Addresses::Runs { starts, pattern }, Action::Store) => {
-                Span::split(pattern, effect, |span| span.owners(effect).is_some()).map(|spans| (starts, spans))
-            }
-            _ => None,
-        };
-        if spans.is_none() && self.lanes > UNROLLED_LANES {
+    fn lanewise(&mut self, op: AccessOp, effect: Effect, values: &[Value]) -> Values {
+        let ((place, terms), mask) = (self.place(op), self.active());
+        self.helpers.call(effect, (place, &terms), values, mask, &mut self.out)
+    }
+
+    /// With one test for all lanes.
+    fn together(&mut self, op: AccessOp, effect: Effect, values: &[Value]) -> Values {
+        let (source, action) = (self.source, effect.action);
+        let lanewise = |this: &mut Self| this.lanewise(op, effect, values);
+        let Route { mut conditions, mut addresses } = self.route(op, effect);
+        let lanes = if let Addresses::Known(lanes) = &addresses { &lanes[..] } else { &[] };
+        let spans = (action == Action::Store && !lanes.is_empty())
+            .then(|| Span::split(lanes, (effect.element, effect.count), 4, |span| span.owners(effect.count).is_some()));
+        let spans = spans.flatten();
+        let is_dense = || Span::split(lanes, (effect.element, 1), 4, |span| span.is_dense(4)).is_some();
+        if self.lanes > UNROLLED_LANES && spans.is_none() && (action != Action::Load || lanes.is_empty() || !is_dense())
+        {
             return lanewise(self);
         }
         let can_mask = match action {
             // Only the bounds check makes it safe for idle lanes to read.
             Action::Load => effect.is_checked,
-            _ => spans.is_some() && (effect.is_exclusive || size_of(effect.element) >= 4),
+            _ if spans.is_some() => effect.is_exclusive || size_of(effect.element) >= 4,
+            _ => self.mask.is_some_and(|mask| self.divert(op, mask, &mut addresses)),
         };
         if let Some(mask) = self.mask.filter(|_| !can_mask) {
             conditions.push(self.all(mask));
         }
         let condition = self.each_of(&conditions);
+        let wanted: Vec<_> = op.loaded(source).iter().map(|value| value.is_used(source)).collect();
+        if let Addresses::Known(lanes) = &addresses {
+            self.prefetch(lanes, effect);
+        }
         let fast = |this: &mut Self| match spans {
-            Some((starts, spans)) if action == Action::Load => this.load_spans(starts, &spans, effect),
-            Some((starts, spans)) => this.store_spans(starts, &spans, effect, &values, this.mask.filter(|_| can_mask)),
-            None => this.unrolled(&addresses, effect, &values),
+            Some(spans) => this.store_spans(&spans, effect, values, this.mask.filter(|_| can_mask)),
+            None => this.with_addresses(addresses, |lanes, out| unrolled(lanes, effect, values, &wanted, out)),
         };
         self.mostly(condition, fast, lanewise)
     }
 
-    /// Where one lane's access is, or else those of all.
-    fn place(&mut self, op: AccessOp, lane: Option<usize>) -> Place {
+    /// A loop that strides by the size of the grid takes each trip from another page, which no CPU foresees. This
+    /// asks for what a later batch will read there.
+    fn prefetch(&mut self, lanes: &[Address], effect: Effect) {
+        let ((base, first), (other, last)) = (lanes[0], lanes[lanes.len() - 1]);
+        let (bytes, mut inputs) = (last - first + effect.bytes(), self.flow.blocks[0].arguments(self.source).iter());
+        let is_dense = base == other && (CACHE_LINE / 2..=AHEAD).contains(&bytes);
+        let is_grid_size =
+            |&input: &Value| self.input(input) == Some(Input::GroupCount(0)) && input.is_used(self.source);
+        if is_dense && !effect.is_exclusive && self.flow.is_in_loop(self.at) && inputs.any(is_grid_size) {
+            for offset in (first..first + bytes).step_by(CACHE_LINE as usize) {
+                let address = self.offset_by(base, offset + AHEAD);
+                PrefetchOp::build(address, 0, 3, 1, &mut self.out);
+            }
+        }
+    }
+
+    pub(super) fn is_safe(&self, op: AccessOp) -> bool {
+        self.safe.contains(&op.op())
+    }
+
+    /// Where an access is, but for the indices that differ between lanes; and those, with their strides.
+    pub(super) fn place(&mut self, op: AccessOp) -> (Place, Vec<(Value, i64)>) {
         let source = self.source;
         let [base, size, flag] = [op.base(source), op.size(source), op.flag(source)]
             .map(|part| if self.is_uniform(part) { self.held(part) } else { self.vector(part) });
-        Place { base, size, flag: self.element_at(self.skeleton.flags, flag, 4), offset: self.offsets(op, lane) }
+        let (uniform, varying): (Vec<_>, Vec<_>) = op.terms(source).partition(|term| self.is_uniform(term.0));
+        let (flag, offset) =
+            (self.element_at(self.skeleton.flags, flag, 4), self.sum(op.offset(source), &uniform, Some(0)));
+        let terms = varying.into_iter().map(|(index, stride)| (self.vector(index), stride));
+        (Place { base, size, flag, offset }, terms.collect())
+    }
+
+    /// One access that serves all lanes.
+    fn once(&mut self, effect: Effect, place: Place, values: &[Value]) -> Values {
+        if effect.parts.is_none() {
+            return effect.checked(place, values, &mut self.out);
+        }
+        effect.if_inside(place, values, &mut self.out, |out| {
+            let only = out.integer(Type::vector(1, Type::I1), 1);
+            let loaded = self.helpers.call(effect, (place, &[]), values, only, out);
+            loaded.into_iter().map(|vector| out.part(vector, 0)).collect()
+        })
     }
 
     /// Of lanes that write one address, the last has its way.
@@ -101,38 +152,23 @@ impl Widener<'_> {
         values.iter().map(own).collect()
     }
 
-    fn load_spans(&mut self, starts: &[Value], spans: &[Span], effect: Effect) -> Values {
-        let pieces = starts.iter().flat_map(|&start| spans.iter().map(move |span| (start, span)));
-        let pieces: Vec<_> = pieces.map(|(start, span)| span.load(start, effect, &mut self.out)).collect();
-        (0..effect.count)
-            .map(|index| concatenate(&pieces.iter().map(|piece| piece[index]).collect::<Vec<_>>(), &mut self.out))
-            .collect()
-    }
-
-    fn store_spans(
-        &mut self,
-        starts: &[Value],
-        spans: &[Span],
-        effect: Effect,
-        values: &[Value],
-        mask: Option<Value>,
-    ) -> Values {
+    fn store_spans(&mut self, spans: &[Span], effect: Effect, values: &[Value], mask: Option<Value>) -> Values {
         let padded: Vec<_> = values.iter().copied().cycle().take(values.len().next_power_of_two()).collect();
         let (all, lanes) = (concatenate(&padded, &mut self.out), self.lanes as i64);
         let write = |this: &mut Self, mask: Option<Value>| {
-            let pieces = starts.iter().flat_map(|&start| spans.iter().map(move |span| (start, span)));
-            for ((start, span), first) in pieces.zip((0..).step_by(this.lanes / starts.len() / spans.len())) {
-                let (owners, address) = (span.owners(effect).unwrap_or_default(), this.offset_by(start, span.offset));
+            for (span, first) in spans.iter().zip((0..).step_by(this.lanes / spans.len())) {
+                let owners = span.owners(effect.count).expect("the spans were chosen for that");
                 let new = this.shuffle(all, all, owners.iter().map(|(lane, index)| index * lanes + first + lane));
                 match mask.map(|mask| this.shuffle(mask, mask, owners.iter().map(|(lane, _)| first + lane))) {
-                    None => this.store(new, address),
+                    None => effect.store(new, span.start, &mut this.out),
                     Some(mask) if effect.is_exclusive => {
-                        let old = this.load(new.ty(&this.out), address);
-                        let blended = this.select(mask, new, old);
-                        this.store(blended, address);
+                        let old = effect.load(new.ty(&this.out), span.start, &mut this.out);
+                        let blended = this.blend(mask, new, old);
+                        effect.store(blended, span.start, &mut this.out);
                     }
                     Some(mask) => {
-                        _ = MaskedStoreOp::build(new, address, mask, size_of(effect.element) as u32, &mut this.out).op()
+                        let address = this.offset_by(span.start.0, span.start.1);
+                        MaskedStoreOp::build(new, address, mask, effect.alignment() as u32, &mut this.out);
                     }
                 }
             }
@@ -144,21 +180,20 @@ impl Widener<'_> {
             None => write(self, mask),
         }
     }
+}
 
-    fn unrolled(&mut self, addresses: &Addresses, effect: Effect, values: &[Value]) -> Values {
-        let addresses = self.each_address(addresses);
-        let out = &mut self.out;
-        if effect.action == Action::Load {
-            return gather(&addresses, effect, out);
-        }
-        let perform = |(lane, &address): (usize, &Value)| {
-            let own: Values = values
-                .iter()
-                .map(|&value| if value.ty(out).is_vector() { out.part(value, lane) } else { value })
-                .collect();
-            effect.at(address, &own, out)
-        };
-        let lanes: Vec<_> = addresses.iter().enumerate().map(perform).collect();
-        by_scalar(&lanes, effect, out)
+fn unrolled(lanes: &[Address], effect: Effect, values: &[Value], wanted: &[bool], out: &mut Builder<'_>) -> Values {
+    if effect.action == Action::Load {
+        return transpose::load(lanes, wanted, effect, out);
+    } else if effect.action == Action::Store {
+        transpose::scatter(lanes, values, effect, out);
+        return Values::new();
     }
+    let perform = |(lane, &(base, offset)): (usize, &Address)| {
+        let own: Values =
+            values.iter().map(|&value| if value.ty(out).is_vector() { out.part(value, lane) } else { value }).collect();
+        effect.at(out.offset_by(base, offset), &own, out)
+    };
+    let lanes: Vec<_> = lanes.iter().enumerate().map(perform).collect();
+    by_scalar(&lanes, effect, out)
 }

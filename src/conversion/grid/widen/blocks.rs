@@ -55,6 +55,27 @@ pub(super) trait Blocks<'a>: Emit<'a> + Sized {
         self.enter(end);
     }
 
+    /// Runs `work` on each i64 from `first` up to `end`.
+    fn for_each_in(&mut self, first: Value, end: Value, work: impl FnOnce(&mut Self, Value)) {
+        let (test, step, done) = (self.fresh_block(&[Type::I64]), self.fresh_block(&[]), self.fresh_block(&[]));
+        self.jump(test, &[first]);
+        let index = self.enter(test)[0];
+        let more = self.icmp(ICmpPredicate::Ult, index, end);
+        self.branch(more, step, done);
+        self.enter(step);
+        work(self, index);
+        let next = self.with::<AddOp>(index, 1);
+        self.jump(test, &[next]);
+        self.enter(done);
+    }
+
+    /// What to store over `old` to write only some lanes. Unless that is frozen, LLVM makes a masked store of it, at
+    /// which some CPUs are slow.
+    fn blend(&mut self, mask: Value, new: Value, old: Value) -> Value {
+        let old = self.apply::<FreezeOp>(&[old]);
+        self.select(mask, new, old)
+    }
+
     /// A mask as an integer.
     fn bits(&mut self, mask: Value) -> Value {
         let lanes = self.type_of(mask).vector_length().unwrap_or(1);

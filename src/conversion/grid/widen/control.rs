@@ -16,9 +16,15 @@ impl Widener<'_> {
         let (source, block, waiting) = (self.source, self.flow.blocks[at], &self.divergence.waiting[at]);
         self.at = at;
         self.enter(self.starts[at]);
-        self.mask = if waiting.is_empty() { self.skeleton.present } else { Some(self.waiting_at(at)) };
+        self.words = if waiting.is_empty() { self.skeleton.everyone } else { self.waiting_at(at) };
+        self.mask = if waiting.is_empty() { self.skeleton.present } else { Some(self.mask_of(self.words)) };
         if self.divergence.is_guarded(at) {
             let (work, skip, mask) = (self.fresh_block(&[]), self.fresh_block(&[]), self.active());
+            if let Some(may_have_lanes) = self.may_have_lanes(at) {
+                let test = self.fresh_block(&[]);
+                self.branch(may_have_lanes, test, skip);
+                self.enter(test);
+            }
             let any = self.any(mask);
             self.branch(any, work, skip);
             self.enter(skip);
@@ -30,27 +36,52 @@ impl Widener<'_> {
             let (ty, home) = (self.held_type(argument), self.home(argument));
             self.local[argument.index()] = Some(self.load(ty, home));
         }
-        for op in block.ops(source) {
+        let mut ops = &block.ops(source).collect::<Vec<_>>()[..];
+        while let [op, rest @ ..] = ops {
             self.out.location = op.location(source);
-            if Some(op) == block.last_op(source) { self.leave(op) } else { self.op(op) }
+            match self.private_accesses(ops) {
+                0 if rest.is_empty() => self.leave(*op),
+                0 => self.op(*op),
+                count => ops = &ops[count - 1..],
+            }
+            ops = &ops[1..];
         }
     }
 
+    /// A scalar test by which most batches skip a block that only the first few invocations run.
+    fn may_have_lanes(&mut self, at: usize) -> Option<Value> {
+        let (source, (compare, reach)) = (self.source, self.divergence.entry_test(at)?);
+        let (value, bound, is) = (compare.lhs(source), compare.rhs(source), compare.predicate(source));
+        let is_at_hand = |value: Value| value.constant(source).is_some() || self.costs[value.index()].is_some();
+        let is_known = [ICmpPredicate::Ult, ICmpPredicate::Slt, ICmpPredicate::Eq].contains(&is);
+        (is_known && self.batching.batches() > 1 && is_at_hand(value) && is_at_hand(bound)).then_some(())?;
+        let (first, bound) = (self.held(value), self.held(bound));
+        if is != ICmpPredicate::Eq {
+            return Some(self.icmp(is, first, bound));
+        }
+        let lane = self.apply::<SubOp>(&[bound, first]);
+        Some(self.icmp_with(ICmpPredicate::Ult, lane, reach))
+    }
+
+    fn mask_of(&mut self, words: Value) -> Value {
+        self.icmp_with(ICmpPredicate::Slt, words, 0)
+    }
+
     fn mask_home(&mut self, at: usize) -> Value {
-        let ty = Type::vector(self.lanes, Type::I1);
+        let ty = Type::vector(self.lanes, Type::I32);
         *self.masks.entry(at).or_insert_with(|| self.frame.variable(ty, &mut self.out))
     }
 
     fn waiting_at(&mut self, at: usize) -> Value {
         let home = self.mask_home(at);
-        self.load(Type::vector(self.lanes, Type::I1), home)
+        self.load(Type::vector(self.lanes, Type::I32), home)
     }
 
     fn leave(&mut self, terminator: Op) {
         let (source, targets, waiting) =
             (self.source, &self.flow.successors[self.at], &self.divergence.waiting[self.at]);
         let with = |targets: &[usize]| waiting.iter().chain(targets).copied().collect::<Blocks>();
-        let active = self.active();
+        let active = self.words;
         match CondBrOp::cast(terminator, source).map(|branch| branch.condition(source)) {
             None if targets.is_empty() => self.skeleton.finish_batch(&mut self.out),
             None => {
@@ -64,8 +95,9 @@ impl Widener<'_> {
             }
             Some(condition) if self.divergence.splits(self.at) => {
                 let (yes, passed) = (self.vector(condition), [0, 1].map(|edge| self.passed(terminator, edge)));
-                for (edge, taken) in [yes, self.not(yes)].into_iter().enumerate() {
-                    let lanes = self.apply::<AndOp>(&[active, taken]);
+                let yes = self.convert::<SExtOp>(yes, Type::I32);
+                let taken = self.apply::<AndOp>(&[active, yes]);
+                for (edge, lanes) in [taken, self.apply::<XOrOp>(&[active, taken])].into_iter().enumerate() {
                     self.deliver(targets[edge], &passed[edge], lanes, &with(&targets[..edge]));
                 }
                 self.go_on(with(targets));
@@ -86,9 +118,8 @@ impl Widener<'_> {
     /// What an edge passes, in the shapes of its target's arguments.
     fn passed(&mut self, branch: Op, edge: usize) -> Vec<Value> {
         let source = self.source;
-        let values = &branch.operands(source)
-            [branch.successor_ranges(source).expect("a branch says what it passes")[edge].clone()];
-        let pairs = branch.successors(source)[edge].arguments(source).iter().zip(values);
+        let pairs =
+            branch.successors(source)[edge].arguments(source).iter().zip(self.flow.passed(self.at, edge, source));
         pairs
             .map(|(&argument, &value)| if self.is_varying(argument) { self.vector(value) } else { self.held(value) })
             .collect()
@@ -99,8 +130,8 @@ impl Widener<'_> {
         for (&argument, &(mut value)) in self.flow.blocks[target].arguments(self.source).iter().zip(passed) {
             let (ty, home) = (self.held_type(argument), self.home(argument));
             if joins {
-                let others = self.load(ty, home);
-                value = self.select(lanes, value, others);
+                let (others, mask) = (self.load(ty, home), self.mask_of(lanes));
+                value = self.select(mask, value, others);
             }
             self.store(value, home);
         }
@@ -119,7 +150,7 @@ impl Widener<'_> {
             let zeros: Vec<_> =
                 self.flow.blocks[later].arguments(self.source).iter().map(|&own| self.held_type(own)).collect();
             let zeros: Vec<_> = zeros.into_iter().map(|ty| self.null(ty)).collect();
-            let none = self.null(Type::vector(self.lanes, Type::I1));
+            let none = self.null(Type::vector(self.lanes, Type::I32));
             self.deliver(later, &zeros, none, &Blocks::new());
         }
         self.jump(self.starts[next], &[]);

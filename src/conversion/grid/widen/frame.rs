@@ -8,7 +8,9 @@ use crate::ir::{Block, Body, Builder, Location, Op, OpClass, Point, Region, Type
 
 /// The most memory on the stack, where LLVM knows that nothing else points to it. The ABI allows as much again for spills.
 const STACK_BYTES: i64 = 128 << 10;
-const CACHE_LINE: i64 = 64;
+pub(super) const CACHE_LINE: i64 = 64;
+/// The bytes after each of the kernel's own memories to which idle lanes may write.
+pub(super) const SPARE_BYTES: i64 = 48;
 
 pub(super) struct Frame {
     /// Allocations go before this op of the entry block.
@@ -16,6 +18,7 @@ pub(super) struct Frame {
     scratch: Value,
     stack_used: i64,
     scratch_used: i64,
+    tray: Option<Value>,
     /// The address of each variable is a placeholder until [`Frame::place_variables`].
     variables: Vec<(Value, Type)>,
 }
@@ -27,7 +30,14 @@ fn whole_lines(bytes: i64) -> i64 {
 impl Frame {
     pub fn new(entry: Block, out: &mut Builder<'_>) -> Frame {
         let anchor = ZeroOp::build(Type::I1, out).op();
-        Frame { anchor, scratch: entry.arguments(out)[3], stack_used: 0, scratch_used: 0, variables: Vec::new() }
+        Frame {
+            anchor,
+            scratch: entry.arguments(out)[3],
+            stack_used: 0,
+            scratch_used: 0,
+            tray: None,
+            variables: Vec::new(),
+        }
     }
 
     pub fn scratch_size(&self) -> i64 {
@@ -39,6 +49,13 @@ impl Frame {
         let address = out.placeholder(pointer());
         self.variables.push((address, ty));
         address
+    }
+
+    /// Room for an i64 of each lane, for the time of one access.
+    pub fn tray(&mut self, lanes: usize, out: &mut Body) -> Value {
+        *self
+            .tray
+            .get_or_insert_with(|| Builder::before(self.anchor, out).alloca(Type::vector(lanes, Type::I64), CACHE_LINE))
     }
 
     /// Memory for one call of the function. On the stack it is cleared, since LLVM may take a read of what was never

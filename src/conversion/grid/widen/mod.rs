@@ -10,21 +10,26 @@ mod blocks;
 mod control;
 mod dispatch;
 mod frame;
+mod half;
 mod lanewise;
+mod lazy;
 mod pending;
+mod private;
+mod rounds;
 mod route;
 mod transpose;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::divergence::Divergence;
 use super::flow::Flow;
 use super::integer::IntOp;
 use super::invocation::{Batching, Invocation};
-use super::ops::{AccessOp, ActiveOp, BallotOp, BarrierOp, ShuffleOp};
+use super::ops::{AccessOp, ActiveOp, BallotOp, BarrierOp, FirstOp, GuessOp, LanesOp, ShuffleOp, SyncOp};
 use crate::dialect::llvm::*;
-use crate::ir::{Block, Body, Builder, Location, Name, Op, OpClass, OpState, Point, Traits, Type, Value};
+use crate::ir::{Block, Body, Builder, Location, Name, Op, OpClass, OpState, Point, Scope, Traits, Type, Value};
 use blocks::Blocks;
+use dispatch::Order;
 pub(super) use dispatch::{Widened, signature};
 
 /// The most ops that are repeated at each use of a value, to spare it a variable and show LLVM its range.
@@ -35,6 +40,10 @@ struct Widener<'a> {
     source: &'a Body,
     flow: &'a Flow,
     divergence: &'a Divergence<'a>,
+    invocation: &'a Invocation,
+    /// The accesses that need no bounds check.
+    safe: FxHashSet<Op>,
+    lazy: lazy::Lazy,
     batching: Batching,
     lanes: usize,
     /// By value of the source, what stands for it in its own block.
@@ -44,9 +53,13 @@ struct Widener<'a> {
     /// The variables of the source's values, and those of the lanes that wait at each block.
     homes: FxHashMap<Value, Value>,
     masks: FxHashMap<usize, Value>,
+    /// By f16 value of the result, the same as an f32, where that is at hand.
+    extensions: FxHashMap<Value, Value>,
     /// The block that is being widened, and its active lanes unless all are.
     at: usize,
     mask: Option<Value>,
+    /// The active lanes as i32s, all ones or all zeros.
+    words: Value,
     /// Where each block of the source starts.
     starts: Vec<Block>,
     skeleton: dispatch::Skeleton,
@@ -62,26 +75,36 @@ impl<'a> Emit<'a> for Widener<'a> {
 
 /// `name` is that of the function, and starts those of the symbols that it needs.
 pub(super) fn widen(
-    source: &Body,
+    scope: &Scope<'_>,
     invocation: &Invocation,
     flow: &Flow,
     batching: Batching,
     name: Name,
     location: Location,
 ) -> Widened {
-    let mut body = Body::default();
+    let (source, mut body) = (&**scope, Body::default());
+    let divergence = &Divergence::of(source, invocation, flow, batching);
     let entry = body.append_block(crate::ir::Region::ROOT, signature().inputs());
     let mut out = Builder::new(&mut body, Point::End(entry), location);
-    let has_barriers = batching.batches() > 1 && source.top_ops().any(|op| op.is::<BarrierOp>(source));
+    let order = if batching.batches() > 1 && source.top_ops().any(|op| op.is::<BarrierOp>(source)) {
+        Order::Rounds { are_uniform: Divergence::has_uniform_barriers(source, invocation, flow, batching) }
+    } else if dispatch::suits_rows(source, invocation, flow, divergence, batching) {
+        Order::Rows
+    } else {
+        Order::Groups
+    };
     let mut frame = frame::Frame::new(entry, &mut out);
-    let (skeleton, inputs) =
-        dispatch::Skeleton::begin(source, invocation, batching, has_barriers, name, &mut frame, &mut out);
+    let (skeleton, inputs) = dispatch::Skeleton::begin(source, invocation, batching, order, name, &mut frame, &mut out);
     let mut widener = Widener {
         starts: flow.blocks.iter().map(|_| out.fresh_block(&[])).collect(),
         out,
         source,
         flow,
-        divergence: &Divergence::of(source, invocation, flow, batching),
+        divergence,
+        invocation,
+        safe: super::bounds::safe_accesses(scope, invocation, flow, divergence, batching),
+        lazy: lazy::Lazy::of(source),
+        extensions: FxHashMap::default(),
         batching,
         lanes: batching.lanes as usize,
         local: vec![None; source.value_bound()],
@@ -90,6 +113,7 @@ pub(super) fn widen(
         masks: FxHashMap::default(),
         at: 0,
         mask: None,
+        words: skeleton.everyone,
         skeleton,
         frame,
         helpers: lanewise::Helpers::new(name),
@@ -132,6 +156,7 @@ impl Widener<'_> {
         let is_local = value.block(source) == Some(self.flow.blocks[self.at]);
         match (self.local[value.index()], self.costs[value.index()], value.defining_op(source)) {
             (Some(local), Some(0), None) => local,
+            (.., Some(op)) if self.lazy.has(op) => self.elementwise(op),
             (Some(local), ..) if is_local => local,
             (_, Some(_), Some(op)) => self.elementwise(op),
             _ => {
@@ -171,9 +196,8 @@ impl Widener<'_> {
     }
 
     fn define(&mut self, value: Value, held: Value) {
-        let (source, block) = (self.source, self.flow.blocks[self.at]);
         self.local[value.index()] = Some(held);
-        if self.costs[value.index()].is_none() && value.uses(source).any(|each| each.op.block(source) != Some(block)) {
+        if self.costs[value.index()].is_none() && self.lazy.outlives_its_block(value, self.source) {
             let home = self.home(value);
             self.store(held, home);
         }
@@ -182,10 +206,11 @@ impl Widener<'_> {
     /// Any op but a terminator.
     fn op(&mut self, op: Op) {
         let source = self.source;
-        if op.has(Traits::CONSTANT, source) {
-            return;
-        }
-        if op.is::<BarrierOp>(source) {
+        if op.has(Traits::CONSTANT, source)
+            || op.is::<BarrierOp>(source)
+            || op.is::<SyncOp>(source)
+            || self.lazy.has(op)
+        {
             return;
         }
         if let Some(fence) = FenceOp::cast(op, source) {
@@ -218,6 +243,13 @@ impl Widener<'_> {
 
     fn elementwise(&mut self, op: Op) -> Value {
         let source = self.source;
+        if let Some(first) = FirstOp::cast(op, source) {
+            return self.lane(first.value(source), 0);
+        } else if let Some(lanes) = LanesOp::cast(op, source) {
+            return self.i32(lanes.values(source)[0]);
+        } else if let Some(guess) = GuessOp::cast(op, source) {
+            return self.vector(guess.value(source));
+        }
         let (result, mut state) = (op.result(0, source), OpState::of(op, source));
         let is_varying = self.is_varying(result);
         for (index, &operand) in op.operands(source).iter().enumerate() {
@@ -231,7 +263,7 @@ impl Widener<'_> {
             return self.divide(division, state.operands_mut()[0], state.operands_mut()[1]);
         }
         state.results_mut()[0] = self.held_type(result);
-        self.out.insert(&mut state).result(0, &self.out)
+        self.half_precision(&mut state).unwrap_or_else(|| self.out.insert(&mut state).result(0, &self.out))
     }
 
     /// CPUs divide vectors of doubles but not of integers, and a double's quotient of 32-bit integers truncates rightly.

@@ -53,15 +53,11 @@ impl Pending {
 
     /// Makes every update that is left.
     pub fn flush(&self, out: &mut Builder<'_>) {
-        let (step, end, zero) = (out.fresh_block(&[Type::I64]), out.fresh_block(&[]), out.i64(0));
-        out.jump(step, &[zero]);
-        let index = out.enter(step)[0];
-        let entry = out.element_at(self.table, index, ENTRY_BYTES);
-        evict(self.effect, entry, out);
-        let next = out.with::<AddOp>(index, 1);
-        let more = out.icmp_with(ICmpPredicate::Ult, next, ENTRIES);
-        CondBrOp::build(more, &[next], &[], step, end, out);
-        out.enter(end);
+        let (first, end) = (out.i64(0), out.i64(ENTRIES));
+        out.for_each_in(first, end, |out, index| {
+            let entry = out.element_at(self.table, index, ENTRY_BYTES);
+            evict(self.effect, entry, out);
+        });
     }
 }
 

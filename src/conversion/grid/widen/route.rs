@@ -2,10 +2,13 @@
 
 use super::Widener;
 use super::blocks::Blocks;
+use super::frame::size_of;
 use super::lanewise::{Effect, fits};
-use crate::conversion::grid::ops::AccessOp;
+use super::transpose::Address;
+use crate::conversion::grid::invocation::{Input, Memory};
+use crate::conversion::grid::ops::{AccessOp, GuessOp};
 use crate::dialect::llvm::*;
-use crate::ir::{Type, Value};
+use crate::ir::{Builder, OpClass, Point, Type, Value};
 
 /// A 64-bit index is clamped to this, so that no offset wraps round into its region.
 const FARTHEST: i64 = 1 << 40;
@@ -13,10 +16,10 @@ const FARTHEST: i64 = 1 << 40;
 const SHORTEST_RUN: usize = 4;
 
 pub(super) enum Addresses {
-    /// Runs of lanes, each from one of `starts` with the same byte offsets.
-    Runs { starts: Vec<Value>, pattern: Vec<i64> },
-    /// `start` plus a vector of unsigned indices times `stride`.
-    Indexed { start: Value, indices: Value, stride: i64 },
+    /// Constants tell the lanes apart, or at least those of each run.
+    Known(Vec<Address>),
+    /// `base` plus `start`, a vector of signed indices times `stride`, and a constant for each lane.
+    Indexed { base: Value, start: Value, indices: Value, stride: i64, pattern: Vec<i64> },
 }
 
 /// If all the conditions hold, every lane's address is in bounds, and is right if the lane is active.
@@ -25,58 +28,72 @@ pub(super) struct Route {
     pub addresses: Addresses,
 }
 
-impl Widener<'_> {
-    fn terms(&self, op: AccessOp) -> Vec<(Value, i64)> {
-        op.indices(self.source).iter().copied().zip(op.strides(self.source).iter().copied()).collect()
+/// The bytes that a signed index stands for.
+pub(super) fn scaled(mut index: Value, stride: Value, out: &mut Builder<'_>) -> Value {
+    if index.ty(out).element() == Type::I64 {
+        index = out.with::<SMinOp>(index, FARTHEST);
+        index = out.with::<SMaxOp>(index, -FARTHEST);
     }
+    let wide = out.resize::<SExtOp>(index, Type::I64);
+    out.apply::<MulOp>(&[wide, stride])
+}
 
+pub(super) fn extent(pattern: &[i64]) -> (i64, i64) {
+    pattern.iter().fold((0, 0), |(least, most), &offset| (offset.min(least), offset.max(most)))
+}
+
+impl Widener<'_> {
     /// `start` plus each term, for one lane or else as a vector.
-    fn sum(&mut self, start: i64, terms: &[(Value, i64)], lane: Option<usize>) -> Value {
-        let start = self.integer(if lane.is_some() { Type::I64 } else { Type::vector(self.lanes, Type::I64) }, start);
+    pub(super) fn sum(&mut self, start: i64, terms: &[(Value, i64)], lane: Option<usize>) -> Value {
+        let ty = if lane.is_some() { Type::I64 } else { Type::vector(self.lanes, Type::I64) };
+        let start = self.integer(ty, start);
         terms.iter().fold(start, |sum, &(index, stride)| {
-            let mut wide = if let Some(lane) = lane { self.lane(index, lane) } else { self.vector(index) };
-            if index.ty(self.source) == Type::I64 {
-                wide = self.with::<SMinOp>(wide, FARTHEST);
-                wide = self.with::<SMaxOp>(wide, -FARTHEST);
-            }
-            let wide = self.resize::<SExtOp>(wide, Type::I64);
-            let bytes = self.with::<MulOp>(wide, stride);
+            let index = if let Some(lane) = lane { self.lane(index, lane) } else { self.vector(index) };
+            let bytes = scaled(index, self.integer(ty, stride), &mut self.out);
             self.apply::<AddOp>(&[sum, bytes])
         })
     }
 
-    /// The byte offset of one lane, or else of all.
-    pub(super) fn offsets(&mut self, op: AccessOp, lane: Option<usize>) -> Value {
-        self.sum(op.offset(self.source), &self.terms(op), lane)
+    /// Whether constants tell the lanes of an index apart. A narrow one may wrap between lanes and still be in bounds.
+    fn is_exact(&self, index: Value) -> bool {
+        self.is_uniform(index) || !self.is_varying(index) && index.ty(self.source).width() >= Some(32)
     }
 
     /// The region must be uniform.
     pub(super) fn route(&mut self, op: AccessOp, effect: Effect) -> Route {
-        let (base, size) = (self.held(op.base(self.source)), self.held(op.size(self.source)));
-        let Some((pattern, mut conditions)) = self.pattern(&self.terms(op)) else {
+        let source = self.source;
+        let (base, size, mut conditions) = (self.held(op.base(source)), self.held(op.size(source)), Vec::new());
+        let mut terms: Vec<_> = op.terms(source).collect();
+        for (index, _) in &mut terms {
+            let guess = index.defining_op(source).and_then(|op| GuessOp::cast(op, source));
+            if let Some(guess) = guess.filter(|guess| self.is_uniform(guess.holds(source))) {
+                *index = guess.twin(source);
+                conditions.push(self.held(guess.holds(source)));
+            }
+        }
+        let Some((pattern, tests)) = self.pattern(&terms) else {
             return self.indexed(op, effect, base, size);
         };
-        let (least, most) = pattern.iter().fold((0, 0), |(least, most), &offset| (offset.min(least), offset.max(most)));
-        let mut starts = Vec::new();
+        let ((least, most), mut lanes) = (extent(&pattern), Vec::new());
+        // A test leaves out the idle lanes, which may then lie anywhere.
+        let needs_check = effect.is_checked && !(self.is_safe(op) && tests.is_empty());
         for lane in (0..self.lanes).step_by(pattern.len()) {
-            let offset = self.offsets(op, Some(lane));
-            if effect.is_checked {
+            let offset = self.sum(op.offset(source), &terms, Some(lane));
+            if needs_check {
                 let lowest = self.with::<AddOp>(offset, least);
                 conditions.push(fits(lowest, most - least + effect.bytes(), size, &mut self.out));
             }
-            starts.push(self.offset(base, offset));
+            let start = self.offset(base, offset);
+            lanes.extend(pattern.iter().map(|&own| (start, own)));
         }
-        Route { conditions, addresses: Addresses::Runs { starts, pattern } }
+        conditions.extend(tests);
+        Route { conditions, addresses: Addresses::Known(lanes) }
     }
 
     /// The byte offsets within a run from its first lane, and the tests of what had to be guessed.
     fn pattern(&mut self, terms: &[(Value, i64)]) -> Option<(Vec<i64>, Vec<Value>)> {
         let (divergence, run) = (self.divergence, self.batching.run());
-        // A narrow index may wrap between lanes and still be in bounds, so it is tested like a guess.
-        let is_exact = |index: Value| {
-            divergence.shape(index).is_uniform() || !self.is_varying(index) && index.ty(self.source).width() >= Some(32)
-        };
-        let guessed: Vec<_> = terms.iter().map(|term| term.0).filter(|&index| !is_exact(index)).collect();
+        let guessed: Vec<_> = terms.iter().map(|term| term.0).filter(|&index| !self.is_exact(index)).collect();
         let length = if guessed.is_empty() { self.lanes } else { Some(run).filter(|&run| run >= SHORTEST_RUN)? };
         let offset = |lane: usize| {
             terms.iter().try_fold(0i64, |sum, &(index, stride)| {
@@ -108,22 +125,29 @@ impl Widener<'_> {
     }
 
     fn indexed(&mut self, op: AccessOp, effect: Effect, base: Value, size: Value) -> Route {
-        let (uniform, varying): (Vec<_>, Vec<_>) = self.terms(op).into_iter().partition(|term| self.is_uniform(term.0));
-        let start = self.sum(op.offset(self.source), &uniform, Some(0));
-        let (indices, stride) = match varying[..] {
-            [(index, stride @ 1..)] if index.ty(self.source) == Type::I32 && effect.is_checked => {
+        let (source, is_safe) = (self.source, self.is_safe(op));
+        let (mut exact, mut varying): (Vec<_>, Vec<_>) = op.terms(source).partition(|term| self.is_exact(term.0));
+        let pattern = self.pattern(&exact).map(|(pattern, _)| pattern).filter(|pattern| extent(pattern).0 == 0);
+        let pattern = pattern.unwrap_or_else(|| {
+            varying.extend(exact.extract_if(.., |term| !self.is_uniform(term.0)));
+            vec![0; self.lanes]
+        });
+        let start = self.sum(op.offset(source), &exact, Some(0));
+        let (mut indices, stride) = match varying[..] {
+            [(index, stride @ 1..)] if index.ty(source) == Type::I32 && effect.is_checked => {
                 (self.vector(index), stride)
             }
             _ => (self.sum(0, &varying, None), 1),
         };
-        // An idle lane uses the first element, which is checked like any other.
-        let (ty, active) = (self.type_of(indices), self.active());
-        let zeros = self.null(ty);
-        let indices = self.select(active, indices, zeros);
-        let mut conditions = Vec::new();
-        if effect.is_checked {
+        let (ty, mut conditions) = (self.type_of(indices), Vec::new());
+        if let Some(mask) = self.mask.filter(|_| !is_safe) {
+            // An idle lane uses the first element, which is checked like any other.
+            let zeros = self.null(ty);
+            indices = self.select(mask, indices, zeros);
+        }
+        if effect.is_checked && !is_safe {
             let room = self.apply::<USubSatOp>(&[size, start]);
-            let room = self.with::<USubSatOp>(room, effect.bytes() - 1);
+            let room = self.with::<USubSatOp>(room, extent(&pattern).1 + effect.bytes() - 1);
             let room = self.with::<AddOp>(room, stride - 1);
             let mut count = self.with::<UDivOp>(room, stride);
             if ty.element() == Type::I32 {
@@ -134,20 +158,63 @@ impl Widener<'_> {
             let is_inside = self.icmp(ICmpPredicate::Ult, indices, count);
             conditions.push(self.all(is_inside));
         }
-        Route { conditions, addresses: Addresses::Indexed { start: self.offset(base, start), indices, stride } }
+        Route { conditions, addresses: Addresses::Indexed { base, start, indices, stride, pattern } }
     }
 
-    /// The address of each lane.
-    pub(super) fn each_address(&mut self, addresses: &Addresses) -> Vec<Value> {
-        let address = |lane: usize| match *addresses {
-            Addresses::Runs { ref starts, ref pattern } => {
-                self.out.offset_by(starts[lane / pattern.len()], pattern[lane % pattern.len()])
-            }
-            Addresses::Indexed { start, indices, stride } => {
-                let index = self.out.part(indices, lane);
-                self.out.element_at(start, index, stride)
-            }
+    /// Sends the idle lanes to the spare bytes after the kernel's own memory, if that is where the access is.
+    pub(super) fn divert(&mut self, op: AccessOp, mask: Value, addresses: &mut Addresses) -> bool {
+        let Addresses::Indexed { start, indices, stride, pattern, .. } = addresses else { return false };
+        let Some(Input::Memory(index)) = self.input(op.base(self.source)) else { return false };
+        let (Memory::Shared { bytes, .. } | Memory::Private { bytes }) = self.invocation.memories[index] else {
+            return false;
         };
-        (0..self.lanes).map(address).collect()
+        if bytes >= 1 << 30 {
+            return false;
+        }
+        let (narrow, first) = (self.resize::<ZExtOp>(*indices, Type::I32), self.convert::<TruncOp>(*start, Type::I32));
+        let parts = [
+            self.with::<MulOp>(narrow, *stride),
+            self.splat(first, self.lanes),
+            self.integers(Type::I32, pattern.iter().copied()),
+        ];
+        let offsets = parts[1..].iter().fold(parts[0], |sum, &part| self.apply::<AddOp>(&[sum, part]));
+        let spare = self.integer(Type::vector(self.lanes, Type::I32), (bytes + 15) & -16);
+        (*start, *indices, *stride) = (self.i64(0), self.select(mask, offsets, spare), 1);
+        pattern.fill(0);
+        true
+    }
+
+    /// Has `access` use the address of each lane.
+    pub(super) fn with_addresses<R>(
+        &mut self,
+        addresses: Addresses,
+        access: impl FnOnce(&[Address], &mut Builder<'_>) -> R,
+    ) -> R {
+        let (base, start, indices, stride, pattern) = match addresses {
+            Addresses::Known(lanes) => return access(&lanes, &mut self.out),
+            Addresses::Indexed { base, start, indices, stride, pattern } => (base, start, indices, stride, pattern),
+        };
+        // Loading a lane is cheaper than extracting it. Only `volatile` keeps LLVM from undoing that.
+        let (ty, start, out) = (self.type_of(indices).element(), self.offset(base, start), &mut self.out);
+        let (tray, mut steps) = (self.frame.tray(self.lanes, out), Vec::new());
+        out.store(indices, tray);
+        let block = out.point.block(out).expect("the builder is in a block");
+        let address = |(own, lane): (i64, i64)| {
+            let before = block.last_op(out);
+            let index = LoadOp::build(ty, out.offset_by(tray, lane * size_of(ty)), out);
+            index.set_volatile_(true, out);
+            let index = out.resize::<SExtOp>(index.res(out), Type::I64);
+            let address = out.element_at(start, index, stride);
+            steps.push(std::iter::successors(before, |op| op.next(out)).skip(1).collect::<Vec<_>>());
+            (address, own)
+        };
+        let lanes: Vec<_> = pattern.into_iter().zip(0..).map(address).collect();
+        let result = access(&lanes, out);
+        // Each is computed as late as it can be, or they would not all fit in registers.
+        for (&(address, _), ops) in lanes.iter().zip(steps) {
+            let first_use = address.uses(out).map(|each| each.op).min_by_key(|op| op.index());
+            first_use.into_iter().for_each(|user| ops.iter().for_each(|&op| out.place(op, Point::Before(user))));
+        }
+        result
     }
 }

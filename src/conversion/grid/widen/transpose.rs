@@ -1,10 +1,15 @@
 //! Moves between memory, where a lane's scalars are consecutive, and vectors, which hold one scalar of every lane.
 
-use super::blocks::Blocks;
 use super::frame::size_of;
 use super::lanewise::Effect;
 use crate::dialect::llvm::*;
 use crate::ir::{Builder, Type, Value, Values};
+
+/// Where a lane's access is: so many bytes after an address.
+pub(super) type Address = (Value, i64);
+
+/// The lanes in the narrowest register, of 128 bits. Shuffles are cheapest within such a group.
+const QUAD: usize = 4;
 
 /// The vectors of one length, one after another. Their number is a power of two.
 pub(super) fn concatenate(parts: &[Value], out: &mut Builder<'_>) -> Value {
@@ -18,37 +23,42 @@ pub(super) fn concatenate(parts: &[Value], out: &mut Builder<'_>) -> Value {
 
 /// Consecutive lanes whose accesses lie close together.
 pub(super) struct Span {
-    /// The byte offset of the lowest scalar, and the number of scalars from there to the highest.
-    pub offset: i64,
-    pub length: i64,
+    /// The lowest scalar, and the number of scalars from there to the highest.
+    pub start: Address,
+    length: i64,
     /// Where each lane's first scalar is among them.
     firsts: Vec<i64>,
 }
 
 impl Span {
-    fn of(pattern: &[i64], effect: Effect) -> Option<Span> {
-        let (offset, size) = (*pattern.iter().min()?, size_of(effect.element));
-        let firsts = pattern.iter().map(|lane| ((lane - offset) % size == 0).then_some((lane - offset) / size));
-        let firsts = firsts.collect::<Option<Vec<_>>>()?;
-        Some(Span { offset, length: firsts.iter().max()? + effect.count as i64, firsts })
+    fn of(lanes: &[Address], element: Type, count: usize) -> Option<Span> {
+        let (base, offset, size) = (lanes[0].0, lanes.iter().map(|lane| lane.1).min()?, size_of(element));
+        let first = |&(own, at): &Address| (own == base && (at - offset) % size == 0).then_some((at - offset) / size);
+        let firsts = lanes.iter().map(first).collect::<Option<Vec<_>>>()?;
+        Some(Span { start: (base, offset), length: firsts.iter().max()? + count as i64, firsts })
     }
 
-    /// The fewest spans of equal numbers of lanes that make up `pattern`, and all satisfy `suits`.
-    pub fn split(pattern: &[i64], effect: Effect, suits: impl Fn(&Span) -> bool) -> Option<Vec<Span>> {
-        let mut lengths =
-            (0..=pattern.len().ilog2()).rev().map(|shift| 1 << shift).filter(|&length| length >= pattern.len().min(4));
-        lengths.find_map(|length| pattern.chunks(length).map(|lanes| Span::of(lanes, effect).filter(&suits)).collect())
+    /// The fewest spans that make up `lanes` and all satisfy `suits`. They have equal numbers of lanes, at least `least`.
+    pub fn split(
+        lanes: &[Address],
+        (element, count): (Type, usize),
+        least: usize,
+        suits: impl Fn(&Span) -> bool,
+    ) -> Option<Vec<Span>> {
+        let lengths = (0..=lanes.len().ilog2()).rev().map(|shift| 1 << shift);
+        lengths.filter(|&length| length >= lanes.len().min(least)).find_map(|length| {
+            lanes.chunks(length).map(|lanes| Span::of(lanes, element, count).filter(&suits)).collect()
+        })
     }
 
-    /// Whether loading all of it is cheaper than loading each lane's scalars.
-    pub fn is_dense(&self, effect: Effect) -> bool {
-        let lanes = self.firsts.len() as i64;
-        self.length <= lanes * if effect.count == 4 { 1 } else { 4 }
+    /// Whether it has at most so many scalars for each lane.
+    pub fn is_dense(&self, scalars: usize) -> bool {
+        self.length as usize <= scalars * self.firsts.len()
     }
 
     /// For each scalar in memory, its lane and its position in the lane; `None` unless each has exactly one.
-    pub fn owners(&self, effect: Effect) -> Option<Vec<(i64, i64)>> {
-        let count = effect.count as i64;
+    pub fn owners(&self, count: usize) -> Option<Vec<(i64, i64)>> {
+        let count = count as i64;
         (self.length == self.firsts.len() as i64 * count).then_some(())?;
         let owner = |scalar: i64| {
             self.firsts
@@ -59,32 +69,132 @@ impl Span {
         (0..self.length).map(owner).collect()
     }
 
-    /// One vector for each of the lanes' scalars.
-    pub fn load(&self, start: Value, effect: Effect, out: &mut Builder<'_>) -> Values {
-        let all = out.load_at(Type::vector(self.length as usize, effect.element), start, self.offset);
-        (0..effect.count as i64)
-            .map(|index| out.shuffle(all, all, self.firsts.iter().map(|first| first + index)))
+    /// One vector for each of the lanes' scalars. A length that is no power of two takes two loads, which overlap.
+    fn load(&self, count: usize, effect: Effect, out: &mut Builder<'_>) -> Values {
+        let (base, offset, part) = (self.start.0, self.start.1, 1 << self.length.ilog2());
+        let (ty, skipped) = (Type::vector(part as usize, effect.element), self.length - part);
+        let low = effect.load(ty, (base, offset), out);
+        let high =
+            if skipped == 0 { low } else { effect.load(ty, (base, offset + skipped * size_of(effect.element)), out) };
+        let position = |scalar: i64| if scalar < part { scalar } else { scalar - skipped + part };
+        (0..count as i64)
+            .map(|index| out.shuffle(low, high, self.firsts.iter().map(|first| position(first + index))))
             .collect()
     }
 }
 
-/// Loads from one address for each lane.
-pub(super) fn gather(addresses: &[Value], effect: Effect, out: &mut Builder<'_>) -> Values {
-    if effect.count != 4 || addresses.len() < 4 {
-        let lanes: Vec<_> = addresses.iter().map(|&address| effect.at(address, &[], out)).collect();
-        return by_scalar(&lanes, effect, out);
+fn shifted(lanes: &[Address], scalars: usize, effect: Effect) -> Vec<Address> {
+    lanes.iter().map(|&(base, offset)| (base, offset + scalars as i64 * size_of(effect.element))).collect()
+}
+
+/// One vector for each scalar of the lanes. Those that are not `wanted` may be poison.
+pub(super) fn load(lanes: &[Address], wanted: &[bool], effect: Effect, out: &mut Builder<'_>) -> Values {
+    let unknown = out.poison(Type::vector(lanes.len(), effect.element));
+    let mut loaded = Values::from_elem(unknown, wanted.len());
+    while let Some(mut first) = (0..wanted.len()).find(|&at| wanted[at] && loaded[at] == unknown) {
+        let near = &wanted[first..wanted.len().min(first + QUAD)];
+        let mut count = if near.iter().filter(|&&each| each).count() > 2 {
+            near.len()
+        } else {
+            1 + usize::from(near.get(1) == Some(&true))
+        };
+        if count == 3 && first > 0 {
+            (first, count) = (first - 1, QUAD);
+        }
+        let columns = columns(&shifted(lanes, first, effect), count, effect, out);
+        loaded[first..first + count].copy_from_slice(&columns);
     }
-    // Each group of four lanes is a 4 by 4 matrix. SIMD units transpose these side by side in two steps.
-    let quads: Vec<_> = addresses.iter().map(|&address| out.load(Type::vector(4, effect.element), address)).collect();
-    let rows =
-        [0, 1, 2, 3].map(|row| concatenate(&quads.iter().copied().skip(row).step_by(4).collect::<Vec<_>>(), out));
-    let lanes = addresses.len() as i64;
-    let mut mix = |a, b, picks: [i64; 4]| {
-        let position = |lane: i64| lane / 4 * 4 + picks[lane as usize % 4] % 4 + picks[lane as usize % 4] / 4 * lanes;
-        out.shuffle(a, b, (0..lanes).map(position))
+    loaded
+}
+
+/// One vector for each of up to four consecutive scalars, in the cheapest way.
+fn columns(lanes: &[Address], count: usize, effect: Effect, out: &mut Builder<'_>) -> Values {
+    let spans = |count: usize, least: usize, density: usize| {
+        Span::split(lanes, (effect.element, count), least, |span| span.is_dense(density))
     };
-    let halves = [[0, 4, 1, 5], [2, 6, 3, 7]].map(|picks| (mix(rows[0], rows[1], picks), mix(rows[2], rows[3], picks)));
-    halves.into_iter().flat_map(|(a, b)| [[0, 1, 4, 5], [2, 3, 6, 7]].map(|picks| mix(a, b, picks))).collect()
+    let each_part = |part: usize, out: &mut Builder<'_>| {
+        let starts = (0..count).step_by(part);
+        starts.flat_map(|at| columns(&shifted(lanes, at, effect), part.min(count - at), effect, out)).collect()
+    };
+    if count > 1 && spans(1, 2 * QUAD, 1).is_some() {
+        return each_part(1, out);
+    }
+    if let Some(spans) = spans(count, QUAD, [4, 2, 3, 1][count - 1]) {
+        let pieces: Vec<_> = spans.iter().map(|span| span.load(count, effect, out)).collect();
+        return (0..count)
+            .map(|at| concatenate(&pieces.iter().map(|piece| piece[at]).collect::<Vec<_>>(), out))
+            .collect();
+    }
+    let mut distinct: Vec<Address> = Vec::new();
+    let mut number = |lane: &Address| {
+        distinct.iter().position(|known| known == lane).unwrap_or_else(|| {
+            distinct.push(*lane);
+            distinct.len() - 1
+        }) as i64
+    };
+    let positions: Vec<_> = lanes.iter().map(&mut number).collect();
+    if count == 3 || count > 1 && distinct.len() <= 2 {
+        return each_part(if count == 3 { 2 } else { 1 }, out);
+    }
+    distinct.resize(distinct.len().next_power_of_two(), distinct[0]);
+    let gathered = gather(&distinct, count, effect, out);
+    if distinct == lanes {
+        return gathered;
+    }
+    gathered.into_iter().map(|column| out.shuffle(column, column, positions.iter().copied())).collect()
+}
+
+/// Takes from each group of four lanes of `a` and `b` the `picks`, where 4 to 7 are `b`'s.
+fn mix(a: Value, b: Value, picks: [usize; QUAD], out: &mut Builder<'_>) -> Value {
+    let lanes = a.ty(out).vector_length().expect("only vectors are shuffled");
+    let position = |lane: usize| lane / QUAD * QUAD + picks[lane % QUAD] % QUAD + picks[lane % QUAD] / QUAD * lanes;
+    out.shuffle(a, b, (0..lanes).map(|lane| position(lane) as i64))
+}
+
+/// Transposes each 4 by 4 matrix that the rows hold side by side.
+fn transposed(rows: &[Value], out: &mut Builder<'_>) -> Values {
+    let halves = [[0, 4, 1, 5], [2, 6, 3, 7]]
+        .map(|picks| (mix(rows[0], rows[1], picks, out), mix(rows[2], rows[3], picks, out)));
+    halves.into_iter().flat_map(|(a, b)| [[0, 1, 4, 5], [2, 3, 6, 7]].map(|picks| mix(a, b, picks, out))).collect()
+}
+
+/// Loads 1, 2 or 4 scalars from an address for each lane.
+fn gather(lanes: &[Address], count: usize, effect: Effect, out: &mut Builder<'_>) -> Values {
+    if count == 1 {
+        let scalars: Vec<_> = lanes.iter().map(|&lane| effect.load(effect.element, lane, out)).collect();
+        return Values::from_slice(&[out.compose(Type::vector(lanes.len(), effect.element), &scalars)]);
+    }
+    let own: Vec<_> = lanes.iter().map(|&lane| effect.load(Type::vector(count, effect.element), lane, out)).collect();
+    let row = |row: usize| {
+        let members = own.iter().enumerate().filter(|(lane, _)| lane % QUAD / (QUAD / count) == row);
+        concatenate(&members.map(|(_, &own)| own).collect::<Vec<_>>(), out)
+    };
+    match (0..count).map(row).collect::<Values>()[..] {
+        [a, b] => [[0, 2, 4, 6], [1, 3, 5, 7]].into_iter().map(|picks| mix(a, b, picks, out)).collect(),
+        ref rows => transposed(rows, out),
+    }
+}
+
+/// Stores each lane's scalars at its address, lane after lane.
+pub(super) fn scatter(lanes: &[Address], values: &[Value], effect: Effect, out: &mut Builder<'_>) {
+    let rows = match *values {
+        [_, _, _, _] if lanes.len() >= QUAD => transposed(values, out),
+        [a, b] if lanes.len() >= QUAD => {
+            [[0, 4, 1, 5], [2, 6, 3, 7]].into_iter().map(|picks| mix(a, b, picks, out)).collect()
+        }
+        _ => Values::new(),
+    };
+    for (lane, &(base, offset)) in lanes.iter().enumerate() {
+        if rows.is_empty() {
+            for (&value, at) in values.iter().zip((offset..).step_by(size_of(effect.element) as usize)) {
+                effect.store(out.part(value, lane), (base, at), out);
+            }
+            continue;
+        }
+        let (count, sharing) = (rows.len(), QUAD / rows.len());
+        let (row, first) = (rows[lane % QUAD / sharing], (lane / QUAD * QUAD + lane % sharing * count) as i64);
+        effect.store(out.shuffle(row, row, first..first + count as i64), (base, offset), out);
+    }
 }
 
 /// From each lane's scalars to each scalar's vector.

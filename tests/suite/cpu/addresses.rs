@@ -1,0 +1,173 @@
+//! Seeded random shaders whose indices have the forms that the CPU device takes short cuts for: affine, clamped,
+//! divided, in blocks of neighbouring bytes, and stepped by loops. Some of them stray. Each piece of a shader is made
+//! together with a closure that does the same for one invocation.
+
+use super::{glsl, run};
+use opwright::run::{Buffer, Device, Options};
+
+const GROUPS: u32 = 3;
+/// No multiple of a word, so that a bundle of bytes can lie partly outside.
+const BYTES: usize = 1022;
+
+#[derive(Clone, Default)]
+struct Invocation {
+    local: u32,
+    global: u32,
+    counter: u32,
+    hash: u32,
+    own: [u32; 8],
+}
+
+impl Invocation {
+    fn add(&mut self, value: u32) {
+        self.hash = self.hash.wrapping_mul(31).wrapping_add(value);
+    }
+}
+
+type Index = (String, Box<dyn Fn(&Invocation) -> u32>);
+type Operator = fn(u32, u32) -> u32;
+type Statement = (String, Box<dyn Fn(&mut Invocation)>);
+
+fn byte(at: usize) -> u8 {
+    (at * 89 + at / 7 + 1) as u8
+}
+
+/// An element of the input, or zero if it strays.
+fn element(index: u32, size: usize) -> u32 {
+    let bytes = index as usize * size..(index as usize + 1) * size;
+    if bytes.end > BYTES { 0 } else { bytes.rev().fold(0, |word, at| word << 8 | u32::from(byte(at))) }
+}
+
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: u32) -> u32 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as u32 % bound
+    }
+
+    fn index(&mut self, depth: u32) -> Index {
+        let number = [1, 2, 3, 4, 7, 16, 18, 32, 50, 200][self.below(10) as usize];
+        if depth == 0 {
+            return match self.below(8) {
+                0..=2 => ("local".into(), Box::new(|it| it.local)),
+                3 | 4 => ("global".into(), Box::new(|it| it.global)),
+                5 | 6 => ("counter".into(), Box::new(|it| it.counter)),
+                _ => ("(hash >> 24)".into(), Box::new(|it| it.hash >> 24)),
+            };
+        }
+        let (left, shallow) = (self.index(depth - 1), self.below(depth));
+        let right: Index = match self.below(3) {
+            0 => self.index(shallow),
+            _ => (format!("{number}u"), Box::new(move |_| number)),
+        };
+        let forms: [(&str, Operator); 9] = [
+            ("(A + B)", u32::wrapping_add),
+            ("(A - B)", u32::wrapping_sub),
+            ("(A * B)", u32::wrapping_mul),
+            ("(A / max(B, 1u))", |a, b| a / b.max(1)),
+            ("(A % max(B, 1u))", |a, b| a % b.max(1)),
+            ("(A & (B - 1u))", |a, b| a & b.wrapping_sub(1)),
+            ("(A ^ B)", |a, b| a ^ b),
+            ("min(A, B)", u32::min),
+            ("uint(max(int(A - B), 0))", |a, b| (a.wrapping_sub(b) as i32).max(0) as u32),
+        ];
+        let (form, apply) = forms[self.below(9) as usize];
+        (form.replace('A', &left.0).replace('B', &right.0), Box::new(move |it| apply(left.1(it), right.1(it))))
+    }
+
+    fn statement(&mut self, depth: u32, in_loop: bool) -> Statement {
+        let size = self.below(3) + 1;
+        let ((at, index), number) = (self.index(size), self.below(40) + 1);
+        match self.below(if depth == 0 { 4 } else { 7 }) {
+            0 | 1 => {
+                let (name, size) = [("bytes", 1), ("halves", 2), ("words", 4)][self.below(3) as usize];
+                let fields: Vec<_> = (0..=self.below(5)).map(|_| self.below(7)).collect();
+                let read = |field| format!("hash = hash * 31u + uint({name}[at + {field}u]);");
+                let text = format!("{{ uint at = {at}; {} }}", fields.iter().map(read).collect::<String>());
+                let apply = move |it: &mut Invocation| {
+                    let at = index(it);
+                    fields.iter().for_each(|&field| it.add(element(at.wrapping_add(field), size)));
+                };
+                (text, Box::new(apply))
+            }
+            2 => (format!("own[{at} % 8u] = hash;"), Box::new(move |it| it.own[index(it) as usize % 8] = it.hash)),
+            3 => (
+                format!("hash = hash * 31u + own[{at} % 8u];"),
+                Box::new(move |it| it.add(it.own[index(it) as usize % 8])),
+            ),
+            5 | 6 if !in_loop => {
+                let ((inner, body), step) = (self.block(depth - 1, true), [1, 3, 16][self.below(3) as usize]);
+                // Either all lanes make the same few trips, or each starts where it likes.
+                let (spread, end) = if self.below(2) == 0 { (1, number % 6) } else { (64, 2 * number) };
+                let apply = move |it: &mut Invocation| {
+                    it.counter = index(it) % spread;
+                    while it.counter < end {
+                        body(it);
+                        it.counter += step;
+                    }
+                };
+                let start = if spread == 1 { "0u".into() } else { format!("{at} % {spread}u") };
+                (format!("for (counter = {start}; counter < {end}u; counter += {step}u) {inner}"), Box::new(apply))
+            }
+            _ => {
+                let (inner, body) = self.block(depth - 1, in_loop);
+                let apply = move |it: &mut Invocation| {
+                    if index(it) < number {
+                        body(it)
+                    }
+                };
+                (format!("if ({at} < {number}u) {inner}"), Box::new(apply))
+            }
+        }
+    }
+
+    fn block(&mut self, depth: u32, in_loop: bool) -> Statement {
+        let (texts, all): (String, Vec<_>) = (0..=self.below(3)).map(|_| self.statement(depth, in_loop)).unzip();
+        (format!("{{\n{texts}\n}}\n"), Box::new(move |it| all.iter().for_each(|statement| statement(it))))
+    }
+}
+
+/// A shader, and the hash that each invocation ends with.
+fn shader(seed: u64) -> (String, Vec<u32>) {
+    let mut random = Random(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let width = [16, 40, 64, 128][random.below(4) as usize];
+    let start = |global| Invocation { local: global % width, global, hash: global, ..Invocation::default() };
+    let (mut all, mut text): (Vec<_>, _) = ((0..GROUPS * width).map(start).collect(), String::new());
+    for _ in 0..4 {
+        let ((code, block), (at, index)) = (random.block(2, false), random.index(2));
+        text += &code;
+        all.iter_mut().for_each(block);
+        if random.below(2) == 0 {
+            text += &format!("ours[local] = hash; barrier(); hash = hash * 31u + ours[{at} % {width}u]; barrier();\n");
+            let before = all.clone();
+            all.iter_mut().for_each(|it| it.add(before[(it.global - it.local + index(it) % width) as usize].hash));
+        }
+    }
+    let text = format!(
+        "layout(local_size_x = {width}) in;
+        layout(binding = 0) buffer Bytes {{ uint8_t bytes[]; }};
+        layout(binding = 0) buffer Halves {{ uint16_t halves[]; }};
+        layout(binding = 0) buffer Words {{ uint words[]; }};
+        layout(binding = 1) buffer Hashes {{ uint hashes[]; }};
+        shared uint ours[{width}];
+        void main() {{
+        uint local = gl_LocalInvocationID.x, global = gl_GlobalInvocationID.x, counter = 0u, hash = global;
+        uint own[8] = uint[](0u, 0u, 0u, 0u, 0u, 0u, 0u, 0u);
+        {text} hashes[global] = hash; }}"
+    );
+    (text, all.iter().map(|it| it.hash).collect())
+}
+
+#[test]
+#[ignore = "needs clang and glslang"]
+fn random_indices_reach_the_right_elements() {
+    for seed in crate::seeds(16) {
+        let (text, expected) = shader(seed);
+        let input = Buffer::from_slice(&(0..BYTES).map(byte).collect::<Vec<_>>());
+        let options = Options::new().subgroup_size([16, 16, 8, 32][seed as usize % 4]);
+        let (buffers, _) =
+            run(&glsl(&text), &options, Device::Cpu, GROUPS, vec![input, Buffer::zeroed(4 * expected.len())]);
+        assert!(buffers[1].as_slice::<u32>() == expected, "seed {seed}:\n{text}");
+    }
+}
