@@ -5,6 +5,8 @@ mod by_meaning;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
 pub mod grid;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
+mod memory;
+#[cfg(all(feature = "spirv", feature = "llvm"))]
 pub mod spirv_to_llvm;
 #[cfg(all(feature = "gpu", feature = "spirv"))]
 pub(crate) mod to_kernels;

@@ -2,14 +2,14 @@
 //! counted in bytes and a composite moves part by part.
 
 use super::types::is_natural;
-use crate::dialect::llvm::{self, AllocaOp, AtomicOrdering, Emit, GEPOp, GepIndex, MulOp, SExtOp};
+use crate::conversion::memory::{Atomic, Lowered, Memory, Place, lower};
+use crate::dialect::llvm::{self, AllocaOp, AtomicOrdering, Emit, GEPOp, GepIndex, MulOp, PtrToIntOp, SExtOp};
 use crate::dialect::spirv::layout::{Laid, Step};
-use crate::dialect::spirv::{
-    AccessChainOp, InBoundsAccessChainOp, MemoryAccess, MemorySemantics, PointerType, VariableOp,
-};
+use crate::dialect::spirv::{self, AccessChainOp, InBoundsAccessChainOp, MemoryAccess, MemorySemantics, PointerType};
+use crate::dialect::spirv::{VariableOp, view::CoreView};
 use crate::ensure;
 use crate::ir::{Attr, Body, Builder, Enum, Op, OpClass, Point, Type, Value, Values};
-use crate::rewrite::{Outcome, Rewriter};
+use crate::rewrite::{NoMatch, Outcome, Rewriter};
 
 /// The most parts that one load or store is split into.
 const MOST_PARTS: usize = 1 << 16;
@@ -72,6 +72,20 @@ struct Access {
 }
 
 impl Access {
+    /// How `op` reads and how it writes. With operands that no record holds, it is taken to be volatile.
+    fn both(op: Op, body: &Body) -> [Access; 2] {
+        if let Some(load) = spirv::LoadOp::cast(op, body) {
+            [Access { flags: load.memory_access(body), alignment: load.alignment(body) }; 2]
+        } else if let Some(store) = spirv::StoreOp::cast(op, body) {
+            [Access { flags: store.memory_access(body), alignment: store.alignment(body) }; 2]
+        } else if let Some(copy) = spirv::CopyMemoryOp::cast(op, body) {
+            let read = Access { flags: copy.source_memory_access(body), alignment: copy.source_alignment(body) };
+            [read, Access { flags: copy.memory_access(body), alignment: copy.alignment(body) }]
+        } else {
+            [Access { flags: Some(MemoryAccess::Volatile), alignment: None }; 2]
+        }
+    }
+
     fn mark(self, op: Op, body: &mut Body) {
         let flag = |flag| self.flags.filter(|flags| flags.contains(flag)).map(|_| Attr::unit());
         if self.flags.is_some() {
@@ -120,34 +134,90 @@ fn write(laid: Laid, value: Value, address: Value, access: Access, b: &mut Build
     })
 }
 
-pub(super) fn load(
-    pointer: Value,
-    flags: Option<MemoryAccess>,
-    alignment: Option<u32>,
-    rw: &mut Rewriter<'_>,
-) -> Outcome<Value> {
-    let (address, laid, ty) = target(pointer, rw)?;
-    read(laid, ty, address, Access { flags, alignment }, rw)
+/// Memory whose addresses are taken on trust.
+struct Unchecked<'r, 'a> {
+    rw: &'r mut Rewriter<'a>,
+    op: Op,
+    view: &'r CoreView,
 }
 
-pub(super) fn store(
-    pointer: Value,
-    value: Value,
-    flags: Option<MemoryAccess>,
-    alignment: Option<u32>,
-    rw: &mut Rewriter<'_>,
-) -> Outcome {
-    let (address, laid, _) = target(pointer, rw)?;
-    write(laid, value, address, Access { flags, alignment }, rw)
-}
+impl<'a> Memory<'a> for Unchecked<'_, 'a> {
+    type Held = Value;
+    type Error = NoMatch;
 
-fn stepped(address: Value, index: Value, stride: i64, b: &mut Builder<'_>) -> Value {
-    if let Some(bytes) = constant_index(index, b).and_then(|index| stride.checked_mul(index)) {
-        return b.offset_by(address, bytes);
+    fn builder(&mut self) -> &mut Builder<'a> {
+        self.rw
     }
-    let index = b.resize::<SExtOp>(index, Type::I64);
-    let bytes = b.with::<MulOp>(index, stride);
-    b.offset(address, bytes)
+
+    fn source_type(&self, source: Value) -> Type {
+        source.ty(self.rw)
+    }
+
+    fn number_type(&mut self, ty: Type) -> Outcome<Type> {
+        self.rw.convert_type(ty)
+    }
+
+    fn number(&mut self, source: Value) -> Outcome<Value> {
+        self.rw.converted(source)
+    }
+
+    fn held(&mut self, source: Value) -> Outcome<Value> {
+        self.rw.converted(source)
+    }
+
+    fn hold(number: Value) -> Value {
+        number
+    }
+
+    fn address(&mut self, source: Value) -> Outcome<Value> {
+        let pointer = self.rw.converted(source)?;
+        Ok(self.rw.convert::<PtrToIntOp>(pointer, Type::I64))
+    }
+
+    fn load(&mut self, source: Value) -> Outcome<Value> {
+        let (address, laid, ty) = target(source, self.rw)?;
+        read(laid, ty, address, Access::both(self.op, self.rw)[0], self.rw)
+    }
+
+    fn store(&mut self, source: Value, value: Value) -> Outcome {
+        let (address, laid, _) = target(source, self.rw)?;
+        write(laid, value, address, Access::both(self.op, self.rw)[1], self.rw)
+    }
+
+    fn atomic(&mut self, source: Value, ty: Type, atomic: Atomic) -> Outcome<Value> {
+        let (address, b, strongest) = (self.rw.converted(source)?, &mut **self.rw, AtomicOrdering::SeqCst);
+        Ok(match atomic {
+            Atomic::Load => llvm::LoadOp::build(ty, address, b).set_ordering(strongest, b).res(b),
+            Atomic::Update(update, value) => {
+                let ordering = self.view.semantics.first().and_then(|&semantics| ordering(semantics, b));
+                llvm::AtomicRMWOp::build(update, address, value, ordering.unwrap_or(strongest), b).res(b)
+            }
+            Atomic::CompareExchange { expected, value } => {
+                let both = llvm::CmpXchgOp::build(address, expected, value, strongest, strongest, b).res(b);
+                b.part(both, 0)
+            }
+        })
+    }
+}
+
+/// A load, a store, a copy, an atomic or a comparison of pointers.
+pub(super) fn instruction(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
+    let view = CoreView::of(op, rw, |value| Some(constant_index(value, rw)? as u32))?.ok_or(NoMatch::SILENT)?;
+    rw.see_converted();
+    match lower(&view, op.result_types(rw).first().copied(), &mut Unchecked { rw, op, view: &view })? {
+        Lowered::Not => Err(NoMatch::SILENT),
+        Lowered::Done(result) => rw.replace(op, result.as_slice()),
+    }
+}
+
+/// The address of a place that is counted from `start`.
+fn address_of(place: &Place, start: Value, b: &mut Builder<'_>) -> Value {
+    let start = b.offset_by(start, place.offset);
+    place.terms.iter().fold(start, |address, &(index, stride)| {
+        let index = b.resize::<SExtOp>(index, Type::I64);
+        let bytes = b.with::<MulOp>(index, stride);
+        b.offset(address, bytes)
+    })
 }
 
 pub(super) fn stepped_chain(base: Value, element: Value, indices: Values, rw: &mut Rewriter<'_>) -> Outcome<Value> {
@@ -155,26 +225,25 @@ pub(super) fn stepped_chain(base: Value, element: Value, indices: Values, rw: &m
 }
 
 pub(super) fn chain(base: Value, mut element: Option<Value>, indices: Values, rw: &mut Rewriter<'_>) -> Outcome<Value> {
-    let (mut address, mut laid, ty) = target(base, rw)?;
-    let is_natural = is_natural(laid, ty);
-    if !is_natural || PointerType::cast(base.ty(rw)).and_then(PointerType::stride).is_some() {
-        let stride = laid.pointer_stride(base.ty(rw));
-        address = element.take().map_or(address, |element| stepped(address, element, stride, rw));
+    let (start, mut laid, ty) = target(base, rw)?;
+    let (is_natural, mut place) = (is_natural(laid, ty), Place::of(laid));
+    let has_stride = PointerType::cast(base.ty(rw)).and_then(PointerType::stride).is_some();
+    if let Some(element) = element.take_if(|_| !is_natural || has_stride) {
+        place.advance(element, constant_index(element, rw), laid.pointer_stride(base.ty(rw)));
     }
-    let mut path = Vec::with_capacity(indices.len() + 1);
+    if !is_natural {
+        indices.iter().try_for_each(|&index| place.descend(index, constant_index(index, rw)))?;
+        return Ok(address_of(&place, start, rw));
+    }
+    // LLVM counts these bytes itself, from the indices.
+    let (address, mut path) = (address_of(&place, start, rw), Vec::with_capacity(indices.len() + 1));
     for &index in &indices {
         let known = constant_index(index, rw);
         let (step, part) = laid.step(known)?;
-        match (step, known) {
-            (Step::Member(_), Some(member)) if is_natural => path.push(GepIndex::Constant(member)),
-            _ if is_natural => path.push(GepIndex::Dynamic(index)),
-            (Step::Member(offset), _) => address = rw.offset_by(address, offset),
-            (Step::Element(stride), _) => address = stepped(address, index, stride, rw),
-        }
         laid = part;
-    }
-    if !is_natural {
-        return Ok(address);
+        path.push(
+            known.filter(|_| matches!(step, Step::Member(_))).map_or(GepIndex::Dynamic(index), GepIndex::Constant),
+        );
     }
     let index_type = indices.first().map_or(Type::I32, |index| index.ty(rw));
     path.insert(0, GepIndex::Dynamic(element.unwrap_or_else(|| rw.integer(index_type, 0))));

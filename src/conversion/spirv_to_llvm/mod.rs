@@ -58,7 +58,7 @@ impl Conversion for ClientApi {
     }
 
     fn expand(&self, op: Op, rewriter: &mut Rewriter<'_>) -> Outcome {
-        let families = [untyped::value, untyped::memory, group::instruction];
+        let families = [untyped::value, memory::instruction, group::instruction];
         families.iter().find_map(|family| family(op, rewriter).ok()).map_or_else(|| by_meaning(op, rewriter), Ok)
     }
 

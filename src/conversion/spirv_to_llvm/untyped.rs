@@ -1,9 +1,8 @@
 //! The instructions that have no record, or that do not fit theirs. No verifier has checked their types.
 
-use super::{constant, memory};
-use crate::dialect::llvm::{CtPopOp, Emit, FMAOp, ICmpPredicate, PtrToIntOp, SDivOp, SExtOp, SubOp, ZExtOp};
-use crate::dialect::spirv::layout::Laid;
-use crate::dialect::spirv::{MemoryAccess, ReferenceOfOp, derived, grammar::Op as Core, pointee};
+use super::constant;
+use crate::dialect::llvm::{CtPopOp, Emit, FMAOp, ZExtOp};
+use crate::dialect::spirv::{ReferenceOfOp, derived, grammar::Op as Core};
 use crate::ir::{Body, Op, Type, Values};
 use crate::rewrite::{NoMatch, Outcome, Rewriter};
 
@@ -58,34 +57,4 @@ pub(in crate::conversion) fn value(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
         _ => return Err(NoMatch::SILENT),
     };
     rw.replace(op, &[result])
-}
-
-/// Comparisons of pointers, and accesses with operands that no record holds. Those are taken to be volatile.
-pub(super) fn memory(op: Op, rw: &mut Rewriter<'_>) -> Outcome {
-    let (core, flags) = (core(op, rw).ok_or(NoMatch::SILENT)?, Some(MemoryAccess::Volatile));
-    let (sources, result) = (Values::from_slice(op.operands(rw)), op.result_types(rw).first().copied());
-    let (types, (operands, ty)) = (rw.types_of(&sources), converted(op, rw)?);
-    let held = types.first().copied().and_then(pointee).ok_or(NoMatch::SILENT)?;
-    let result = match (core, &types[..], ty) {
-        (Core::Load, ..) if result == Some(held) => Some(memory::load(sources[0], flags, None, rw)?),
-        (Core::Store, &[_, value, ..], None) if value == held => {
-            memory::store(sources[0], operands[1], flags, None, rw).map(|()| None)?
-        }
-        (Core::CopyMemory, &[_, source, ..], None) if pointee(source) == Some(held) => {
-            let value = memory::load(sources[1], flags, None, rw)?;
-            memory::store(sources[0], value, flags, None, rw).map(|()| None)?
-        }
-        (Core::PtrEqual | Core::PtrNotEqual, &[first, second], Some(Type::I1)) if first == second => {
-            let predicate = if core == Core::PtrEqual { ICmpPredicate::Eq } else { ICmpPredicate::Ne };
-            Some(rw.icmp(predicate, operands[0], operands[1]))
-        }
-        (Core::PtrDiff, &[first, second], Some(ty)) if first == second && ty.is_integer() => {
-            let addresses = [0, 1].map(|which| rw.convert::<PtrToIntOp>(operands[which], Type::I64));
-            let bytes = rw.apply::<SubOp>(&addresses);
-            let elements = rw.with::<SDivOp>(bytes, Laid::new(held).pointer_stride(first).max(1));
-            Some(rw.resize::<SExtOp>(elements, ty))
-        }
-        _ => return Err(NoMatch::SILENT),
-    };
-    rw.replace(op, result.as_slice())
 }

@@ -2,17 +2,18 @@
 //! semantics as attributes, and the second among its operands.
 
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
+use smallvec::SmallVec;
 
 use super::{GroupOperation, MemorySemantics, Opcode, Scope, derived, grammar::Op as Core};
-use crate::ir::{Attr, AttrKind, Body, Enum, Op, Value};
+use crate::ir::{Attr, AttrKind, Body, Enum, Op, Value, Values};
 
 pub(crate) struct CoreView {
     pub core: Core,
     /// Without scopes and semantics.
-    pub operands: Vec<Value>,
+    pub operands: Values,
     /// That of execution comes before that of memory.
-    pub scopes: Vec<Scope>,
-    pub semantics: Vec<MemorySemantics>,
+    pub scopes: SmallVec<[Scope; 2]>,
+    pub semantics: SmallVec<[MemorySemantics; 2]>,
     pub operation: GroupOperation,
 }
 
@@ -34,11 +35,12 @@ impl CoreView {
         let (operands, scopes, semantics) = Default::default();
         let mut view = CoreView { core: entry.opcode, operands, scopes, semantics, operation: GroupOperation::Reduce };
         let Some((_, literals)) = untyped else {
-            let attrs = || op.attrs(body).map(|(_, attr)| attr);
-            view.operands.extend(op.operands(body));
-            view.scopes.extend(attrs().filter_map(Scope::from_attr));
-            view.semantics.extend(attrs().filter_map(MemorySemantics::from_attr));
-            view.operation = attrs().find_map(GroupOperation::from_attr).unwrap_or(view.operation);
+            view.operands.extend_from_slice(op.operands(body));
+            for attr in (0..op.def(body).attrs.len()).filter_map(|index| op.attr_or_default(index, body)) {
+                view.scopes.extend(Scope::from_attr(attr));
+                view.semantics.extend(MemorySemantics::from_attr(attr));
+                view.operation = GroupOperation::from_attr(attr).unwrap_or(view.operation);
+            }
             return Ok(Some(view));
         };
         let kinds = entry.operands.iter().map(|operand| operand.kind);

@@ -1,15 +1,16 @@
-//! Loads, stores, atomics and barriers.
+//! Barriers, and the accesses that [memory instructions](crate::conversion::memory) become.
 
 use super::pointer::{Pointer, Region, Root, logical_parts};
 use super::{Call, Flattener, Item, Result, Scalars, nothing};
 use crate::conversion::grid::invocation::Input;
 use crate::conversion::grid::ops::{AccessOp, Action, BarrierOp, SyncOp};
+use crate::conversion::memory::{Atomic, Lowered, Memory, lower};
 use crate::conversion::spirv_to_llvm::volatile;
 use crate::dialect::llvm::{self, AtomicBinOp, AtomicOrdering, Emit, FenceOp, ICmpPredicate, ZExtOp};
 use crate::dialect::spirv::layout::Laid;
 use crate::dialect::spirv::{grammar::Op as Core, *};
 use crate::ensure;
-use crate::ir::{Op, Type, Value, Values, Verdict};
+use crate::ir::{Builder, Diagnostic, Op, Type, Value, Values, Verdict};
 
 /// The most scalars in one access.
 const LONGEST_ACCESS: usize = 4;
@@ -32,29 +33,70 @@ fn scalar_offsets(laid: Laid, start: i64) -> Vec<i64> {
     laid.scalars().into_iter().flat_map(own).collect()
 }
 
-/// What an atomic instruction does, and the number of values that it takes.
-fn atomic_effect(core: Core) -> Option<(Action, AtomicBinOp, usize)> {
-    let update = match core {
-        Core::AtomicLoad => return Some((Action::AtomicLoad, AtomicBinOp::Xchg, 0)),
-        Core::AtomicCompareExchange | Core::AtomicCompareExchangeWeak => {
-            return Some((Action::CompareExchange, AtomicBinOp::Xchg, 2));
-        }
-        Core::AtomicExchange | Core::AtomicStore => AtomicBinOp::Xchg,
-        Core::AtomicIAdd | Core::AtomicIIncrement => AtomicBinOp::Add,
-        Core::AtomicISub | Core::AtomicIDecrement => AtomicBinOp::Sub,
-        Core::AtomicAnd => AtomicBinOp::And,
-        Core::AtomicOr => AtomicBinOp::Or,
-        Core::AtomicXor => AtomicBinOp::Xor,
-        Core::AtomicSMax => AtomicBinOp::Max,
-        Core::AtomicSMin => AtomicBinOp::Min,
-        Core::AtomicUMax => AtomicBinOp::Umax,
-        Core::AtomicUMin => AtomicBinOp::Umin,
-        Core::AtomicFAddEXT => AtomicBinOp::Fadd,
-        Core::AtomicFMaxEXT => AtomicBinOp::Fmax,
-        Core::AtomicFMinEXT => AtomicBinOp::Fmin,
-        _ => return None,
-    };
-    Some((Action::Update, update, 1))
+/// The accesses of one instruction, each within its pointer's region.
+struct Checked<'r, 'a> {
+    flattener: &'r mut Flattener<'a>,
+    call: &'r Call<'r>,
+    is_volatile: bool,
+}
+
+impl<'a> Memory<'a> for Checked<'_, 'a> {
+    type Held = Scalars;
+    type Error = Diagnostic;
+
+    fn builder(&mut self) -> &mut Builder<'a> {
+        &mut self.flattener.out
+    }
+
+    fn source_type(&self, source: Value) -> Type {
+        source.ty(self.call.body)
+    }
+
+    fn number_type(&mut self, ty: Type) -> Result<Type> {
+        Ok(self.flattener.scalar_types(ty)?[0])
+    }
+
+    fn number(&mut self, source: Value) -> Result<Value> {
+        self.flattener.scalar(source, self.call)
+    }
+
+    fn held(&mut self, source: Value) -> Result<Scalars> {
+        self.flattener.scalars(source, self.call)
+    }
+
+    fn hold(number: Value) -> Scalars {
+        [number].into()
+    }
+
+    fn address(&mut self, source: Value) -> Result<Value> {
+        let pointer = self.flattener.pointer(source, self.call)?;
+        self.flattener.address(&pointer)
+    }
+
+    fn load(&mut self, source: Value) -> Result<Scalars> {
+        let pointer = self.flattener.pointer(source, self.call)?;
+        self.flattener.load_from(&pointer, self.is_volatile)
+    }
+
+    fn store(&mut self, source: Value, scalars: Scalars) -> Verdict {
+        let pointer = self.flattener.pointer(source, self.call)?;
+        self.flattener.store_to(&pointer, &scalars, self.is_volatile)
+    }
+
+    fn atomic(&mut self, source: Value, ty: Type, atomic: Atomic) -> Result<Value> {
+        let Pointer { root: Root::Region(region), place } = self.flattener.pointer(source, self.call)? else {
+            return Err("needs a pointer to a number in a buffer or in workgroup memory".into());
+        };
+        let (action, update, values) = match atomic {
+            Atomic::Load => (Action::AtomicLoad, AtomicBinOp::Xchg, vec![]),
+            Atomic::Update(update, value) => (Action::Update, update, vec![value]),
+            Atomic::CompareExchange { expected, value } => {
+                (Action::CompareExchange, AtomicBinOp::Xchg, vec![expected, value])
+            }
+        };
+        let access = self.flattener.access(action, region, place.offset, &place.terms, &values, &[ty]);
+        Ok(access.set_update(update, self.builder()).loaded(self.builder())[0])
+    }
 }
 
 impl Flattener<'_> {
@@ -95,13 +137,14 @@ impl Flattener<'_> {
 
     /// The scalars that a pointer points to, in runs that one access can move: each with its offset and its types.
     fn runs(&mut self, pointer: &Pointer) -> Result<Vec<(i64, Vec<Type>)>> {
-        let (types, mut runs) = (self.scalar_types(pointer.laid.ty)?, Vec::<(i64, Vec<Type>)>::new());
+        let (types, mut runs) = (self.scalar_types(pointer.place.laid.ty)?, Vec::<(i64, Vec<Type>)>::new());
         let is_private = matches!(pointer.root, Root::Private(_));
         ensure!(
             is_private || !types.contains(&llvm::pointer()),
             "keeps a logical pointer outside the invocation's own variables"
         );
-        let offsets = if types.is_empty() { Vec::new() } else { scalar_offsets(pointer.laid, pointer.offset) };
+        let offsets =
+            if types.is_empty() { Vec::new() } else { scalar_offsets(pointer.place.laid, pointer.place.offset) };
         let longest = if matches!(pointer.root, Root::Region(_)) { LONGEST_ACCESS } else { 1 };
         for (offset, &ty) in offsets.into_iter().zip(&*types) {
             match runs.last_mut() {
@@ -128,16 +171,18 @@ impl Flattener<'_> {
         for (offset, types) in self.runs(pointer)? {
             let (ty, pushed) = (types[0], self.push_constant_size);
             match pointer.root {
-                Root::Private(index) => scalars.push(self.read_private(index, offset, &pointer.terms, ty)),
+                Root::Private(index) => scalars.push(self.read_private(index, offset, &pointer.place.terms, ty)),
                 Root::PushConstants
-                    if pointer.terms.is_empty() && ty != Type::I1 && (0..=pushed - size_of(ty)).contains(&offset) =>
+                    if pointer.place.terms.is_empty()
+                        && ty != Type::I1
+                        && (0..=pushed - size_of(ty)).contains(&offset) =>
                 {
                     scalars.push(self.input(Input::Pushed(offset, ty)));
                 }
                 root => {
                     let region = self.region(root)?;
                     self.pin(region, is_volatile);
-                    scalars.extend(self.read(region, offset, &pointer.terms, &types));
+                    scalars.extend(self.read(region, offset, &pointer.place.terms, &types));
                 }
             }
         }
@@ -149,40 +194,15 @@ impl Flattener<'_> {
             let values = scalars.split_off(..types.len()).filter(|values| self.out.types_of(values)[..] == types[..]);
             let values = values.ok_or("stores a value of another type than its pointer's")?;
             match pointer.root {
-                Root::Private(index) => self.write_private(index, offset, &pointer.terms, values[0]),
+                Root::Private(index) => self.write_private(index, offset, &pointer.place.terms, values[0]),
                 Root::Region(region) => {
-                    self.write(region, offset, &pointer.terms, values);
+                    self.write(region, offset, &pointer.place.terms, values);
                     self.pin(region, is_volatile);
                 }
                 Root::PushConstants | Root::Buffers(_) => return Err("writes to memory that is read-only".into()),
             }
         }
         Ok(())
-    }
-
-    fn atomic(
-        &mut self,
-        op: Op,
-        operands: &[Value],
-        (action, update, count): (Action, AtomicBinOp, usize),
-        call: &Call<'_>,
-    ) -> Result<Item> {
-        let pointer = self.pointer(operands[0], call)?;
-        let (Root::Region(region), &[ty]) = (pointer.root, &self.scalar_types(pointer.laid.ty)?[..]) else {
-            return Err("needs a pointer to a number in a buffer or in workgroup memory".into());
-        };
-        let is_float = [AtomicBinOp::Fadd, AtomicBinOp::Fmax, AtomicBinOp::Fmin].contains(&update);
-        let only_moves = update == AtomicBinOp::Xchg && action != Action::CompareExchange;
-        ensure!(ty != Type::I1 && (only_moves || ty.is_float() == is_float), "cannot work on a {ty}");
-        let mut values =
-            operands[1..].iter().rev().map(|&value| self.scalar(value, call)).collect::<Result<Vec<_>>>()?;
-        if action == Action::Update && values.is_empty() && ty.is_integer() {
-            values.push(self.integer(ty, 1));
-        }
-        ensure!(self.out.types_of(&values)[..] == vec![ty; count], "needs {count} values of the type {ty}");
-        let access = self.access(action, region, pointer.offset, &pointer.terms, &values, &[ty]);
-        access.set_update(update, &mut self.out);
-        self.result_of(op, access.loaded(&self.out)[..].into(), call)
     }
 
     /// One thread runs a whole workgroup, so only a wider scope needs an instruction.
@@ -195,24 +215,9 @@ impl Flattener<'_> {
     }
 
     pub(super) fn memory_op(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
-        let Some(view::CoreView { core, operands, scopes, .. }) = self.instruction(op, call)? else { return Ok(None) };
-        let is_volatile = volatile::is_marked(op, call.body);
-        match (core, &operands[..], &scopes[..]) {
+        let Some(view) = self.instruction(op, call)? else { return Ok(None) };
+        match (view.core, &view.operands[..], &view.scopes[..]) {
             (Core::Load, &[source], _) if self.is_foreign(source, call) => {}
-            (Core::Load, &[source], _) => {
-                let pointer = self.pointer(source, call)?;
-                let scalars = self.load_from(&pointer, is_volatile)?;
-                return self.result_of(op, scalars, call).map(Some);
-            }
-            (Core::Store, &[target, value], _) => {
-                let (pointer, scalars) = (self.pointer(target, call)?, self.scalars(value, call)?);
-                self.store_to(&pointer, &scalars, is_volatile)?;
-            }
-            (Core::CopyMemory, &[target, source], _) => {
-                let (target, source) = (self.pointer(target, call)?, self.pointer(source, call)?);
-                let scalars = self.load_from(&source, is_volatile)?;
-                self.store_to(&target, &scalars, is_volatile)?;
-            }
             (Core::MemoryBarrier, _, &[memory]) => self.fence(memory),
             (Core::ControlBarrier, _, &[execution, memory]) => {
                 self.fence(memory);
@@ -224,8 +229,12 @@ impl Flattener<'_> {
                     self.start(after);
                 }
             }
-            (_, [_, ..], _) => {
-                return atomic_effect(core).map(|effect| self.atomic(op, &operands, effect, call)).transpose();
+            (_, &[first, ..], _) if !self.is_foreign(first, call) => {
+                let mut memory = Checked { flattener: self, call, is_volatile: volatile::is_marked(op, call.body) };
+                return Ok(match lower(&view, op.result_types(call.body).first().copied(), &mut memory)? {
+                    Lowered::Not => None,
+                    Lowered::Done(scalars) => Some(scalars.map_or_else(nothing, Item::Scalars)),
+                });
             }
             _ => return Ok(None),
         }

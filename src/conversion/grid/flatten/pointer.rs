@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::{Call, Flattener, Item, Result, Scalars};
 use crate::conversion::grid::invocation::{Input, Memory};
-use crate::dialect::llvm::{self, AddOp, Emit, ICmpPredicate, IntToPtrOp, MulOp, PtrToIntOp, SDivOp, SExtOp, SubOp};
+use crate::conversion::memory::Place;
+use crate::dialect::llvm::{self, AddOp, Emit, ICmpPredicate, IntToPtrOp, MulOp, PtrToIntOp, SExtOp};
 use crate::dialect::llvm::{SMaxOp, SMinOp, UDivOp, USubSatOp, ZExtOp};
-use crate::dialect::spirv::layout::{Laid, Step};
-use crate::dialect::spirv::{grammar::Op as Core, *};
+use crate::dialect::spirv::layout::Laid;
+use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{Op, OpClass, Type, Value};
 
@@ -17,10 +18,7 @@ const FARTHEST: i64 = 1 << 40;
 #[derive(Clone)]
 pub(super) struct Pointer {
     pub root: Root,
-    pub laid: Laid,
-    /// It is `offset` bytes after its root, plus each signed index times its stride.
-    pub offset: i64,
-    pub terms: Vec<(Value, i64)>,
+    pub place: Place,
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +47,7 @@ pub(super) fn logical_parts() -> [Type; 4] {
 
 impl Pointer {
     pub fn to(root: Root, laid: Laid) -> Pointer {
-        Pointer { root, laid, offset: 0, terms: Vec::new() }
+        Pointer { root, place: Place::of(laid) }
     }
 }
 
@@ -85,12 +83,12 @@ impl Flattener<'_> {
     pub(super) fn pointer(&mut self, value: Value, call: &Call<'_>) -> Result<Pointer> {
         let laid = Laid::pointee(value.ty(call.body)).ok_or("needs a typed pointer")?;
         match call.item(value)? {
-            Item::Pointer(known) if known.laid.ty == laid.ty => Ok(Pointer::clone(known)),
-            Item::Pointer(known) => Ok(Pointer { laid, ..Pointer::clone(known) }),
+            Item::Pointer(known) if known.place.laid.ty == laid.ty => Ok(Pointer::clone(known)),
+            Item::Pointer(known) => Ok(Pointer { root: known.root, place: Place { laid, ..known.place.clone() } }),
             Item::Scalars(scalars) => match scalars[..] {
                 [base, size, flag, offset] => {
                     let root = Root::Region(Region { base, size, flag, is_exclusive: false });
-                    Ok(Pointer { terms: vec![(offset, 1)], ..Pointer::to(root, laid) })
+                    Ok(Pointer { root, place: Place { terms: vec![(offset, 1)], ..Place::of(laid) } })
                 }
                 _ => {
                     let base = self.convert::<IntToPtrOp>(scalars[0], llvm::pointer());
@@ -101,8 +99,8 @@ impl Flattener<'_> {
     }
 
     fn byte_offset(&mut self, pointer: &Pointer) -> Value {
-        let start = self.i64(pointer.offset);
-        pointer.terms.iter().fold(start, |sum, &(index, stride)| {
+        let start = self.i64(pointer.place.offset);
+        pointer.place.terms.iter().fold(start, |sum, &(index, stride)| {
             let index = self.resize::<SExtOp>(index, Type::I64);
             let index = self.with::<SMinOp>(index, FARTHEST);
             let index = self.with::<SMaxOp>(index, -FARTHEST);
@@ -111,7 +109,7 @@ impl Flattener<'_> {
         })
     }
 
-    fn address(&mut self, pointer: &Pointer) -> Result<Value> {
+    pub(super) fn address(&mut self, pointer: &Pointer) -> Result<Value> {
         let base = self.region(pointer.root)?.base;
         let parts = [self.convert::<PtrToIntOp>(base, Type::I64), self.byte_offset(pointer)];
         Ok(self.apply::<AddOp>(&parts))
@@ -120,9 +118,9 @@ impl Flattener<'_> {
     /// The pointer as scalars, for a choice at run time.
     pub(super) fn encode(&mut self, pointer: &Pointer) -> Result<Scalars> {
         ensure!(!matches!(pointer.root, Root::Private(_)), "chooses among pointers to private memory at run time");
-        let plain = Laid::new(pointer.laid.ty);
+        let plain = Laid::new(pointer.place.laid.ty);
         ensure!(
-            pointer.laid.has_layout_of(plain),
+            pointer.place.laid.has_layout_of(plain),
             "chooses among pointers into matrices with an explicit layout at run time"
         );
         let region = self.region(pointer.root)?;
@@ -132,33 +130,28 @@ impl Flattener<'_> {
         Ok([region.base, region.size, region.flag, self.byte_offset(pointer)].into())
     }
 
-    fn advance(&mut self, pointer: &mut Pointer, index: Value, stride: i64) {
-        match self.known(index) {
-            Some(index) => {
-                pointer.offset = pointer.offset.saturating_add(index.saturating_mul(stride)).clamp(-FARTHEST, FARTHEST)
-            }
-            None => pointer.terms.push((index, stride)),
+    /// Follows the indices of an access chain. `element` is its first one and that one's stride, if it steps.
+    fn chain(&mut self, mut pointer: Pointer, element: Option<(Value, i64)>, indices: &[Value]) -> Result<Pointer> {
+        if let Some((index, stride)) = element {
+            pointer.place.advance(index, self.known(index), stride);
         }
-    }
-
-    fn descend(&mut self, pointer: &mut Pointer, index: Value) -> Result<()> {
-        let (step, part) = pointer.laid.step(self.known(index))?;
-        match (step, pointer.root) {
-            (Step::Member(offset), _) => pointer.offset = (pointer.offset + offset).min(FARTHEST),
-            (Step::Element(_), Root::Buffers(_)) if part.element().is_some() => {
-                let arrays = std::iter::successors(Some(part), |laid| Some(laid.element()?.1));
-                let lengths = arrays.filter(|laid| laid.element().is_some()).map(|laid| laid.count() as i64);
-                self.advance(pointer, index, lengths.fold(1, i64::saturating_mul));
+        for &index in indices {
+            let known = self.known(index);
+            let (Root::Buffers(slot), Some((_, part))) = (pointer.root, pointer.place.laid.element()) else {
+                pointer.place.descend(index, known)?;
+                continue;
+            };
+            let arrays = std::iter::successors(Some(part), |laid| Some(laid.element()?.1));
+            let lengths = arrays.filter(|laid| laid.element().is_some()).map(|laid| laid.count() as i64);
+            pointer.place.advance(index, known, lengths.fold(1, i64::saturating_mul));
+            pointer.place.laid = part;
+            if part.element().is_none() {
+                let index = self.byte_offset(&pointer);
+                pointer = Pointer::to(Root::Region(self.buffer_at(slot, index)), part);
             }
-            (Step::Element(_), Root::Buffers(slot)) => {
-                self.advance(pointer, index, 1);
-                let index = self.byte_offset(pointer);
-                *pointer = Pointer::to(Root::Region(self.buffer_at(slot, index)), part);
-            }
-            (Step::Element(stride), _) => self.advance(pointer, index, stride),
         }
-        pointer.laid = part;
-        Ok(())
+        pointer.place.offset = pointer.place.offset.clamp(-FARTHEST, FARTHEST);
+        Ok(pointer)
     }
 
     /// One of an array of buffers. One that is not there is empty.
@@ -253,60 +246,26 @@ impl Flattener<'_> {
             if self.is_foreign(operands[0], call) {
                 return Ok(Some(super::nothing()));
             }
-            let mut pointer = self.pointer(operands[0], call)?;
-            for (position, &index) in operands[1..].iter().enumerate() {
-                let index = self.scalar(index, call)?;
-                if steps && position == 0 {
-                    let stride = pointer.laid.pointer_stride(operands[0].ty(body));
-                    self.advance(&mut pointer, index, stride);
-                } else {
-                    self.descend(&mut pointer, index)?;
-                }
-            }
-            pointer.into()
+            let pointer = self.pointer(operands[0], call)?;
+            let indices = operands[1..].iter().map(|&index| self.scalar(index, call)).collect::<Result<Vec<_>>>()?;
+            let element = steps.then(|| (indices[0], pointer.place.laid.pointer_stride(operands[0].ty(body))));
+            self.chain(pointer, element, &indices[usize::from(steps)..])?.into()
         } else if let Some(length) = ArrayLengthOp::cast(op, body) {
-            let mut pointer = self.pointer(length.structure(body), call)?;
+            let pointer = self.pointer(length.structure(body), call)?;
             let member = self.i32(length.array_member(body).into());
-            self.descend(&mut pointer, member)?;
+            let pointer = self.chain(pointer, None, &[member])?;
             let room = [self.region(pointer.root)?.size, self.byte_offset(&pointer)];
             let room = self.apply::<USubSatOp>(&room);
-            let count = self.with::<UDivOp>(room, pointer.laid.element().map_or(1, |element| element.0.max(1)));
+            let count = self.with::<UDivOp>(room, pointer.place.laid.element().map_or(1, |element| element.0.max(1)));
             let ty = self.scalar_types(length.result(body).ty(body))?[0];
             [self.resize::<ZExtOp>(count, ty)].into()
         } else {
-            return self.comparison(op, call);
+            return Ok(None);
         }))
     }
 
     /// Whether the value stands for a resource that the CPU lacks, such as an image.
     pub(super) fn is_foreign(&self, value: Value, call: &Call<'_>) -> bool {
         matches!(call.item(value), Ok(Item::Scalars(scalars)) if scalars.is_empty())
-    }
-
-    fn comparison(&mut self, op: Op, call: &Call<'_>) -> Result<Option<Item>> {
-        let body = call.body;
-        let opcode = derived::untyped(op, body).map(|(opcode, _)| opcode);
-        let core = [Core::PtrEqual, Core::PtrNotEqual, Core::PtrDiff]
-            .into_iter()
-            .find(|&core| opcode == Some(Opcode::core(core)));
-        let (Some(core), &[first, second], Some(result)) = (core, op.operands(body), op.results(body).next()) else {
-            return Ok(None);
-        };
-        let (pointers, ty) = ([self.pointer(first, call)?, self.pointer(second, call)?], result.ty(body));
-        let addresses = [self.address(&pointers[0])?, self.address(&pointers[1])?];
-        ensure!(ty.is_integer() && (core == Core::PtrDiff) != (ty == Type::I1), "cannot give a {ty}");
-        let bytes = self.apply::<SubOp>(&addresses);
-        let result = match core {
-            Core::PtrEqual => self.icmp_with(ICmpPredicate::Eq, bytes, 0),
-            Core::PtrNotEqual => self.icmp_with(ICmpPredicate::Ne, bytes, 0),
-            _ => {
-                let (elements, ty) = (
-                    self.with::<SDivOp>(bytes, pointers[0].laid.pointer_stride(first.ty(body)).max(1)),
-                    self.scalar_types(ty)?[0],
-                );
-                self.resize::<SExtOp>(elements, ty)
-            }
-        };
-        Ok(Some([result].into()))
     }
 }
