@@ -92,19 +92,7 @@ impl<'a> Shared<'a> {
         let width = circuit.inputs.iter().map(|input| input.sort.width()).max();
         if settled.is_none() && given_up[kind].is_none_or(|least| width < Some(least)) {
             let effort = EFFORT / if patience.decides && kind == 0 { 1 } else { 8 };
-            let t = std::time::Instant::now();
-            let answer = self.solve(obligation, effort);
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!(
-                    "SOLVE {} {kind} {} {} {} {}",
-                    t.elapsed().as_millis(),
-                    patience.decides,
-                    width.unwrap_or(0),
-                    weight(circuit),
-                    matches!(answer, Answer::Never)
-                );
-            }
-            settled = match answer {
+            settled = match self.solve(obligation, effort) {
                 Answer::Never => Some(Settled::Proved),
                 Answer::Example(inputs) if obligation.judge()(&inputs) => Some(Settled::Broken(inputs)),
                 _ => {
@@ -288,9 +276,6 @@ impl Job<'_> {
             Comparison { shared, case, driver, rewritten: &rewritten, index_width, is_lenient, patience }.judge()
         };
         let mut judgement = widths.iter().map(compare).max()?;
-        if let (Judgement::Unchecked(why), true) = (&judgement, std::env::var_os("TRACE").is_some()) {
-            eprintln!("UNCH {} {} {why} @ {} {}", aimed[0].origin, aimed[0].root.name, case.ty(), driver.name);
-        }
         let mut constants = case.constants.clone();
         if let ([only], &[.., root, _]) = (&aimed[..], &ops[..])
             && only.sketch() == sketch::BY_MEANING

@@ -152,11 +152,7 @@ impl<'a> Check<'a> {
         }
         let (done, total) = (AtomicUsize::new(0), jobs.iter().map(|job| job.rules.len()).sum());
         let run = |job: &Job<'_>| {
-            let t = std::time::Instant::now();
             let cases = job.run(shared, self.goes_on_until_fired);
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!("JOB {} {} {} {}", t.elapsed().as_millis(), cases.len(), job.set, job.sketch);
-            }
             (self.progress)(done.fetch_add(job.rules.len(), Ordering::Relaxed) + job.rules.len(), total);
             cases
         };
