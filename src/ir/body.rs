@@ -84,6 +84,9 @@ impl UseId {
     }
 }
 
+/// A body with more ops than this does not stay in a core's own cache.
+const CACHED_OPS: usize = 4096;
+
 /// A short list of values.
 pub type Values = SmallVec<[Value; 4]>;
 /// A short list of types.
@@ -238,6 +241,22 @@ impl Body {
         self.uses.reserve_exact(ops * 2);
     }
 
+    /// Brings a small body into the cache. These loads overlap, where those of a walk wait for one another.
+    pub(crate) fn prefetch(&self) {
+        fn touch<T>(items: &[T], read: impl Fn(&T) -> usize) -> usize {
+            items.iter().step_by((64 / size_of::<T>()).max(1)).map(read).fold(0, usize::wrapping_add)
+        }
+        if self.ops.len() <= CACHED_OPS {
+            std::hint::black_box([
+                touch(&self.ops, |op| op.operand_count as usize),
+                touch(&self.values, |value| value.owner as usize),
+                touch(&self.operands, |value| value.index()),
+                touch(&self.blocks, |block| block.first.map_or(0, Op::index)),
+                touch(&self.rare, |rare| rare.regions.len()),
+            ]);
+        }
+    }
+
     /// The first block of the root region.
     #[inline]
     pub fn entry(&self) -> Option<Block> {
@@ -252,6 +271,7 @@ impl Body {
     /// Every op, each before those in its regions. Nested bodies are not entered.
     pub fn walk(&self) -> Vec<Op> {
         let mut ops = Vec::with_capacity(self.ops.len());
+        self.prefetch();
         Region::ROOT.walk_into(&mut ops, self);
         ops
     }

@@ -120,7 +120,8 @@ impl Step {
             self.descend(root, &self.path[1..])
         };
         Anchor::traced(module, context, trace, &work)?;
-        module.verify(context).map_err(|error| {
+        let is_on_path = |depth: usize, name: &str| self.path.get(depth).is_none_or(|own| own == ANY || own == name);
+        module.verify_around(context, &is_on_path).map_err(|error| {
             let location = error.location();
             error.with_note(location, format!("found after the pass '{}'", self.def.name))
         })

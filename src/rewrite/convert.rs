@@ -294,9 +294,12 @@ fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Re
                     conversion.adjust_built(op, new, rewriter);
                 }
             }
-            built.chain([op]).try_for_each(|new| {
-                if new.is::<CastOp>(rewriter) { Ok(()) } else { legalize(new, steps + 1, conversion, rewriter) }
-            })
+            for new in built.chain([op]) {
+                if new.block(rewriter).is_some() && !new.is::<CastOp>(rewriter) {
+                    legalize(new, steps + 1, conversion, rewriter)?;
+                }
+            }
+            Ok(())
         }
         Err(refusal) if legality == Legality::Illegal => {
             let reason = refusal.0.as_deref().unwrap_or("no rule applies to it with these types");

@@ -8,18 +8,28 @@ mod parameters;
 mod signature;
 mod structure;
 
-use super::{Context, Module, Scope, Verdict};
+use super::{Context, Module, Scope, Traits, Verdict};
 
 impl Module {
     /// Checks every op against its record, and the structure of the whole: terminators, dominance and symbols.
     pub fn verify(&self, context: &Context) -> Verdict {
+        self.verify_around(context, &|_, _| true)
+    }
+
+    /// Likewise, but for the symbol tables that `may_have_changed` denies, given their depth below the root and their name.
+    /// Nothing inside such a table refers to a symbol outside it.
+    pub(crate) fn verify_around(&self, context: &Context, may_have_changed: &Filter<'_>) -> Verdict {
         let scope = Scope::of(self, context);
-        everywhere(&scope, declared::check_body)?;
-        everywhere(&scope, structure::check_body)
+        everywhere(&scope, 0, may_have_changed, declared::check_body)?;
+        everywhere(&scope, 0, may_have_changed, structure::check_body)
     }
 }
 
-fn everywhere(scope: &Scope<'_>, check: fn(&Scope<'_>) -> Verdict) -> Verdict {
+type Filter<'a> = dyn Fn(usize, &str) -> bool + Sync + 'a;
+
+fn everywhere(scope: &Scope<'_>, depth: usize, enters: &Filter<'_>, check: fn(&Scope<'_>) -> Verdict) -> Verdict {
     check(scope)?;
-    scope.map_nested(&scope.isolated_ops(), |inner| everywhere(inner, check)).into_iter().collect()
+    let mut ops = scope.isolated_ops();
+    ops.retain(|op| !op.has(Traits::SYMBOL_TABLE, scope) || enters(depth, op.name(scope)));
+    scope.map_nested(&ops, |inner| everywhere(inner, depth + 1, enters, check)).into_iter().collect()
 }

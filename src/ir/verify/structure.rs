@@ -2,7 +2,7 @@
 
 use crate::ensure;
 use crate::ir::{Attr, Block, Body, Diagnostic, Dominance, Location, Op, OpDef, Region, Scope, Traits, ValueOwner};
-use crate::ir::{Verdict, check};
+use crate::ir::{Value, Verdict, check};
 
 pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
     let mut walk = Walk {
@@ -10,9 +10,12 @@ pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
         dominance: None,
         last_dominated: None,
         passed: vec![false; scope.op_bound()],
+        visible: vec![false; scope.value_bound()],
+        shown: Vec::with_capacity(scope.value_bound()),
         current: vec![None; scope.regions.len()],
         misuse: None,
     };
+    scope.prefetch();
     let holder = scope.owner.map(|(op, outer)| (op.def(outer), op.location(outer)));
     walk.region(Region::ROOT, holder)?;
     walk.misuse.map_or(Ok(()), Err)
@@ -25,6 +28,10 @@ struct Walk<'a> {
     last_dominated: Option<(Block, Block)>,
     /// The ops that the walk has left behind.
     passed: Vec<bool>,
+    /// The values that need no further thought: those that the walk has passed in the blocks that it is inside, and in
+    /// the entries of their regions. `shown` has them in order.
+    visible: Vec<bool>,
+    shown: Vec<Value>,
     /// For each region that the walk is inside: the block, and whether order does not matter there.
     current: Vec<Option<(Block, bool)>>,
     /// The first use that its definition does not dominate. Errors of single ops say more, so they come first.
@@ -36,15 +43,19 @@ impl Walk<'_> {
         let body = self.scope.body;
         let has = |traits: Traits| holder.is_none_or(|(def, _)| def.has(traits.and(Traits::UNREGISTERED)));
         let single = region.entry(body) == region.last_block(body);
+        let (outside, mut in_entry) = (self.shown.len(), None);
         for block in region.blocks(body) {
             self.current[region.index()] = Some((block, single && has(Traits::GRAPH_REGION)));
+            block.arguments(body).iter().for_each(|&argument| self.show(argument));
             for op in block.ops(body) {
                 self.op(op, block).map_err(|error| error.or_at(op, body))?;
                 for &inner in op.regions(body) {
                     self.region(inner, Some((op.def(body), op.location(body))))?;
                 }
                 self.passed[op.index()] = true;
+                op.results(body).for_each(|result| self.show(result));
             }
+            self.hide_from(*in_entry.get_or_insert(self.shown.len()));
             match (block.last_op(body), holder) {
                 _ if single && has(Traits::NO_TERMINATOR) => {}
                 (Some(last), _) if last.has(Traits::TERMINATOR.and(Traits::UNREGISTERED), body) => {}
@@ -59,22 +70,42 @@ impl Walk<'_> {
             }
         }
         self.current[region.index()] = None;
+        self.hide_from(outside);
         Ok(())
+    }
+
+    #[inline]
+    fn show(&mut self, value: Value) {
+        self.visible[value.index()] = true;
+        self.shown.push(value);
+    }
+
+    #[inline]
+    fn hide_from(&mut self, first: usize) {
+        self.shown[first..].iter().for_each(|value| self.visible[value.index()] = false);
+        self.shown.truncate(first);
+    }
+
+    #[inline(never)]
+    fn check_operand(&mut self, op: Op, index: usize, block: Block) {
+        let body = self.scope.body;
+        let (home, defined) = match op.operands(body)[index].owner(body) {
+            ValueOwner::Op(definer) => (definer.block(body), self.passed[definer.index()]),
+            ValueOwner::Block(home) => (Some(home), true),
+            ValueOwner::Nothing => (None, false),
+        };
+        if !self.is_available(home, defined, block) && self.misuse.is_none() {
+            self.misuse = Some(misuse(op, index, body));
+        }
     }
 
     #[inline]
     fn op(&mut self, op: Op, block: Block) -> Verdict {
         let (scope, body) = (self.scope, self.scope.body);
         let def = op.def(body);
-        for (index, &value) in op.operands(body).iter().enumerate() {
-            let (home, defined) = match value.owner(body) {
-                ValueOwner::Op(definer) => (definer.block(body), self.passed[definer.index()]),
-                ValueOwner::Block(home) => (Some(home), true),
-                ValueOwner::Nothing => (None, false),
-            };
-            let dominates = (home == Some(block) && defined) || self.is_available(home, defined, block);
-            if !dominates && self.misuse.is_none() {
-                self.misuse = Some(misuse(op, index, body));
+        for (index, value) in op.operands(body).iter().enumerate() {
+            if !self.visible[value.index()] {
+                self.check_operand(op, index, block);
             }
         }
         if body.rare(op).is_some() || def.has(Traits::TERMINATOR.and(Traits::SYMBOL).and(Traits::FUNCTION)) {

@@ -169,7 +169,10 @@ impl Parser<'_> {
     #[inline(always)]
     fn repeat(&mut self, line: Line, is_named: bool) -> Option<Op> {
         let KnownLines { lines, by_hash, keys, key, operands, labels, .. } = &mut self.known_lines;
-        let is_same = |&index: &u32| keys[lines[index as usize].key.clone()] == key[..line.length];
+        let is_same = |&index: &u32| {
+            let known = &keys[lines[index as usize].key.clone()];
+            known.len() == line.length && known.iter().zip(&*key).all(|(known, own)| known == own)
+        };
         let index = *by_hash.find(line.hash, is_same)?;
         let Known { said, is_plain, fits_declaration, trail, .. } = &mut lines[index as usize];
         if is_named && said.results.len() != 1 {

@@ -43,8 +43,10 @@ impl Buffer {
     /// Adds the first `count` of these ASCII characters.
     #[inline]
     pub fn push_first<const N: usize>(&mut self, count: usize, padded: &[u8; N]) {
-        self.extend(padded);
-        self.length -= N - count;
+        match self.bytes[self.length..].first_chunk_mut() {
+            Some(room) => (*room, self.length) = (*padded, self.length + count),
+            None => self.grow_by(&padded[..count]),
+        }
     }
 
     #[inline(always)]
@@ -52,7 +54,14 @@ impl Buffer {
         let end = self.length + bytes.len();
         match self.bytes.get_mut(self.length..end) {
             Some(room) => {
-                room.copy_from_slice(bytes);
+                // Most pieces are a few bytes long, and two moves that overlap cost less than a call.
+                if !(copy_ends::<8>(bytes, room)
+                    || copy_ends::<4>(bytes, room)
+                    || copy_ends::<2>(bytes, room)
+                    || copy_ends::<1>(bytes, room))
+                {
+                    room.copy_from_slice(bytes);
+                }
                 self.length = end;
             }
             None => self.grow_by(bytes),
@@ -82,4 +91,13 @@ impl Buffer {
         self.bytes[range.start..end].copy_from_slice(text.as_bytes());
         self.length -= range.len();
     }
+}
+
+/// Copies `from` if it has `N` to twice `N` bytes. `to` is as long.
+#[inline(always)]
+fn copy_ends<const N: usize>(from: &[u8], to: &mut [u8]) -> bool {
+    let (Some(first), Some(last), true) = (from.first_chunk::<N>(), from.last_chunk::<N>(), from.len() <= 2 * N) else {
+        return false;
+    };
+    to.first_chunk_mut().map(|room| *room = *first).and(to.last_chunk_mut().map(|room| *room = *last)).is_some()
 }

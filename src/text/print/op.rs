@@ -40,6 +40,7 @@ impl Names {
         let (next_value, next_argument) = outer.map_or((0, 0), |outer| (outer.next_value, outer.next_argument));
         let (values, blocks) = (vec![UNNAMED; body.value_bound()], vec![UNNAMED; body.block_bound()]);
         let mut names = Names { values, blocks, next_value, next_argument };
+        body.prefetch();
         names.number(Region::ROOT, body);
         names
     }

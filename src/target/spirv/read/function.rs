@@ -43,7 +43,7 @@ pub(super) fn read<'a>(
         number: position as u32 + 1,
         body,
         locals: vec![None; function.slots],
-        hoisted: FxHashMap::default(),
+        hoisted: FxHashMap::with_capacity_and_hasher(function.instructions / 8, Default::default()),
         last_hoisted: None,
         block,
         location: declarations.source,
@@ -232,13 +232,17 @@ impl<'a> FunctionReader<'a> {
         if end.op() != Some(Core::Branch) {
             state.operands(&[self.value(end.word(0)?, end)?]);
         }
-        let mut passed = Vec::new();
+        let mut passed = smallvec::SmallVec::<[_; 2]>::new();
         for &to in &node.successors {
             let (ids, phis) = (cfg.passed.get(&(number, to)).map_or(&[][..], |ids| ids), &cfg.nodes[to].phis);
             if ids.len() != phis.len() {
                 return Err(phis[0].error(format_args!("the phis need one value each from %{}", node.label.words[0])));
             }
-            passed.push(ids.iter().zip(phis).map(|(&id, &phi)| self.value(id, phi)).collect::<Read<Values>>()?);
+            let mut values = Values::new();
+            for (&id, &phi) in ids.iter().zip(phis) {
+                values.push(self.value(id, phi)?);
+            }
+            passed.push(values);
             state.successors(&[layout.target(cfg, number, to)]);
         }
         state.operands(&passed[0]);

@@ -139,7 +139,11 @@ impl FunctionReader<'_> {
                     let ids;
                     (ids, words) =
                         words.split_at(if arity == Arity::Variadic { words.len() } else { words.len().min(1) });
-                    state.operands(&ids.iter().map(|&id| self.value(id, at)).collect::<Read<Values>>()?);
+                    let mut values = Values::new();
+                    for &id in ids {
+                        values.push(self.value(id, at)?);
+                    }
+                    state.operands(&values);
                 }
                 Step::Attr { encoding: AttrWords::Absent, .. } => {}
                 Step::Attr { flags, .. } if flags != 0 && awaited & flags == 0 => {}

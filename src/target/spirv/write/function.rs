@@ -37,6 +37,7 @@ pub(super) fn write(module: &mut ModuleWriter<'_>, op: Op) -> Verdict {
     let body = op.nested(table).ok_or("has no region")?;
     let ty = op.attr("function_type", table).and_then(Attr::as_type).ok_or("has no type")?;
     let id = module.id_of(op);
+    body.prefetch();
     let mut writer = FunctionWriter {
         module,
         body,
