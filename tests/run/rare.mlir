@@ -93,3 +93,15 @@ func.func @type_casts(%a: memref<2x4xi32>, %b: memref<2x4xi32>) {
   }
   return
 }
+
+func.func @through_a_numbered_space(%a: memref<40xf32>, %b: memref<40xf32>) {
+  %near = memref.alloc() : memref<40xf32, 1>
+  linalg.copy ins(%a : memref<40xf32>) outs(%near : memref<40xf32, 1>)
+  %far = memref.alloc() : memref<40xf32, 3>
+  affine.for %i = 0 to 40 {
+    %x = affine.load %near[39 - %i] : memref<40xf32, 1>
+    affine.store %x, %far[%i] : memref<40xf32, 3>
+  }
+  linalg.add ins(%a, %far : memref<40xf32>, memref<40xf32, 3>) outs(%b : memref<40xf32>)
+  return
+}

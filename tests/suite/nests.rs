@@ -87,10 +87,13 @@ fn copies_and_dynamic_workgroup_memory_run() {
     let mut module =
         text::parse(&context, "dma.mlir", include_str!("../files/front/dma.mlir"), Default::default()).unwrap();
     pipeline::lower_program(&context, &mut module).unwrap();
-    let mut arguments = [Array::new(Type::I32, &[3, 4], &Vec::from_iter(0..12)).unwrap()];
     let mut interpreter = run::interpreter(&context, &module, Device::Check, &Default::default(), &Default::default());
-    interpreter.call("main", &mut arguments).unwrap();
-    assert_eq!(arguments[0].to_vec::<i32>(), [0, 1, 2, 3, 4, 5, 6, 1, 2, 5, 6, 11]);
+    let cases = [("main", [0, 1, 2, 3, 4, 5, 6, 1, 2, 5, 6, 11]), ("mapped", [0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 4, 5])];
+    for (function, expected) in cases {
+        let mut arguments = [Array::new(Type::I32, &[3, 4], &Vec::from_iter(0..12)).unwrap()];
+        interpreter.call(function, &mut arguments).unwrap();
+        assert_eq!(arguments[0].to_vec::<i32>(), expected, "{function}");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::{bound, index, inside, is_within, linalg, views};
 use crate::dialect::arith::CmpIPredicate;
 use crate::dialect::memref::mixed::Mixed;
 use crate::dialect::{self, gpu, memref, scf, vector};
-use crate::ir::{Block, Body, Builder, Enum, Op, OpClass, Traits, Type, Value};
+use crate::ir::{Attr, Block, Body, Builder, Enum, Op, OpClass, Traits, Type, Value};
 
 /// How many workgroups every device has along an axis, and how many a row has where there are more.
 const MOST_GROUPS: i64 = 65535;
@@ -95,6 +95,12 @@ fn is_allocation(op: Op, body: &Body) -> bool {
     op.is::<memref::AllocOp>(body) || op.is::<memref::AllocaOp>(body)
 }
 
+/// Whether the host can bind a memref of this memory space. A number other than 0 stands for memory of some other kind.
+fn is_global(space: Attr) -> bool {
+    space.as_int().is_none_or(|number| number == 0)
+        && gpu::AddressSpace::from_attr(space).is_none_or(|space| space == gpu::AddressSpace::Global)
+}
+
 /// Whether a kernel can do `op` and all that it holds.
 pub(super) fn can_launch(op: Op, body: &Body) -> bool {
     let dialects = [
@@ -119,10 +125,8 @@ pub(super) fn can_launch(op: Op, body: &Body) -> bool {
     let is_held = |ty: Type| {
         is_number(ty.element().element()) && !ty.is_tensor() && (!ty.is_memref() || memref::Strides::of(ty).is_some())
     };
-    let is_reachable = |value: Value| {
-        let space = memref::memory_space(value.ty(body)).and_then(gpu::AddressSpace::from_attr);
-        space.is_none_or(|space| space == gpu::AddressSpace::Global) || is_within(value, op, body)
-    };
+    let is_reachable =
+        |value: Value| memref::memory_space(value.ty(body)).is_none_or(is_global) || is_within(value, op, body);
     inside(op, body).into_iter().chain([op]).all(|inner| {
         let is_small = || inner.result(0, body).ty(body).element_count().is_some_and(|count| count <= MOST_ALLOCATED);
         let frees_own = || is_within(inner.operand(0, body), op, body);
@@ -256,14 +260,30 @@ fn share(block: Block, lane: Value, width: i64, body: &mut Body) -> Touch {
     touched
 }
 
-fn spread_copy(copy: memref::CopyOp, body: &mut Body) {
+/// Replaces `copy` by what `each_point` builds, for its sizes and the copy of one element.
+fn copy_by(
+    copy: memref::CopyOp,
+    body: &mut Body,
+    each_point: impl FnOnce(&[Value], &mut Builder<'_>, &dyn Fn(&mut Builder<'_>, &[Value])),
+) {
     let (source, target, b) = (copy.source(body), copy.target(body), &mut Builder::before(copy.op(), body));
-    let ranges: Vec<_> =
-        (0..memref::shape_of(source, b).len()).map(|axis| loops::up_to(views::size(source, axis, b), b)).collect();
-    loops::parallel(&ranges, b, |b, at| {
+    let sizes: Vec<_> = (0..memref::shape_of(source, b).len()).map(|axis| views::size(source, axis, b)).collect();
+    each_point(&sizes, b, &|b, at| {
         _ = memref::StoreOp::build(memref::LoadOp::build(source, at, b).result(b), target, at, b)
     });
     body.erase(copy.op());
+}
+
+fn spread_copy(copy: memref::CopyOp, body: &mut Body) {
+    copy_by(copy, body, |sizes, b, build| {
+        let ranges: Vec<_> = sizes.iter().map(|&size| loops::up_to(size, b)).collect();
+        loops::parallel(&ranges, b, build);
+    });
+}
+
+/// Replaces `copy` by a launch.
+pub(super) fn copy(copy: memref::CopyOp, body: &mut Body) {
+    copy_by(copy, body, |sizes, b, build| Deal::each_point(sizes, b, build));
 }
 
 /// Gives each trip a workgroup, if its invocations can share what the trip does.

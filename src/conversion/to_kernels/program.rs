@@ -192,6 +192,8 @@ fn lower_host(functions: &[Op], table: &mut Body) -> Result<Vec<Name>, Diagnosti
         if !on_device.contains(&name) {
             affine::lower_with(&affine::parallel_loops(aliasing, body), body);
             linalg::decompose(body);
+            // Which side of a DMA is strided follows from the memory spaces, and a launch changes those.
+            memory::lower(body);
             produce::fuse(aliasing, body);
             Region::ROOT
                 .blocks(body)
@@ -206,10 +208,12 @@ fn lower_host(functions: &[Op], table: &mut Body) -> Result<Vec<Name>, Diagnosti
     outline::functions(table)
 }
 
-/// For a program with nothing parallel: makes each outer loop a kernel of one invocation.
+/// For a program with nothing parallel: makes each outer loop a kernel of one invocation, and each copy a kernel.
 fn launch_in_order(body: &mut Body) {
-    for op in body.top_ops().filter(|op| op.is::<scf::ForOp>(body)).collect::<Vec<_>>() {
-        if op.results(body).len() == 0 && distribute::can_launch(op, body) {
+    for op in body.top_ops().collect::<Vec<_>>() {
+        if let Some(copy) = memref::CopyOp::cast(op, body).filter(|_| distribute::can_launch(op, body)) {
+            distribute::copy(copy, body);
+        } else if op.is::<scf::ForOp>(body) && op.results(body).len() == 0 && distribute::can_launch(op, body) {
             let b = &mut Builder::before(op, body);
             distribute::launch(index::int(1, b), 1, b, |b, _, _| {
                 let point = b.point;

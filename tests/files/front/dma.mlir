@@ -24,3 +24,19 @@ func.func @main(%a: memref<3x4xi32>) {
   }
   return
 }
+
+// Each workgroup gathers two pairs, a row apart, through its own memory.
+func.func @mapped(%a: memref<3x4xi32>) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  scf.forall (%group) in (1) {
+    %tag = memref.alloc() : memref<1xi32, 2>
+    %near = memref.alloc() : memref<4xi32, 2>
+    memref.dma_start %a[%group, %c0], %near[%c0], %c4, %tag[%c0], %c4, %c2 : memref<3x4xi32>, memref<4xi32, 2>, memref<1xi32, 2>
+    memref.dma_wait %tag[%c0], %c4 : memref<1xi32, 2>
+    memref.dma_start %near[%c0], %a[%c2, %c0], %c4, %tag[%c0] : memref<4xi32, 2>, memref<3x4xi32>, memref<1xi32, 2>
+    memref.dma_wait %tag[%c0], %c4 : memref<1xi32, 2>
+  } {mapping = [#gpu.block<x>]}
+  return
+}
