@@ -163,6 +163,11 @@ pub(super) fn to_binary(
     carry_target(&module, &mut root);
     let declared = Declared::of(&module, &kernels.options());
     let module = compile_verified(context, module, &kernels.options()).map_err(|error| Failure::of(&error, context))?;
+    if spirv::modules(&module.holder).is_empty() {
+        let text =
+            "has no kernel to compile: no gpu.module or spirv.module, and no loop or linalg op that a kernel can run";
+        return Err(Failure::of(&module.root.error(text, &module.holder), context));
+    }
     // Only lowered kernels are not inside a `builtin.module`.
     let environment = match ModuleOp::cast(module.root, &module.holder).map(|root| root.memory_model(&module.holder)) {
         Some(MemoryModel::OpenCL) => Environment::Portable,

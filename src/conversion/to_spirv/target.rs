@@ -131,7 +131,13 @@ impl Conversion for SpirvConversion {
     fn check_available(&self, op: Op, body: &Body) -> Outcome {
         // A float that is held as an integer, or a vector that became an array, must not reach an op of numbers.
         op.check_declaration(body).map_err(|error| format!("'{}' {error}", op.name(body)))?;
-        if self.checked { Ok(self.env.check_op(op, body)?) } else { Ok(()) }
+        let Some(Err(lack)) = self.checked.then(|| self.env.check_op(op, body)) else { return Ok(()) };
+        // OpenCL's function is only the last resort of one that GLSL lacks.
+        let is_double = op.results(body).any(|result| result.ty(body).element() == Type::F64);
+        if is_double && self.is_shader() && spirv::Opcode::of(op.def(body)).is_some_and(|it| it.set == "OpenCL.std") {
+            return Err("Vulkan does not have this function for 'f64'; compute it in 'f32'".into());
+        }
+        Err(lack.into())
     }
 
     fn expands_first(&self, op: Op, body: &Body) -> bool {

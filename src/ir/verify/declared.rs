@@ -9,12 +9,19 @@ use crate::ir::{Traits, Type, Types, Value, ValueSpec, Verdict};
 use std::ops::Range;
 
 pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
-    let body = scope.body;
-    let is_sound = |(index, data): (usize, &OpData)| {
-        data.fits.is_known() || data.block.is_none() || body.op_at(index).check_declaration(body).is_ok()
-    };
     // The order of storage is the quick one, and that of the text finds the first error.
-    if body.ops.iter().enumerate().all(is_sound) { Ok(()) } else { check_region(Region::ROOT, body) }
+    if scope.fits_declarations() { Ok(()) } else { check_region(Region::ROOT, scope) }
+}
+
+impl Body {
+    /// Whether each op fits its declaration. Those that do are remembered, so whoever has just made a body, and has it
+    /// in the cache, can spare the verifier most of its first round.
+    pub(crate) fn fits_declarations(&self) -> bool {
+        let is_sound = |(index, data): (usize, &OpData)| {
+            data.fits.is_known() || data.block.is_none() || self.op_at(index).check_declaration(self).is_ok()
+        };
+        self.ops.iter().enumerate().all(is_sound)
+    }
 }
 
 fn check_region(region: Region, body: &Body) -> Verdict {

@@ -13,6 +13,8 @@ pub use read::deserialize;
 pub(crate) use validate::validate_in;
 pub use validate::{Environment, validate};
 pub use words::BinaryError;
+#[cfg(feature = "cli")]
+pub(crate) use write::modules;
 pub use write::{serialize, serialize_op, serialize_valid};
 
 /// The generator word of what we write: no registered tool in the upper half, and "OW" in the lower.

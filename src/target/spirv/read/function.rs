@@ -59,6 +59,7 @@ pub(super) fn read<'a>(
     } else {
         reader.graph(function.head, signature)
     }?;
+    reader.body.fits_declarations();
     Ok((reader.body, reader.untyped))
 }
 

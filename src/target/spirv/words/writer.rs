@@ -10,7 +10,8 @@ use super::{BinaryError, Header};
 /// Writing never fails on the spot. The first instruction that cannot be encoded is reported by [`Writer::finish`].
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Writer {
-    words: Vec<u32>,
+    /// In little-endian order, as the file has them.
+    words: Vec<[u8; 4]>,
     /// Where the open instruction starts.
     start: usize,
     /// The offset, the opcode and the cause.
@@ -24,8 +25,8 @@ impl Writer {
     pub(crate) fn instruction(&mut self, opcode: u16, operands: &[u32]) {
         let Ok(count) = u16::try_from(operands.len() + 1) else { return self.begin(opcode).words(operands).end() };
         self.words.reserve(count.into());
-        self.words.push(u32::from(count) << 16 | u32::from(opcode));
-        operands.iter().for_each(|&word| self.words.push(word));
+        self.word(u32::from(count) << 16 | u32::from(opcode));
+        operands.iter().for_each(|&word| _ = self.word(word));
     }
 
     /// Opens an instruction, which [`Writer::end`] closes.
@@ -34,13 +35,14 @@ impl Writer {
         self.word(opcode.into())
     }
 
+    #[inline]
     pub(crate) fn word(&mut self, word: u32) -> &mut Self {
-        self.words.push(word);
+        self.words.push(word.to_le_bytes());
         self
     }
 
     pub(crate) fn words(&mut self, words: &[u32]) -> &mut Self {
-        self.words.extend_from_slice(words);
+        self.words.extend(words.iter().map(|word| word.to_le_bytes()));
         self
     }
 
@@ -56,7 +58,7 @@ impl Writer {
             self.fail("a SPIR-V string cannot hold a NUL character");
         }
         let (whole, tail) = text.as_chunks::<4>();
-        self.words.extend(whole.iter().map(|word| u32::from_le_bytes(*word)));
+        self.words.extend_from_slice(whole);
         let mut last = [0; 4];
         last[..tail.len()].copy_from_slice(tail);
         self.word(u32::from_le_bytes(last))
@@ -64,7 +66,7 @@ impl Writer {
 
     pub(crate) fn end(&mut self) {
         match u16::try_from(self.words.len() - self.start) {
-            Ok(count) => self.words[self.start] |= u32::from(count) << 16,
+            Ok(count) => self.words[self.start][2..].copy_from_slice(&count.to_le_bytes()),
             Err(_) => self.fail("an instruction cannot be longer than 65535 words"),
         }
     }
@@ -80,7 +82,7 @@ impl Writer {
     }
 
     fn fail(&mut self, cause: &'static str) {
-        self.fault.get_or_insert((self.start, self.words[self.start] as u16, cause));
+        self.fault.get_or_insert((self.start, u32::from_le_bytes(self.words[self.start]) as u16, cause));
     }
 
     /// Adds the instructions of `other`.
@@ -92,14 +94,27 @@ impl Writer {
     }
 
     /// The little-endian file of `header` and these instructions.
-    pub(crate) fn finish(&self, header: Header) -> Result<Vec<u8>, BinaryError> {
+    pub(crate) fn finish(mut self, header: Header) -> Result<Vec<u8>, BinaryError> {
         if let Some((offset, opcode, cause)) = self.fault {
             return Err(BinaryError::new(HEADER_WORDS + offset, Some(opcode), cause));
         }
         let version = u32::from_be_bytes([0, header.version.0, header.version.1, 0]);
         let header = [MAGIC_NUMBER, version, header.generator, header.bound, 0];
-        let mut file = Vec::with_capacity(header.len() + self.words.len());
-        [&header[..], &self.words].into_iter().for_each(|part| file.extend(part.iter().map(|word| word.to_le_bytes())));
-        Ok(file.into_flattened())
+        self.words.splice(..0, header.map(u32::to_le_bytes));
+        Ok(self.words.into_flattened())
+    }
+
+    /// Makes room for this many more words.
+    pub(crate) fn reserve(&mut self, words: usize) {
+        self.words.reserve(words);
+    }
+
+    /// Puts `other` before what it has, which stays in its memory.
+    pub(crate) fn prepend(&mut self, other: Writer) {
+        let length = other.words.len();
+        self.fault = other.fault.or(self.fault.map(|(offset, opcode, cause)| (length + offset, opcode, cause)));
+        self.marks.iter_mut().for_each(|mark| mark.0 += length);
+        self.marks.splice(..0, other.marks);
+        self.words.splice(..0, other.words);
     }
 }

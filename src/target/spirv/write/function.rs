@@ -26,6 +26,8 @@ pub(super) struct FunctionWriter<'m, 'a> {
 /// The label that a block is reached from, and the values passed; none for undefined ones.
 type Edge<'a> = (u32, Option<&'a [Value]>);
 
+type Blocks = SmallVec<[Block; 8]>;
+
 /// A merge instruction.
 struct Merge {
     opcode: Core,
@@ -49,6 +51,7 @@ pub(super) fn write(module: &mut ModuleWriter<'_>, op: Op) -> Verdict {
         incoming: vec![Vec::new(); body.block_bound()],
         detours: FxHashMap::default(),
     };
+    writer.code.reserve(WORDS_PER_OP * body.op_bound());
     match FuncOp::cast(op, table) {
         Some(function) => writer.function(function, ty, id),
         None => writer.graph(ty, id),
@@ -129,13 +132,13 @@ impl<'a> FunctionWriter<'_, 'a> {
     }
 
     /// The blocks to write, each after those that dominate it. A construct's merge block is last.
-    fn order(&mut self, region: Region, merge: Option<Block>, keeps_order: bool) -> Vec<Block> {
+    fn order(&mut self, region: Region, merge: Option<Block>, keeps_order: bool) -> Blocks {
         let body = self.body;
-        let (mut order, mut stack) = (Vec::new(), Vec::from_iter(region.entry(body)));
+        let (mut order, mut stack) = (Blocks::new(), Blocks::from_iter(region.entry(body)));
         while let Some(block) = stack.pop() {
             if Some(block) != merge && !std::mem::replace(&mut self.visited[block.index()], true) {
                 order.push(block);
-                stack.extend(block.successors(body).iter().rev());
+                block.successors(body).iter().rev().for_each(|&next| stack.push(next));
             }
         }
         let others = || region.blocks(body).filter(|&block| Some(block) != merge);
@@ -192,9 +195,7 @@ impl<'a> FunctionWriter<'_, 'a> {
         for (position, &block) in order.iter().enumerate() {
             self.note_edges(block, entered_from.filter(|_| position == 0));
         }
-        let mut merges = FxHashMap::default();
-        merges.extend(merge.map(|merge| (order[usize::from(entered_from.is_some())], merge)));
-        let mut stand_ins = Writer::default();
+        let (mut own, mut merges, mut stand_ins) = (merge, FxHashMap::default(), Writer::default());
         for construct in flat {
             merges.insert(construct.header, self.flat_merge(construct, &mut stand_ins));
         }
@@ -206,7 +207,8 @@ impl<'a> FunctionWriter<'_, 'a> {
             if position > 0 {
                 self.start(block)?;
             }
-            self.block(block, merges.remove(&block))?;
+            let own = own.take_if(|_| position == usize::from(entered_from.is_some()));
+            self.block(block, merges.remove(&block).or(own))?;
         }
         self.code.append(&stand_ins);
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::function::FunctionWriter;
 use super::*;
-use crate::ir::{Enum, Slot, Value};
+use crate::ir::{Arity, Enum, Slot, Value};
 
 impl FunctionWriter<'_, '_> {
     #[inline]
@@ -66,6 +66,12 @@ impl FunctionWriter<'_, '_> {
     /// Writes an op that has neither successors nor structured regions.
     pub(super) fn instruction(&mut self, op: Op) -> Verdict {
         let (body, def) = (self.body, op.def(self.body));
+        if let Some(opcode) = *self.module.plain.entry(def).or_insert_with(|| plain_opcode(def))
+            && op.extra_attrs(body).is_empty()
+            && (0..def.attrs.len()).all(|index| op.attr_or_default(index, body).is_none())
+        {
+            return self.plain(op, opcode);
+        }
         let untyped = derived::untyped(op, body);
         let opcode = untyped.map(|(opcode, _)| opcode).or_else(|| Opcode::of(def)).filter(|_| def != UndefOp::def());
         let Some(mut opcode) = opcode else {
@@ -108,6 +114,19 @@ impl FunctionWriter<'_, '_> {
         {
             self.code.instruction(Core::Store as u16, &[variable, value]);
         }
+        Ok(())
+    }
+
+    fn plain(&mut self, op: Op, opcode: u16) -> Verdict {
+        let (body, mut words) = (self.body, Words::new());
+        for result in op.results(body) {
+            words.push(self.module.ty(result.ty(body))?);
+            words.push(self.value(result)?);
+        }
+        for &operand in op.operands(body) {
+            words.push(self.value(operand)?);
+        }
+        self.code.instruction(opcode, &words);
         Ok(())
     }
 
@@ -164,6 +183,14 @@ impl FunctionWriter<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// The opcode of a core instruction that, without attributes, is its result and a fixed number of operands in order.
+fn plain_opcode(def: &OpDef) -> Option<u16> {
+    let is_special = [UndefOp::def(), CopyLogicalOp::def(), CopyMemoryOp::def(), GenericCastToPtrExplicitOp::def()];
+    let is_fixed = def.operands.iter().chain(def.results).all(|spec| spec.arity == Arity::One) && def.results.len() < 2;
+    let opcode = Opcode::of(def).filter(|opcode| opcode.set.is_empty() && is_fixed && !is_special.contains(&def))?;
+    opcode.number.try_into().ok()
 }
 
 /// Whether the grammar gives a core instruction a result, even if that is void.

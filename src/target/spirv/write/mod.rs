@@ -11,7 +11,7 @@ use crate::dialect::spirv::grammar::Op as Core;
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{
-    Attr, AttrKind, Body, Context, Diagnostic, Location, Module, Name, Op, OpClass, Traits, Type, Verdict,
+    Attr, AttrKind, Body, Context, Diagnostic, Location, Module, Name, Op, OpClass, OpDef, Traits, Type, Verdict,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -21,6 +21,8 @@ type Written<T> = Result<T, Diagnostic>;
 
 /// How far declarations may refer ahead to others that have not been written yet.
 const MOST_NESTING: u32 = 400;
+/// A little more than the usual.
+const WORDS_PER_OP: usize = 5;
 
 /// The binary of `module`, which must be verified. It is a `spirv.module`, or holds exactly one.
 pub fn serialize(_context: &Context, module: &Module) -> Result<Vec<u8>, Diagnostic> {
@@ -39,18 +41,17 @@ pub fn serialize_valid(context: &Context, module: &Module, environment: Environm
     Err(Diagnostic::new(location, format!("this is not valid as SPIR-V: {}", error.without_offset())))
 }
 
+/// Each `spirv.module` in `body`, however deep, with the body that it stands in.
+pub(crate) fn modules(body: &Body) -> Vec<(ModuleOp, &Body)> {
+    let within = |op: Op| match ModuleOp::cast(op, body) {
+        Some(module) => vec![(module, body)],
+        None => op.nested(body).map(modules).unwrap_or_default(),
+    };
+    body.isolated_ops().into_iter().flat_map(within).collect()
+}
+
 fn only_module(module: &Module) -> Written<(ModuleOp, &Body)> {
-    fn collect<'a>(body: &'a Body, found: &mut Vec<(ModuleOp, &'a Body)>) {
-        for op in body.isolated_ops() {
-            match ModuleOp::cast(op, body) {
-                Some(module) => found.push((module, body)),
-                None => op.nested(body).into_iter().for_each(|inner| collect(inner, found)),
-            }
-        }
-    }
-    let mut found = Vec::new();
-    collect(&module.holder, &mut found);
-    match found[..] {
+    match modules(&module.holder)[..] {
         [only] => Ok(only),
         [] => Err(module.root.error("holds no spirv.module to serialize", &module.holder)),
         [_, (op, body), ..] => Err(op.op().error("is the second in its file, but a binary holds only one", body)),
@@ -103,6 +104,8 @@ struct ModuleWriter<'a> {
     unique: FxHashMap<Words, u32>,
     constants: FxHashMap<(Attr, Type), u32>,
     types: types::Types,
+    /// For the kinds of op that were met: the opcode, if the instruction is no more than its result and operands.
+    plain: FxHashMap<&'static OpDef, Option<u16>>,
     /// The locations that the marks in the sections stand for, if those are wanted.
     origins: Option<Vec<Location>>,
 }
@@ -120,6 +123,7 @@ impl<'a> ModuleWriter<'a> {
             unique: FxHashMap::default(),
             constants: FxHashMap::default(),
             types: types::Types::default(),
+            plain: FxHashMap::default(),
             origins: None,
         }
     }
@@ -127,6 +131,7 @@ impl<'a> ModuleWriter<'a> {
     /// Every instruction of the module `op`, which stands in `body`.
     fn module(&mut self, op: ModuleOp, body: &Body) -> Written<Writer> {
         let triple = op.vce_triple(body).ok_or("needs 'requires #spirv.vce<...>'; --spirv-update-vce deduces it")?;
+        self.out.functions.reserve(WORDS_PER_OP * self.table.weight());
         self.module_ops()?;
         self.mark(op.op(), body);
         for entry in op.op().attr(DECORATED_CONSTANTS, body).and_then(Attr::as_array).unwrap_or(&[]) {
@@ -369,14 +374,16 @@ impl<'a> ModuleWriter<'a> {
         for extension in triple.extensions() {
             file.begin(Core::Extension as u16).string(extension).end();
         }
-        let Sections { imports, entry_points, modes, strings, names, annotations, globals, functions, graphs } =
+        let Sections { imports, entry_points, modes, strings, names, annotations, globals, mut functions, graphs } =
             std::mem::take(&mut self.out);
         file.append(&imports);
         file.instruction(Core::MemoryModel as u16, &models);
-        for section in [entry_points, modes, strings, names, annotations, globals, functions, graphs] {
+        for section in [entry_points, modes, strings, names, annotations, globals] {
             file.append(&section);
         }
-        file
+        functions.prepend(file);
+        functions.append(&graphs);
+        functions
     }
 }
 
