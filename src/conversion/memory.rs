@@ -7,6 +7,9 @@ use crate::dialect::spirv::layout::{Laid, Step};
 use crate::dialect::spirv::{grammar::Op as Core, pointee, view::CoreView};
 use crate::ir::{Builder, Type, Types, Value};
 
+/// Where accesses are checked, an offset or a 64-bit index is clamped to this, so that none wraps round into its region.
+pub(crate) const FARTHEST: i64 = 1 << 40;
+
 /// What lies `offset` bytes after some address, plus each signed index times its stride.
 #[derive(Clone)]
 pub(super) struct Place {

@@ -5,7 +5,7 @@ mod by_meaning;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
 pub mod grid;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
-mod memory;
+pub(crate) mod memory;
 #[cfg(all(feature = "spirv", feature = "llvm"))]
 pub mod spirv_to_llvm;
 #[cfg(all(feature = "gpu", feature = "spirv"))]

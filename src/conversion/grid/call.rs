@@ -2,6 +2,9 @@
 
 use crate::ir::{Body, Diagnostic, Op, Value};
 
+/// How many calls may be inlined inside one another.
+pub(crate) const DEEPEST_CALL: usize = 200;
+
 /// One call of a function that is being inlined.
 pub(crate) struct Call<'a, Item> {
     pub body: &'a Body,

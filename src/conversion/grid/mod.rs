@@ -33,7 +33,7 @@ mod twin;
 mod values;
 mod widen;
 
-pub(crate) use call::Call;
+pub(crate) use call::{Call, DEEPEST_CALL};
 pub(crate) use declare::program;
 
 /// The attribute with the number by which a running kernel names an op to its host. A `DebugPrintf` that has it prints,

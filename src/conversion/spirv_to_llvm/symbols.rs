@@ -48,11 +48,9 @@ impl Symbols {
         if self.names.is_empty() {
             return;
         }
-        for op in body.walk() {
-            if let Some(address) = AddressOfOp::cast(op, body) {
-                let name = address.variable(body);
-                address.set_variable(self.names.get(&name).copied().unwrap_or(name), body);
-            }
+        for address in body.ops_of::<AddressOfOp>().collect::<Vec<_>>() {
+            let name = address.variable(body);
+            address.set_variable(self.names.get(&name).copied().unwrap_or(name), body);
         }
     }
 }

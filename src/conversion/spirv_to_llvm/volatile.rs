@@ -62,13 +62,11 @@ impl Volatile {
 
     pub fn mark(&self, function: &mut Body) {
         let known = &mut Holders::default();
-        for op in function.walk() {
-            let pointers = match op.operands(function) {
-                [pointer, ..] if op.is::<LoadOp>(function) || op.is::<StoreOp>(function) => vec![*pointer],
-                both if op.is::<CopyMemoryOp>(function) => both.to_vec(),
-                _ => continue,
-            };
-            for (pointer, name) in pointers.into_iter().zip(FLAGS) {
+        let is_access =
+            |op: &Op| op.is::<LoadOp>(function) || op.is::<StoreOp>(function) || op.is::<CopyMemoryOp>(function);
+        for op in function.unordered_ops().filter(is_access).collect::<Vec<_>>() {
+            for (index, name) in FLAGS.into_iter().enumerate().take(1 + usize::from(op.is::<CopyMemoryOp>(function))) {
+                let pointer = op.operands(function)[index];
                 let flags = op.attr(name, function).and_then(MemoryAccess::from_attr).unwrap_or(MemoryAccess::None);
                 let publishes = flags.contains(MemoryAccess::MakePointerAvailable)
                     || flags.contains(MemoryAccess::MakePointerVisible);

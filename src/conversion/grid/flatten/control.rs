@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::{Call, Flattener, Item, Result, nothing};
+use crate::conversion::grid::DEEPEST_CALL;
 use crate::conversion::spirv_to_llvm::constructs::structured_order;
 use crate::dialect::llvm::{Emit, ICmpPredicate};
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{Block, Name, Op, OpClass, Traits, Verdict};
 
-const DEEPEST_CALL: usize = 200;
 /// The most ops that inlining may visit, and the most that it may write.
 const MOST_OPS: usize = 1 << 22;
 

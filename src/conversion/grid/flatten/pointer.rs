@@ -4,16 +4,13 @@ use std::rc::Rc;
 
 use super::{Call, Flattener, Item, Result, Scalars};
 use crate::conversion::grid::invocation::{Input, Memory};
-use crate::conversion::memory::Place;
+use crate::conversion::memory::{FARTHEST, Place};
 use crate::dialect::llvm::{self, AddOp, Emit, ICmpPredicate, IntToPtrOp, MulOp, PtrToIntOp, SExtOp};
 use crate::dialect::llvm::{SMaxOp, SMinOp, UDivOp, USubSatOp, ZExtOp};
 use crate::dialect::spirv::layout::Laid;
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{Op, OpClass, Type, Value};
-
-/// No offset exceeds this, so that none wraps round into its region.
-const FARTHEST: i64 = 1 << 40;
 
 #[derive(Clone)]
 pub(super) struct Pointer {

@@ -7,11 +7,10 @@ use super::lanewise::{Effect, fits};
 use super::transpose::Address;
 use crate::conversion::grid::invocation::{Input, Memory};
 use crate::conversion::grid::ops::{AccessOp, GuessOp};
+use crate::conversion::memory::FARTHEST;
 use crate::dialect::llvm::*;
 use crate::ir::{Builder, OpClass, Point, Type, Value};
 
-/// A 64-bit index is clamped to this, so that no offset wraps round into its region.
-const FARTHEST: i64 = 1 << 40;
 /// The shortest run of lanes that is worth a guess.
 const SHORTEST_RUN: usize = 4;
 

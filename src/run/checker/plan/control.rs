@@ -3,13 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::{Call, Item, Planner, Result, Scalars, nothing};
+use crate::conversion::grid::DEEPEST_CALL;
 use crate::conversion::spirv_to_llvm::constructs::structured_order;
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{Block, Name, Op, OpClass, Traits, Verdict};
 use crate::run::checker::code::{Action, Edge, Register};
-
-const DEEPEST_CALL: usize = 200;
 
 /// A label, and the registers of the values that are passed to it.
 type Target = (usize, Vec<Scalars>);

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Call, Item, Planner, Result, Scalars};
+use crate::conversion::memory::FARTHEST;
 use crate::dialect::spirv::layout::{Extent, Laid};
 use crate::dialect::spirv::*;
 use crate::ensure;
@@ -12,9 +13,6 @@ use crate::run::checker::builtin;
 use crate::run::checker::code::{Action, Base, Home, Index, Part, Pointer, Register, Space, Transfer, Usage, Variable};
 use crate::run::checker::memory::FIRST_VIEW;
 use crate::target::spirv::DEBUG_NAME;
-
-/// No offset that is known exceeds this.
-const FARTHEST: i64 = 1 << 40;
 
 pub(in crate::run::checker) fn scalar_count(laid: Laid) -> i64 {
     let count = match (laid.element(), StructType::cast(laid.ty)) {
