@@ -138,6 +138,17 @@ impl Clone for Fits {
     }
 }
 
+/// Whether every op of a nested body has been found to fit its declaration. Each way to change such a body leads through
+/// the op that holds it, which breaks the seal. A copy has none.
+#[derive(Default)]
+pub(super) struct Seal(pub Fits);
+
+impl Clone for Seal {
+    fn clone(&self) -> Seal {
+        Seal::default()
+    }
+}
+
 /// What few ops have.
 #[derive(Clone, Default)]
 pub(super) struct Rare {
@@ -203,6 +214,9 @@ pub struct Body {
     pub(crate) moves: u32,
     /// Whether any op here has ever had a body of its own.
     pub(super) has_nested: bool,
+    pub(super) seal: Seal,
+    /// How many of the first ops had been erased when it was last sealed. Only speed depends on it.
+    pub(super) erased: usize,
     pub(super) stamper: Stamper,
 }
 
@@ -220,6 +234,8 @@ impl Default for Body {
             symbols: FxHashMap::default(),
             moves: 0,
             has_nested: false,
+            seal: Seal::default(),
+            erased: 0,
             stamper: Stamper::default(),
         }
     }
@@ -246,11 +262,13 @@ impl Body {
         fn touch<T>(items: &[T], read: impl Fn(&T) -> usize) -> usize {
             items.iter().step_by((64 / size_of::<T>()).max(1)).map(read).fold(0, usize::wrapping_add)
         }
-        if self.ops.len() <= CACHED_OPS {
+        if let live @ [first, ..] = &self.ops[self.erased..]
+            && live.len() <= CACHED_OPS
+        {
             std::hint::black_box([
-                touch(&self.ops, |op| op.operand_count as usize),
-                touch(&self.values, |value| value.owner as usize),
-                touch(&self.operands, |value| value.index()),
+                touch(live, |op| op.operand_count as usize),
+                touch(&self.values[first.first_result as usize..], |value| value.owner as usize),
+                touch(&self.operands[first.first_operand as usize..], |value| value.index()),
                 touch(&self.blocks, |block| block.first.map_or(0, Op::index)),
                 touch(&self.rare, |rare| rare.regions.len()),
             ]);

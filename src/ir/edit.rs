@@ -245,7 +245,7 @@ impl Body {
 
     /// Takes the body out of an op that is isolated from above. Put one back with [`Body::set_nested`].
     pub fn take_nested(&mut self, op: Op) -> Option<Box<Body>> {
-        self.rare(op)?;
+        op.nested_mut(self)?;
         self.moves = self.moves.wrapping_add(1);
         self.rare_mut(op).nested.take()
     }

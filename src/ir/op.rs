@@ -224,7 +224,9 @@ impl Op {
     /// Likewise, to change it.
     pub fn nested_mut(self, body: &mut Body) -> Option<&mut Body> {
         body.rare(self)?;
-        body.rare_mut(self).nested.as_deref_mut()
+        let nested = body.rare_mut(self).nested.as_deref_mut()?;
+        nested.seal.0.forget();
+        Some(nested)
     }
 
     /// The blocks that it may branch to.

@@ -105,7 +105,11 @@ impl Body {
         let mut taken: Vec<_> = ops.iter().filter_map(|&op| Some((op, self.take_nested(op)?))).collect();
         let work = if taken.len() > 1 { taken.iter().map(|(_, body)| body.weight()).sum() } else { 0 };
         let scope = Scope { context, body: self, owner };
-        let results = context.map(taken.iter_mut().collect(), work, |(op, body)| f(body, *op, &scope));
+        let results = context.map(taken.iter_mut().collect(), work, |(op, body)| {
+            let result = f(body, *op, &scope);
+            body.seal();
+            result
+        });
         taken.into_iter().for_each(|(op, body)| self.set_nested(op, body));
         results
     }

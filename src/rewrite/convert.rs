@@ -221,7 +221,6 @@ fn convert_body(anchor: &mut Anchor<'_>, conversion: &dyn Conversion, patterns: 
     let (builder, Some(converted)) = rewriter.parts() else { return Ok(()) };
     converted.finish(builder);
     let moved: FxHashSet<Op> = converted.moved.iter().copied().collect();
-    anchor.body.fits_declarations();
     let mut nested = anchor.body.isolated_ops();
     nested.retain(|&op| conversion.enters(op, anchor.body));
     anchor.for_each(&nested, |inner| convert_body(inner, conversion, patterns, moved.contains(&inner.op)))

@@ -3,51 +3,67 @@
 use serde_core::ser::{Serialize, SerializeMap, Serializer};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
+use std::sync::Mutex;
 
 use super::limits;
 use super::records::{Stored, StoredDef, Tables};
 use crate::source::Sources;
 
+const DEFS_IN_A_PART: usize = 64;
+
 pub(super) fn write(tables: &Tables, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let mut defs: Vec<_> = tables.defs.iter().collect();
     defs.sort_unstable_by_key(|def| &def.name);
-    let mut instances: BTreeMap<&str, Vec<&str>> =
-        tables.classes.iter().map(|&class| (&*tables.names[class], Vec::new())).collect();
-    let mut by_class = vec![Vec::new(); tables.names.len()];
-    for def in &defs {
-        def.superclasses.iter().for_each(|&class| by_class[class].push(&*def.name));
-    }
-    instances.extend(tables.names.iter().map(|name| &**name).zip(by_class).filter(|class| !class.1.is_empty()));
-    let entries = |defs: &[&StoredDef], out: &mut dyn Write| -> io::Result<()> {
-        let mut out = BufWriter::with_capacity(1 << 16, out);
+    let entries = |defs: &[&StoredDef], text: &mut Vec<u8>| -> io::Result<()> {
         for def in defs {
-            out.write_all(b",")?;
-            serde_json::to_writer(&mut out, &*def.name)?;
-            out.write_all(b":")?;
-            serde_json::to_writer(&mut out, &Def(def, tables, sources))?;
+            text.push(b',');
+            serde_json::to_writer(&mut *text, &*def.name)?;
+            text.push(b':');
+            serde_json::to_writer(&mut *text, &Def(def, tables, sources))?;
         }
-        out.flush()
+        Ok(())
+    };
+    // This thread writes from the front, and a second one, if it can start, prepares the rest from the back.
+    let parts = Mutex::new(defs.chunks(DEFS_IN_A_PART));
+    let parts = || parts.lock().expect("nothing panics under the lock");
+    let prepare = || -> io::Result<Vec<Vec<u8>>> {
+        let text = |part| {
+            let mut text = Vec::new();
+            entries(part, &mut text).map(|()| text)
+        };
+        std::iter::from_fn(|| parts().next_back()).map(text).collect()
     };
     std::thread::scope(|scope| {
-        // A second thread, if one can start, prepares the later half.
-        let (earlier, later) = defs.split_at(defs.len() / 2);
-        let prepare = move || {
-            let mut text = Vec::new();
-            entries(later, &mut text).map(|()| text)
-        };
         let helper = std::thread::Builder::new().stack_size(limits::STACK).spawn_scoped(scope, prepare);
+        let mut out = BufWriter::with_capacity(1 << 16, out);
         out.write_all(b"{\"!instanceof\":")?;
-        out.write_all(&serde_json::to_vec(&instances)?)?;
+        serde_json::to_writer(&mut out, &instances(&defs, tables))?;
         out.write_all(b",\"!tablegen_json_version\":1")?;
-        entries(earlier, out)?;
-        let text = match helper {
-            Ok(helper) => helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
-            Err(_) => prepare()?,
-        };
-        text.chunks(1 << 16).try_for_each(|part| out.write_all(part))?;
+        let mut text = Vec::new();
+        for part in std::iter::from_fn(|| parts().next()) {
+            text.clear();
+            entries(part, &mut text)?;
+            out.write_all(&text)?;
+        }
+        if let Ok(helper) = helper {
+            let texts = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            texts.iter().rev().try_for_each(|text| out.write_all(text))?;
+        }
         out.write_all(b"}\n")?;
         out.flush()
     })
+}
+
+/// For each class, those of `defs` that derive from it.
+fn instances<'a>(defs: &[&'a StoredDef], tables: &'a Tables) -> BTreeMap<&'a str, Vec<&'a str>> {
+    let mut by_class = vec![Vec::new(); tables.names.len()];
+    for def in defs {
+        def.superclasses.iter().for_each(|&class| by_class[class].push(&*def.name));
+    }
+    let mut instances: BTreeMap<_, _> =
+        tables.classes.iter().map(|&class| (&*tables.names[class], Vec::new())).collect();
+    instances.extend(tables.names.iter().map(|name| &**name).zip(by_class).filter(|class| !class.1.is_empty()));
+    instances
 }
 
 /// What an iterator gives, as an array.

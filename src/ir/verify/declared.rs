@@ -9,14 +9,28 @@ use crate::ir::{Traits, Type, Types, Value, ValueSpec, Verdict};
 use std::ops::Range;
 
 pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
+    if scope.seal.0.is_known() {
+        debug_assert!(scope.fits_declarations(), "a sealed body has been changed");
+        return Ok(());
+    }
     // The order of storage is the quick one, and that of the text finds the first error.
-    if scope.fits_declarations() { Ok(()) } else { check_region(Region::ROOT, scope) }
+    if !scope.fits_declarations() {
+        return check_region(Region::ROOT, scope);
+    }
+    scope.owner.into_iter().for_each(|_| scope.seal.0.confirm());
+    Ok(())
 }
 
 impl Body {
-    /// Whether each op fits its declaration. Those that do are remembered, so whoever has just made a body, and has it
-    /// in the cache, can spare the verifier most of its first round.
-    pub(crate) fn fits_declarations(&self) -> bool {
+    /// Does the verifier's first round while the body is in the cache. The caller then hands it to its op, unchanged.
+    pub(crate) fn seal(&mut self) {
+        self.erased = self.ops.iter().take_while(|data| data.block.is_none()).count();
+        if self.fits_declarations() {
+            self.seal.0.confirm();
+        }
+    }
+
+    fn fits_declarations(&self) -> bool {
         let is_sound = |(index, data): (usize, &OpData)| {
             data.fits.is_known() || data.block.is_none() || self.op_at(index).check_declaration(self).is_ok()
         };

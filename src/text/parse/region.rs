@@ -262,7 +262,9 @@ impl<'a> Parser<'a> {
             loop {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some((op, job)) = jobs.get(index) else { return Ok(bodies) };
-                bodies.push((*op, parser.function_body(job).map_err(|error| (index, error))?));
+                let mut body = parser.function_body(job).map_err(|error| (index, error))?;
+                body.seal();
+                bodies.push((*op, body));
             }
         });
         let mut errors = Vec::<(usize, Diagnostic)>::new();

@@ -59,7 +59,7 @@ pub(super) fn read<'a>(
     } else {
         reader.graph(function.head, signature)
     }?;
-    reader.body.fits_declarations();
+    reader.body.seal();
     Ok((reader.body, reader.untyped))
 }
 
