@@ -30,7 +30,9 @@ pub(super) struct Requests {
 
 impl Requests {
     pub fn add_global(&mut self, name: Name, mut state: OpState, location: Location) {
-        if name.as_str().contains(PROVISIONAL) || self.globals.iter().all(|global| global.0 != name) {
+        // This only saves memory: a repeat that is missed here is dropped when the globals are inserted.
+        let is_recent = self.globals.iter().rev().take(16).any(|global| global.0 == name);
+        if name.as_str().contains(PROVISIONAL) || !is_recent {
             state.attr("sym_name", Attr::string(name.as_str()));
             self.globals.push((name, state, location));
         }
