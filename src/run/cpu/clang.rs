@@ -16,6 +16,11 @@ const FLAGS: &[&str] = &[
     // The IR is vectors already, and unrolled as far as that pays. More only takes longer.
     "-O1",
     if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { "-march=native" } else { "-mcpu=native" },
+    // The IR's order keeps the halves of a batch side by side. The scheduler would run one long chain after another.
+    #[cfg(target_arch = "x86_64")]
+    "-mllvm",
+    #[cfg(target_arch = "x86_64")]
+    "-enable-misched=false",
     "-ffp-contract=off",
     "-Wno-override-module",
     "-shared",
