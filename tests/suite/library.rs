@@ -339,9 +339,21 @@ fn a_change_to_a_verified_op_is_checked() {
     for (index, change) in changes.into_iter().enumerate() {
         let context = context();
         let mut module = parse(&context, "test", text, Default::default()).unwrap();
-        let table = module.body_mut().unwrap();
-        let body = table.isolated_ops()[0].nested_mut(table).unwrap();
-        change(body, body.walk()[0]);
-        assert!(module.verify(&context).is_err(), "change {index}");
+        let function = module.body().unwrap().isolated_ops()[0];
+        let original = Box::new(function.nested(module.body().unwrap()).unwrap().clone());
+        for way in ["in place", "taken", "copied"] {
+            module.verify(&context).unwrap();
+            let table = module.body_mut().unwrap();
+            let mut apart = match way {
+                "taken" => table.take_nested(function),
+                "copied" => function.nested(table).cloned().map(Box::new),
+                _ => None,
+            };
+            let body = apart.as_deref_mut().or_else(|| function.nested_mut(table)).unwrap();
+            change(body, body.walk()[0]);
+            apart.into_iter().for_each(|body| table.set_nested(function, body));
+            assert!(module.verify(&context).is_err(), "change {index}, {way}");
+            module.body_mut().unwrap().set_nested(function, original.clone());
+        }
     }
 }
