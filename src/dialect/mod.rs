@@ -20,7 +20,7 @@ pub mod llvm;
 pub mod math;
 #[cfg(feature = "gpu")]
 pub mod memref;
-#[cfg(feature = "gpu")]
+#[cfg(any(feature = "gpu", all(feature = "spirv", feature = "llvm")))]
 pub mod range;
 #[cfg(feature = "gpu")]
 pub mod scf;
