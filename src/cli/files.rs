@@ -15,35 +15,9 @@ pub(super) struct Input {
 }
 
 pub(super) fn read(path: &Path) -> Done<Input> {
-    read_by(path, |path| std::fs::read(path))
-}
-
-/// Likewise, with the threads of `context` for a large file. Most of the time goes to finding its memory.
-pub(super) fn read_in_parallel(path: &Path, context: &Context) -> Done<Input> {
-    const PART: usize = 1 << 19;
-    read_by(path, |path| {
-        let mut file = std::fs::File::open(path)?;
-        let mut bytes = Vec::new();
-        #[cfg(unix)]
-        if let Ok(length) = usize::try_from(file.metadata()?.len())
-            && (2 * PART..=u32::MAX as usize).contains(&length)
-        {
-            use std::io::{Seek, SeekFrom};
-            use std::os::unix::fs::FileExt;
-            bytes = bytemuck::try_zeroed_vec(length).map_err(|()| std::io::ErrorKind::OutOfMemory)?;
-            let parts = bytes.chunks_mut(PART).zip((0..).step_by(PART)).collect();
-            let outcomes = context.map(parts, length, |(part, offset)| file.read_exact_at(part, offset));
-            outcomes.into_iter().try_for_each(|outcome| outcome)?;
-            file.seek(SeekFrom::Start(length as u64))?;
-        }
-        file.read_to_end(&mut bytes).map(|_| bytes)
-    })
-}
-
-fn read_by(path: &Path, read: impl FnOnce(&Path) -> std::io::Result<Vec<u8>>) -> Done<Input> {
     let (mut bytes, is_stdin) = (Vec::new(), path == Path::new("-"));
     let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-    let read = if is_stdin { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { read(path) };
+    let read = if is_stdin { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
     match read {
         Ok(bytes) => Ok(Input { name, bytes }),
         Err(error) => Err(Failure::Input(format!("{name}: error: cannot read it: {error}\n"))),

@@ -49,7 +49,7 @@ pub(super) struct TranslateArgs {
 
 pub(super) fn run(args: &TranslateArgs, context: &mut Context) -> Done {
     context.allow_unregistered(args.allow_unregistered_dialect).set_threads(args.threads.into());
-    let input = files::read_in_parallel(&args.input, context)?;
+    let input = files::read(&args.input)?;
     // The process is about to end, which frees a large module faster than dropping it does.
     if args.deserialize_spirv {
         let module = spirv::deserialize(context, &input.name, &input.bytes);

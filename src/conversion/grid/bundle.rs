@@ -64,10 +64,8 @@ pub(super) fn run(anchor: &mut Anchor<'_>) -> Verdict {
                 divergence.shape(index).step(batching.run()).and_then(|step| step.checked_mul(stride))
             });
             let step = steps.try_fold(0i64, |sum, step| sum.checked_add(step?));
-            let base = members[0].access.base(body);
-            let mut inputs = flow.blocks[0].arguments(body).iter().zip(&invocation.inputs);
-            let is_private = inputs.any(|(&argument, &input)| argument == base && invocation.is_private(input));
-            if !is_private {
+            let input = invocation.input(members[0].access.base(body), body);
+            if !input.is_some_and(|input| invocation.is_private(input)) {
                 divide(members, step, &mut bundles, body);
             } else if members[0].access.indices(body).iter().any(|&index| divergence.shape(index).affine().is_none()) {
                 rows.push(members);

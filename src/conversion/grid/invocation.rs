@@ -3,7 +3,7 @@
 use super::ops::{InputAttr, KernelOp, MemoryAttr, Sharing, Source, SourceCase};
 use crate::dialect::llvm;
 use crate::ensure;
-use crate::ir::{Attr, Body, OpClass, Region, Type};
+use crate::ir::{Attr, Body, OpClass, Region, Type, Value};
 use crate::rewrite::Anchor;
 
 /// The largest subgroup.
@@ -180,6 +180,11 @@ impl Invocation {
             memories: kernel.memories(body).iter().map(memory).collect::<Result<_, _>>()?,
             has_aliases: kernel.aliased(body),
         })
+    }
+
+    /// The input that a value of the kernel's body is.
+    pub fn input(&self, value: Value, body: &Body) -> Option<Input> {
+        Region::ROOT.arguments(body).iter().position(|&argument| argument == value).map(|at| self.inputs[at])
     }
 
     pub fn is_private(&self, input: Input) -> bool {

@@ -17,8 +17,7 @@ const MOST_INDICES: i64 = 4;
 impl Widener<'_> {
     /// The input of the kernel that a value is.
     pub(super) fn input(&self, value: Value) -> Option<Input> {
-        let position = self.flow.blocks[0].arguments(self.source).iter().position(|&input| input == value)?;
-        Some(self.invocation.inputs[position])
+        self.invocation.input(value, self.source)
     }
 
     /// The index and its stride, if the access is such a one.
