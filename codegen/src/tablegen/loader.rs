@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use bumpalo::Bump;
 
 use super::name::Names;
+use super::preprocess::Input;
+use super::records::Tables;
 use super::search::{self, SearchPath};
+use super::tree::{Parts, Tree};
 use super::{Records, Result, eval, limits, parse, preprocess};
 use crate::diagnostic::Error;
 
@@ -92,10 +95,18 @@ impl Loader {
 
     fn run_stages(&self, name: &str, bytes: &[u8]) -> Result<Records> {
         let input = preprocess::run(&self.search, &self.defines, &self.preambles, name, bytes)?;
-        let (trees, arena) = (parse::trees(&input)?, Bump::new());
-        let mut names = Names::new(&arena);
-        let statements = parse::run(&trees, &input, &mut names)?;
-        let tables = eval::run(&statements, &input.sources, names)?;
+        let parts = Parts::of(&input);
+        let tables = match parts.during(|| evaluate(&mut parts.trees(), &input)) {
+            Some(tables) => tables?,
+            // An error is found again in the whole, where it has its right place and cause.
+            None => evaluate(&mut [&parse::whole(&input)?].into_iter(), &input)?,
+        };
+        drop(parts);
         Ok(Records { tables, sources: input.sources, files: input.files, original: None })
     }
+}
+
+fn evaluate(trees: &mut dyn Iterator<Item = &Tree>, input: &Input) -> Result<Tables> {
+    let arena = Bump::new();
+    eval::run(&mut |names| Some(parse::run(trees.next()?, input, names)), &input.sources, Names::new(&arena))
 }

@@ -18,13 +18,14 @@ const STATEMENT_WORDS: [&str; 12] =
 const OTHER_WORDS: [&str; 13] =
     ["bit", "bits", "code", "dag", "else", "false", "field", "in", "int", "list", "string", "then", "true"];
 
-pub fn trees(input: &Input) -> Result<Vec<Tree>> {
-    Tree::all(input).map_err(|error| syntax_error(&input.text, &input.sources, &error))
+/// The text as one tree.
+pub fn whole(input: &Input) -> Result<Tree> {
+    Tree::of(&input.text, 0, input.text.len()).map_err(|error| syntax_error(&input.text, &input.sources, &error))
 }
 
-pub fn run<'a>(trees: &'a [Tree], input: &'a Input, names: &mut Names<'a>) -> Result<Block<'a>> {
+pub fn run<'a>(tree: &'a Tree, input: &'a Input, names: &mut Names<'a>) -> Result<Block<'a>> {
     let mut builder = Builder { sources: &input.sources, names };
-    trees.iter().flat_map(|tree| tree.statements(&input.text)).map(|pair| builder.statement(pair)).collect()
+    tree.statements(&input.text).map(|pair| builder.statement(pair)).collect()
 }
 
 fn syntax_error(text: &str, sources: &Sources, error: &pest::error::Error<Rule>) -> Error {

@@ -1,4 +1,4 @@
-//! Runs `grammar.pest`, on a part of the text at a time and on two threads, and keeps what it matches as flat trees.
+//! Runs `grammar.pest`, on a part of the text at a time, and keeps what it matches as flat trees.
 //!
 //! `pest`'s own tokens take many times the room of the text, and cannot leave their thread.
 
@@ -35,7 +35,7 @@ fn is_punctuation(rule: Rule) -> bool {
 }
 
 impl Tree {
-    fn of(text: &str, start: usize, end: usize) -> Result<Tree, pest::error::Error<Rule>> {
+    pub fn of(text: &str, start: usize, end: usize) -> Result<Tree, pest::error::Error<Rule>> {
         let tokens = Grammar::parse(Rule::file, &text[start..end])?.tokens();
         let (mut nodes, mut open) = (Vec::with_capacity(tokens.len() / 2), Vec::new());
         for token in tokens {
@@ -55,31 +55,56 @@ impl Tree {
         Ok(Tree(nodes))
     }
 
-    /// The trees of the whole text, in order.
-    pub fn all(input: &Input) -> Result<Vec<Tree>, pest::error::Error<Rule>> {
-        let (text, next) = (&*input.text, AtomicUsize::new(0));
-        let bounds = [&[0], &input.breaks[..], &[text.len()]].concat();
-        let trees: Vec<_> = bounds[1..].iter().map(|_| OnceLock::new()).collect();
-        let work = || {
-            let parts = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            for part in parts.take_while(|&part| part < trees.len()) {
-                trees[part].get_or_init(|| Tree::of(text, bounds[part], bounds[part + 1]).ok());
-            }
-        };
-        std::thread::scope(|scope| {
-            if trees.len() >= MANY_PARTS {
-                // If it cannot start, this thread does all the work.
-                _ = std::thread::Builder::new().stack_size(limits::STACK).spawn_scoped(scope, work);
-            }
-            work();
-        });
-        // An error is found again in the whole, where it has its right place and cause.
-        let trees: Option<_> = trees.into_iter().map(|tree| tree.into_inner()?).collect();
-        trees.map_or_else(|| Ok(vec![Tree::of(text, 0, text.len())?]), Ok)
-    }
-
     pub fn statements<'a>(&'a self, text: &'a str) -> Children<'a> {
         Children { text, rest: &self.0 }
+    }
+}
+
+/// The parts of a text, each of which is parsed by the thread that first gets to it.
+pub struct Parts<'a> {
+    text: &'a str,
+    bounds: Vec<usize>,
+    trees: Vec<OnceLock<Option<Tree>>>,
+    next: AtomicUsize,
+}
+
+impl<'a> Parts<'a> {
+    pub fn of(input: &'a Input) -> Self {
+        let bounds = [&[0], &input.breaks[..], &[input.text.len()]].concat();
+        let trees = bounds[1..].iter().map(|_| OnceLock::new()).collect();
+        Parts { text: &input.text, bounds, trees, next: AtomicUsize::new(0) }
+    }
+
+    fn tree(&self, part: usize) -> Option<&Tree> {
+        self.trees[part].get_or_init(|| Tree::of(self.text, self.bounds[part], self.bounds[part + 1]).ok()).as_ref()
+    }
+
+    /// Parses one that no thread has begun. Returns whether there was any.
+    fn advance(&self) -> bool {
+        let part = self.next.fetch_add(1, Ordering::Relaxed);
+        (part < self.trees.len()).then(|| self.tree(part)).is_some()
+    }
+
+    /// The trees in order, as far as the parts can be parsed.
+    pub fn trees(&self) -> impl Iterator<Item = &Tree> {
+        (0..self.trees.len()).map_while(|part| {
+            while self.trees[part].get().is_none() && self.advance() {}
+            self.tree(part)
+        })
+    }
+
+    /// What `work` gives, if every part can be parsed. A second thread parses ahead of it.
+    pub fn during<R>(&self, work: impl FnOnce() -> R) -> Option<R> {
+        std::thread::scope(|scope| {
+            if self.trees.len() >= MANY_PARTS {
+                // If it cannot start, this thread does all the work.
+                _ = std::thread::Builder::new()
+                    .stack_size(limits::STACK)
+                    .spawn_scoped(scope, || while self.advance() {});
+            }
+            let result = work();
+            (self.trees().count() == self.trees.len()).then_some(result)
+        })
     }
 }
 

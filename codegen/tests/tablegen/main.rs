@@ -134,3 +134,14 @@ fn damaged_programs_never_panic() {
     }
     assert!(refused > 100);
 }
+
+#[test]
+fn a_long_text_gives_the_records_and_the_error_that_it_would_as_a_whole() {
+    let defs: String = (0..4000).map(|n| format!("def D{n} : C<{n}>;\n")).collect();
+    let text = |first: &str, last: &str| format!("class C<int n> {{ int v = n; }}\n{first}\n{defs}{last}");
+    assert_eq!(load(&text("", "def Last : C<D3999.v>;")).defs().count(), 4001);
+    assert!(refusal(&text("def : Missing;", "")).starts_with("t.td:2:"));
+    for wrong in ["def (", "def : C<99999999999999999999>;"] {
+        assert!(refusal(&text("def : Missing;", wrong)).starts_with("t.td:4003:"), "{wrong}");
+    }
+}

@@ -29,7 +29,7 @@ use self::scope::Scope;
 use self::term::{RecordId, Term, Terms};
 use self::types::Type;
 use super::Result;
-use super::ast::Statement;
+use super::ast::Block;
 use super::name::{Name, Names};
 use super::records::Tables;
 use crate::diagnostic::Error;
@@ -38,7 +38,12 @@ use crate::source::{Position, Sources};
 /// The most instantiations that an error lists at each end of its chain.
 const CHAIN_END: usize = 5;
 
-pub fn run<'a>(statements: &[Statement<'a>], sources: &'a Sources, names: Names<'a>) -> Result<Tables> {
+/// `next` gives the statements of one part of the text after another.
+pub fn run<'a>(
+    next: &mut dyn FnMut(&mut Names<'a>) -> Option<Result<Block<'a>>>,
+    sources: &'a Sources,
+    names: Names<'a>,
+) -> Result<Tables> {
     let mut evaluator = Evaluator {
         sources,
         terms: Terms::new(names.arena),
@@ -62,7 +67,13 @@ pub fn run<'a>(statements: &[Statement<'a>], sources: &'a Sources, names: Names<
         chain: Vec::new(),
         notes: Vec::new(),
     };
-    evaluator.statements(statements)?;
+    let mut outcome = Ok(());
+    while let Some(statements) = next(&mut evaluator.names) {
+        // An error of syntax comes first, wherever it is.
+        let statements = statements?;
+        outcome = outcome.and_then(|()| evaluator.statements(&statements));
+    }
+    outcome?;
     evaluator.spend(0)?;
     evaluator.freeze()
 }
