@@ -38,7 +38,6 @@ use crate::pass::{Extension, Pipeline, Registry};
 use crate::rewrite::{DialectRules, PatternSet, Rule, folds_of_added_ops};
 use driver::Driver;
 use job::{Job, Shared};
-use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Which rules to check, and how thoroughly.
@@ -132,7 +131,7 @@ impl<'a> Check<'a> {
         Check { progress: Box::new(progress), ..self }
     }
 
-    /// Checks the rules, on all cores.
+    /// Checks the rules, on the context's threads.
     pub fn run(&self) -> Report {
         self.run_with(&Shared::new(self.context, self.is_quick, self.solver.as_deref()))
     }
@@ -156,7 +155,7 @@ impl<'a> Check<'a> {
             (self.progress)(done.fetch_add(job.rules.len(), Ordering::Relaxed) + job.rules.len(), total);
             cases
         };
-        let outcomes: Vec<_> = jobs.par_iter().with_max_len(1).map(run).collect();
+        let outcomes = self.context.map(jobs.iter().collect(), usize::MAX, run);
         Report::new(&self.rules, &outcomes.concat(), shared.solver_note())
     }
 }

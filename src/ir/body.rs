@@ -4,11 +4,11 @@
 //! so ops made after some moment are exactly those with a higher index. [`stamp`](super::stamp) has the checks.
 
 use super::stamp::{Mark, RegionStamp, Stamp, Stamper};
+use super::verify::{Fits, Seal};
 use super::{Attr, Location, Name, OpDef, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident($stamp:ident);)*) => {$(
@@ -108,45 +108,6 @@ pub(super) struct OpData {
     pub rare: Option<NonZeroU32>,
     pub fits: Fits,
     pub mark: Mark,
-}
-
-/// Whether an op has been found to fit its declaration, and nothing that this depends on has changed since.
-#[derive(Default)]
-pub(super) struct Fits(AtomicBool);
-
-impl Fits {
-    #[inline]
-    pub fn is_known(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-
-    #[inline]
-    pub fn confirm(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    #[inline]
-    pub fn forget(&mut self) {
-        *self.0.get_mut() = false;
-    }
-}
-
-impl Clone for Fits {
-    #[inline]
-    fn clone(&self) -> Fits {
-        Fits(self.is_known().into())
-    }
-}
-
-/// Whether every op of a nested body has been found to fit its declaration. Each way to change such a body leads through
-/// the op that holds it, which breaks the seal. A copy has none.
-#[derive(Default)]
-pub(super) struct Seal(pub Fits);
-
-impl Clone for Seal {
-    fn clone(&self) -> Seal {
-        Seal::default()
-    }
 }
 
 /// What few ops have.
@@ -255,9 +216,28 @@ impl Body {
         self.values.reserve_exact(ops);
         self.operands.reserve_exact(ops * 2);
         self.uses.reserve_exact(ops * 2);
+        self.slots.reserve_exact(ops);
     }
 
-    /// Brings a small body into the cache. These loads overlap, where those of a walk wait for one another.
+    /// Likewise, for ops that have about as many operands as those that are here.
+    pub(crate) fn reserve_alike(&mut self, ops: usize) {
+        let share = |have: usize| (have as u64 * ops as u64 / self.ops.len().max(1) as u64) as usize;
+        let (operands, slots) = (share(self.operands.len()), share(self.slots.len()));
+        self.ops.reserve_exact(ops);
+        self.values.reserve_exact(ops);
+        self.operands.reserve_exact(operands);
+        self.uses.reserve_exact(operands);
+        self.slots.reserve_exact(slots);
+    }
+
+    /// Likewise for blocks, and for the branches and regions that go with them.
+    pub(crate) fn reserve_blocks(&mut self, blocks: usize) {
+        self.blocks.reserve_exact(blocks);
+        self.rare.reserve_exact(blocks);
+        self.regions.reserve_exact(blocks / 4);
+    }
+
+    /// Brings a small body into the cache. These loads overlap, where those that follow handles wait for one another.
     pub(crate) fn prefetch(&self) {
         fn touch<T>(items: &[T], read: impl Fn(&T) -> usize) -> usize {
             items.iter().step_by((64 / size_of::<T>()).max(1)).map(read).fold(0, usize::wrapping_add)
@@ -288,10 +268,15 @@ impl Body {
 
     /// Every op, each before those in its regions. Nested bodies are not entered.
     pub fn walk(&self) -> Vec<Op> {
-        let mut ops = Vec::with_capacity(self.ops.len());
-        self.prefetch();
-        Region::ROOT.walk_into(&mut ops, self);
+        let mut ops = Vec::with_capacity(self.ops.len() - self.erased);
+        self.walk_with(|op| ops.push(op));
         ops
+    }
+
+    /// Calls `visit` on each op of [`Body::walk`], and makes no list.
+    #[inline]
+    pub fn walk_with(&self, mut visit: impl FnMut(Op)) {
+        Region::ROOT.visit(&mut visit, self);
     }
 
     /// Every region that was ever made here. Those of erased ops are empty.
@@ -350,15 +335,19 @@ impl Body {
         if !self.has_nested {
             return Vec::new();
         }
-        let mut ops = self.walk();
-        ops.retain(|op| op.nested(self).is_some());
+        let mut ops = Vec::new();
+        self.walk_with(|op| ops.extend(op.nested(self).map(|_| op)));
         ops
     }
 
     /// Roughly the number of ops here and in nested bodies.
     pub(crate) fn weight(&self) -> usize {
-        let rare = if self.has_nested { &self.rare[..] } else { &[] };
-        self.ops.len() + rare.iter().filter_map(|rare| rare.nested.as_deref()).map(Body::weight).sum::<usize>()
+        self.ops.len() + self.nested_bodies().map(Body::weight).sum::<usize>()
+    }
+
+    /// In no order.
+    pub(super) fn nested_bodies(&self) -> impl Iterator<Item = &Body> {
+        if self.has_nested { &self.rare[..] } else { &[] }.iter().filter_map(|rare| rare.nested.as_deref())
     }
 
     #[inline]

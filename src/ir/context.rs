@@ -1,16 +1,12 @@
 //! What a compilation shares: the registered dialects, the sources that locations point into, and the threads.
 
+use super::threads::Threads;
 use super::{AttrKind, Diagnostic, Dialect, Location, OpDef, Place};
 use opwright_source::{Excerpt, Message};
 use rustc_hash::FxHashMap;
 use std::any::Any;
 use std::fmt::Write;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
-
-/// Below this many ops, starting threads costs more than it saves.
-const PARALLEL_WORK: usize = 2000;
-const WORKER_STACK: usize = 64 << 20;
+use std::sync::{Arc, PoisonError, RwLock};
 
 #[derive(Clone)]
 struct Source {
@@ -30,8 +26,7 @@ pub struct Context {
     data: Vec<&'static (dyn Any + Sync)>,
     allow_unregistered: bool,
     sources: RwLock<Vec<Source>>,
-    threads: usize,
-    pool: OnceLock<Option<rayon::ThreadPool>>,
+    threads: Threads,
 }
 
 impl Clone for Context {
@@ -42,7 +37,7 @@ impl Clone for Context {
             added_ops: self.added_ops.clone(),
             data: self.data.clone(),
             sources: RwLock::new(self.sources.read().unwrap_or_else(PoisonError::into_inner).clone()),
-            pool: OnceLock::new(),
+            threads: self.threads.clone(),
             ..*self
         }
     }
@@ -82,8 +77,7 @@ impl Context {
 
     /// Sets the number of threads; 0, the default, is one for each core. Results never depend on it.
     pub fn set_threads(&mut self, threads: usize) -> &mut Context {
-        self.threads = threads;
-        self.pool = OnceLock::new();
+        self.threads = Threads::new(threads);
         self
     }
 
@@ -176,46 +170,12 @@ impl Context {
 
     /// How many threads [`Context::map`] uses for `work`.
     pub(crate) fn threads_for(&self, work: usize) -> usize {
-        self.pool_for(work).map_or(1, rayon::ThreadPool::current_num_threads)
-    }
-
-    fn pool_for(&self, work: usize) -> Option<&rayon::ThreadPool> {
-        let start = || {
-            let builder = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(WORKER_STACK);
-            builder.build().ok().filter(|pool| pool.current_num_threads() > 1)
-        };
-        (work >= PARALLEL_WORK && self.threads != 1).then(|| self.pool.get_or_init(start).as_ref()).flatten()
+        self.threads.count_for(work)
     }
 
     /// Maps `items` in order, on several threads if `work`, roughly a number of ops, is worth it. The items
     /// are also begun about in their order.
     pub(crate) fn map<T: Send, R: Send>(&self, items: Vec<T>, work: usize, f: impl Fn(T) -> R + Sync) -> Vec<R> {
-        match self.pool_for(if items.len() > 1 { work } else { 0 }) {
-            Some(pool) => {
-                // The pool is driven through one non-generic closure, which keeps rayon out of every caller's code.
-                let cells: Vec<_> = items.into_iter().map(|item| std::sync::Mutex::new((Some(item), None))).collect();
-                for_each_index(pool, cells.len(), &|index| {
-                    let mut cell = cells[index].lock().unwrap_or_else(PoisonError::into_inner);
-                    cell.1 = cell.0.take().map(&f);
-                });
-                cells
-                    .into_iter()
-                    .filter_map(|cell| cell.into_inner().unwrap_or_else(PoisonError::into_inner).1)
-                    .collect()
-            }
-            None => items.into_iter().map(f).collect(),
-        }
+        self.threads.map(items, work, f)
     }
-}
-
-fn for_each_index(pool: &rayon::ThreadPool, count: usize, f: &(dyn Fn(usize) + Sync)) {
-    let (next, step) = (AtomicUsize::new(0), count.div_ceil(256));
-    let work = || {
-        let starts = std::iter::repeat_with(|| next.fetch_add(step, Ordering::Relaxed));
-        starts.take_while(|&start| start < count).for_each(|start| (start..count.min(start + step)).for_each(f));
-    };
-    pool.scope(|scope| {
-        (1..pool.current_num_threads().min(count)).for_each(|_| scope.spawn(|_| work()));
-        work();
-    });
 }

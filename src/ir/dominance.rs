@@ -21,25 +21,32 @@ impl<B> Node<B> {
 /// The dominator trees of all regions of a body, as it was when they were computed.
 pub struct Dominance {
     nodes: Vec<Node<Block>>,
+    numbers: Vec<u32>,
 }
 
 impl Dominance {
     /// Computes the trees.
     pub fn new(body: &Body) -> Dominance {
-        let mut dominance =
-            Dominance { nodes: vec![Node { parent: None, enter: UNREACHED, leave: 0 }; body.block_bound()] };
-        let mut numbers = vec![UNREACHED; body.block_bound()];
-        for entry in body.all_regions().filter_map(|region| region.entry(body)) {
-            if entry.next(body).is_none() {
-                dominance.nodes[entry.index()] = Node { parent: None, enter: 0, leave: 1 };
-            } else {
-                let inside = |block: Block| {
-                    block.successors(body).iter().copied().filter(|next| next.region(body) == entry.region(body))
-                };
-                add_tree(&mut dominance.nodes, entry, &mut numbers, Block::index, inside);
-            }
+        let mut dominance = Dominance::without_trees(body);
+        body.all_regions().for_each(|region| dominance.add(region, body));
+        Dominance { numbers: Vec::new(), ..dominance }
+    }
+
+    pub(super) fn without_trees(body: &Body) -> Dominance {
+        let nodes = vec![Node { parent: None, enter: UNREACHED, leave: 0 }; body.block_bound()];
+        Dominance { nodes, numbers: vec![UNREACHED; body.block_bound()] }
+    }
+
+    /// Computes the tree of `region`, unless it has that.
+    pub(super) fn add(&mut self, region: Region, body: &Body) {
+        let Some(entry) = region.entry(body).filter(|&entry| !self.is_reachable(entry)) else { return };
+        if entry.next(body).is_none() {
+            self.nodes[entry.index()] = Node { parent: None, enter: 0, leave: 1 };
+        } else {
+            let inside =
+                |block: Block| block.successors(body).iter().copied().filter(|next| next.region(body) == Some(region));
+            add_tree(&mut self.nodes, entry, &mut self.numbers, Block::index, inside);
         }
-        dominance
     }
 
     /// Whether some path from its region's entry leads to `block`.

@@ -1,6 +1,7 @@
 //! Changing a body. Every method keeps the use lists, the links and the symbol table right.
 
-use super::body::{BLOCK_OWNER, BlockData, Fits, NO_OWNER, OpData, RegionData, UseData, UseId, ValueData};
+use super::body::{BLOCK_OWNER, BlockData, NO_OWNER, OpData, RegionData, UseData, UseId, ValueData};
+use super::verify::Fits;
 use super::{Arity, Attr, Block, Body, Location, Name, Op, OpDef, OpState, Point, Region, Traits, Type, Value, Values};
 
 impl Body {
@@ -15,7 +16,7 @@ impl Body {
             self.slots.extend((0..def.results.len()).map(|group| state.result_sizes.get(group).map_or(0, |&n| n)));
         }
         if !state.extra_attrs.is_empty() {
-            self.rare_mut(op).dictionary = Some(Attr::dictionary(&state.extra_attrs));
+            self.set_dictionary(op, Attr::dictionary(&state.extra_attrs));
         }
         if !state.successors.is_empty() {
             state.successors.iter().for_each(|&block| self.check_block(block, "branch to"));
@@ -235,6 +236,12 @@ impl Body {
         self.ops[op].fits.forget();
         self.rare_mut(op).dictionary = (!entries.is_empty()).then(|| Attr::dictionary(&entries));
         self.record_symbol(op);
+    }
+
+    /// Sets all the undeclared attributes of `op`, which stands in no block.
+    pub(crate) fn set_dictionary(&mut self, op: Op, dictionary: Attr) {
+        self.ops[op].fits.forget();
+        self.rare_mut(op).dictionary = Some(dictionary);
     }
 
     /// Sets the successor at this position.

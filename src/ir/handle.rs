@@ -202,11 +202,24 @@ impl Region {
 
     /// Appends every op in it, each before those in its regions. Nested bodies are not entered.
     pub fn walk_into(self, ops: &mut Vec<Op>, body: &Body) {
+        self.visit(&mut |op| ops.push(op), body);
+    }
+
+    pub(crate) fn visit(self, visit: &mut impl FnMut(Op), body: &Body) {
         for block in self.blocks(body) {
-            for op in block.ops(body) {
-                ops.push(op);
-                for region in op.regions(body) {
-                    region.walk_into(ops, body);
+            let mut next = block.first_op(body);
+            while let Some(first) = next.map(Op::index) {
+                // An op is mostly followed by the one that was made after it. Counting on that lets the loads overlap.
+                for (data, index) in body.ops[first..].iter().zip(first..) {
+                    let op = Op::stamped(index, data.mark.stamp());
+                    visit(op);
+                    if data.rare.is_some() {
+                        op.regions(body).iter().for_each(|region| region.visit(visit, body));
+                    }
+                    next = data.next;
+                    if next.map(Op::index) != Some(index + 1) {
+                        break;
+                    }
                 }
             }
         }

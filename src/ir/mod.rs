@@ -34,6 +34,7 @@ mod scope;
 mod stamp;
 mod state;
 pub(crate) mod strides;
+mod threads;
 mod types;
 mod verify;
 
@@ -64,4 +65,6 @@ pub use parametric::{Enum, EnumDef, EnumStorage, ParametricDef};
 pub use scope::Scope;
 pub use state::OpState;
 pub(crate) use state::SlotTypes;
+pub(crate) use threads::together;
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};
+pub(crate) use verify::{BySignature, Signature};

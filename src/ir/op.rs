@@ -225,7 +225,7 @@ impl Op {
     pub fn nested_mut(self, body: &mut Body) -> Option<&mut Body> {
         body.rare(self)?;
         let nested = body.rare_mut(self).nested.as_deref_mut()?;
-        nested.seal.0.forget();
+        nested.seal.break_open();
         Some(nested)
     }
 

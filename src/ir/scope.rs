@@ -1,5 +1,6 @@
 //! A body together with the ops around it, and the parallel walk over nested bodies.
 
+use super::threads::PARALLEL_WORK;
 use super::{Attr, Body, Context, Module, Name, Op, Traits};
 use std::ops::Deref;
 
@@ -75,9 +76,37 @@ impl<'a> Scope<'a> {
     /// Calls `f` on the scope inside each of `ops`, in parallel, and returns the results in order.
     pub fn map_nested<R: Send>(&self, ops: &[Op], f: impl Fn(&Scope<'_>) -> R + Sync) -> Vec<R> {
         let scopes: Vec<_> = ops.iter().filter_map(|&op| self.enter(op)).collect();
-        let work = if scopes.len() > 1 { scopes.iter().map(|scope| scope.weight()).sum() } else { 0 };
-        self.context.map(scopes, work, |scope| f(&scope))
+        let (wide, work) = divide(&mut scopes.iter().map(|scope| scope.body), self.context);
+        map_bodies(scopes, (wide, work), self.context, |scope| f(&scope))
     }
+}
+
+/// Which of `bodies` are better worked on in turn, since the threads can share what is inside; and the weight of the rest.
+fn divide(bodies: &mut dyn ExactSizeIterator<Item = &Body>, context: &Context) -> (Vec<bool>, usize) {
+    let (count, mut work) = (bodies.len(), 0);
+    let is_wide = |body: &Body| {
+        let weight = if count > 1 { body.weight() } else { 0 };
+        let is_wide =
+            weight >= PARALLEL_WORK && body.nested_bodies().count() >= count.min(2 * context.threads_for(weight));
+        work += if is_wide { 0 } else { weight };
+        is_wide
+    };
+    (bodies.map(is_wide).collect(), work)
+}
+
+fn map_bodies<T: Send, R: Send>(
+    items: Vec<T>,
+    (wide, work): (Vec<bool>, usize),
+    context: &Context,
+    f: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let (mut in_turn, mut together) = (Vec::new(), Vec::new());
+    items
+        .into_iter()
+        .zip(&wide)
+        .for_each(|(item, &is_wide)| if is_wide { &mut in_turn } else { &mut together }.push(item));
+    let (mut in_turn, mut together) = (in_turn.into_iter(), context.map(together, work, &f).into_iter());
+    wide.into_iter().filter_map(|is_wide| if is_wide { in_turn.next().map(&f) } else { together.next() }).collect()
 }
 
 impl Body {
@@ -103,11 +132,11 @@ impl Body {
         f: impl Fn(&mut Body, Op, &Scope<'_>) -> R + Sync,
     ) -> Vec<R> {
         let mut taken: Vec<_> = ops.iter().filter_map(|&op| Some((op, self.take_nested(op)?))).collect();
-        let work = if taken.len() > 1 { taken.iter().map(|(_, body)| body.weight()).sum() } else { 0 };
-        let scope = Scope { context, body: self, owner };
-        let results = context.map(taken.iter_mut().collect(), work, |(op, body)| {
+        let (scope, division) =
+            (Scope { context, body: self, owner }, divide(&mut taken.iter().map(|it| &*it.1), context));
+        let results = map_bodies(taken.iter_mut().collect(), division, context, |(op, body)| {
             let result = f(body, *op, &scope);
-            body.seal();
+            body.reseal();
             result
         });
         taken.into_iter().for_each(|(op, body)| self.set_nested(op, body));

@@ -208,13 +208,14 @@ fn convert_body(anchor: &mut Anchor<'_>, conversion: &dyn Conversion, patterns: 
     let signature =
         is_function.then(|| anchor.op.attr("function_type", anchor.outer).and_then(Attr::as_type)?.signature());
     let Some(mut rewriter) = Rewriter::new(anchor, patterns, Some(conversion)) else { return Ok(()) };
+    rewriter.prefetch();
     let ops = rewriter.walk();
     if let Some(signature) = signature {
         convert_blocks(signature.map(|(inputs, _)| inputs), conversion, &mut rewriter)?;
     }
     // Growing twice would copy the body twice, and many rules build more than one op.
-    let rewritten = ops.iter().filter(|op| !patterns.rules.of(op.def(&rewriter)).is_empty()).count();
-    rewriter.reserve(rewritten + rewritten / 2);
+    let rewritten = ops.iter().filter(|op| rewriter.has_rules_for(op.def(&rewriter))).count();
+    rewriter.reserve_alike(rewritten + rewritten / 2);
     for op in ops {
         legalize(op, 0, conversion, &mut rewriter)?;
     }
@@ -246,8 +247,9 @@ fn convert_blocks(inputs: Option<&[Type]>, conversion: &dyn Conversion, rewriter
 }
 
 impl Rewriter<'_> {
+    #[inline]
     pub(crate) fn has_rules_for(&self, def: &'static OpDef) -> bool {
-        !self.patterns.rules.of(def).is_empty()
+        !self.patterns.of(def).1.is_empty()
     }
 
     /// Whether the conversion would keep `op`, if a rule had built it, or has rules to try on it.
@@ -274,8 +276,9 @@ fn legalize(op: Op, steps: usize, conversion: &dyn Conversion, rewriter: &mut Re
     }
     let (patterns, def, first_new) = (rewriter.patterns, op.def(rewriter), rewriter.op_bound());
     rewriter.order_operands(op);
-    let rules = if conversion.expands_first(op, rewriter) { &[] } else { patterns.rules.of(def) };
-    let outcome = rewriter.apply_first(patterns.folds.of(def), op).or_else(|_| rewriter.apply_first(rules, op));
+    let (folds, rules) = patterns.of(def);
+    let rules = if conversion.expands_first(op, rewriter) { &[] } else { rules };
+    let outcome = rewriter.apply_first(folds, op).or_else(|_| rewriter.apply_first(rules, op));
     let outcome = outcome.or_else(|refusal| {
         let last_resort =
             Rule::new("the last resort", def, 0, (RuleKind::Native, false), def.origin, |op, rewriter| {

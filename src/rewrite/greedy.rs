@@ -102,28 +102,34 @@ impl Driver {
     /// Returns whether a rule has moved ops about, so that another round may find more.
     fn run(&mut self, rewriter: &mut Rewriter<'_>) -> Result<bool, crate::ir::Diagnostic> {
         self.waiting.resize(rewriter.op_bound().max(self.waiting.len()), false);
-        rewriter.walk().into_iter().rev().for_each(|op| self.push(op));
+        rewriter.prefetch();
+        self.stack = rewriter.walk();
+        self.stack.reverse();
+        self.stack.iter().for_each(|op| self.waiting[op.index()] = true);
         let hoists =
             !rewriter.scope().context.allows_unregistered() || !self.stack.iter().any(|&op| hides_region(op, rewriter));
         let (patterns, mut restructured) = (rewriter.patterns, false);
+        // The last that was seen to belong to no op with fixed ops, while no rule has applied.
+        let mut free_block = None;
         while let Some(op) = self.stack.pop() {
             self.waiting[op.index()] = false;
-            if op.block(rewriter).is_none() || op.parent(rewriter).is_some_and(|op| op.has(Traits::FIXED_OPS, rewriter))
+            let Some(block) = op.block(rewriter) else { continue };
+            if free_block != Some(block) && block.parent(rewriter).is_some_and(|op| op.has(Traits::FIXED_OPS, rewriter))
             {
                 continue;
             }
+            free_block = Some(block);
             let (def, first_new, moves) = (op.def(rewriter), rewriter.op_bound(), rewriter.moves);
+            let (folds, rules) = patterns.of(def);
             if op.is_dead(rewriter) {
                 rewriter.retire(op, &[]);
-            } else if def.has(Traits::CONSTANT) && patterns.rules.of(def).is_empty() {
+            } else if def.has(Traits::CONSTANT) && rules.is_empty() {
                 if hoists {
                     self.gather_constant(op, rewriter);
                 }
             } else {
                 rewriter.order_operands(op);
-                if rewriter.apply_first(patterns.folds.of(def), op).is_err()
-                    && rewriter.apply_first(patterns.rules.of(def), op).is_err()
-                {
+                if rewriter.apply_first(folds, op).is_err() && rewriter.apply_first(rules, op).is_err() {
                     if let Some(damage) = rewriter.damage.take() {
                         return Err(damage);
                     }
@@ -131,6 +137,7 @@ impl Driver {
                 }
                 let circle = "is rewritten without end; --trace-patterns shows the rules that undo one another";
                 self.budget = self.budget.checked_sub(1).ok_or_else(|| op.error(circle, rewriter))?;
+                free_block = None;
                 restructured |= rewriter.moves.wrapping_sub(moves) > 1;
                 if op.block(rewriter).is_some() {
                     op.results(rewriter).for_each(|result| result.uses(rewriter).for_each(|each| self.push(each.op)));

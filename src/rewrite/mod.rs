@@ -12,6 +12,7 @@ mod merge;
 mod rewriter;
 mod rule;
 mod simplify;
+mod steps;
 mod structure;
 
 pub use anchor::Anchor;

@@ -246,18 +246,19 @@ impl<'a> Rewriter<'a> {
         if let Some(converted) = &mut self.converted {
             return converted.retire(op, &mut self.builder);
         }
-        let mut inner = Vec::new();
-        op.regions(&self.builder).iter().for_each(|region| region.walk_into(&mut inner, &self.builder));
-        for &user in inner.iter().chain([&op]) {
-            for operand in user.operands(&self.builder) {
-                self.disturbed.extend(operand.defining_op(&self.builder));
+        let (body, disturbed) = (&self.builder, &mut self.disturbed);
+        let mut release = |user: Op| {
+            for operand in user.operands(body) {
+                operand.defining_op(body).into_iter().for_each(|definer| disturbed.push(definer));
                 // A value that is down to one use may now match a rule that asks for that.
-                let mut uses = operand.uses(&self.builder);
+                let mut uses = operand.uses(body);
                 if let (Some(first), Some(second), None) = (uses.next(), uses.next(), uses.next()) {
-                    self.disturbed.extend([first.op, second.op]);
+                    disturbed.extend([first.op, second.op]);
                 }
             }
-        }
+        };
+        op.regions(body).iter().for_each(|region| region.visit(&mut release, body));
+        release(op);
         self.builder.erase(op);
     }
 
@@ -265,7 +266,8 @@ impl<'a> Rewriter<'a> {
     pub fn fold(&mut self, op: impl Into<Op>) -> Value {
         let op = op.into();
         self.order_operands(op);
-        for rule in self.patterns.folds.of(op.def(self)) {
+        let has_constant = self.has_constant(op);
+        for rule in self.patterns.of(op.def(self)).0.iter().filter(|rule| has_constant || !rule.needs_constant) {
             let (point, moves, outer) = (self.point, self.moves, self.replacement.take());
             let outcome = self.attempt(rule, op);
             let replacement = std::mem::replace(&mut self.replacement, outer);
@@ -291,6 +293,13 @@ impl<'a> Rewriter<'a> {
         swap
     }
 
+    /// Whether the rules that need a constant are worth a try.
+    #[inline]
+    fn has_constant(&self, op: Op) -> bool {
+        let is_constant = |value: &Value| value.defining_op(self).is_some_and(|op| op.has(Traits::CONSTANT, self));
+        op.operands(self).is_empty() || op.operands(self).iter().any(is_constant)
+    }
+
     /// Asks for a symbol at the start of the nearest symbol table, unless one of this name is there by then.
     pub fn add_global(&mut self, name: Name, state: OpState) {
         self.requests.add_global(name, state, self.builder.location);
@@ -305,6 +314,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Runs one rule. Unless that has failed, or changed `op` in place, it leaves a `replacement`.
+    #[inline(always)]
     fn attempt(&mut self, rule: &Rule, op: Op) -> Outcome {
         let op = self.op_at(op.index());
         let (first_new, moves, globals) = (self.op_bound(), self.moves, self.requests.globals.len());
@@ -354,12 +364,13 @@ impl<'a> Rewriter<'a> {
             .get_or_insert(Diagnostic::new(location, format!("'{}' op cannot be converted: {reason}", rule.root.name)));
     }
 
+    #[inline(never)]
     fn check_available(&self, first_new: usize) -> Outcome {
         let Some(converted) = &self.converted else { return Ok(()) };
         for op in (first_new..self.op_bound()).map(Op::at).filter(|op| op.block(self).is_some()) {
             if converted.conversion.legality_of_built(op, self) == Legality::Legal {
                 converted.conversion.check_available(op, self)?;
-            } else if op.has(Traits::CONSTANT, self) && self.patterns.rules.of(op.def(self)).is_empty() {
+            } else if op.has(Traits::CONSTANT, self) && !self.has_rules_for(op.def(self)) {
                 // A fold would only trade the op for a constant that this conversion cannot lower.
                 return Err(NoMatch::SILENT);
             }
@@ -367,6 +378,7 @@ impl<'a> Rewriter<'a> {
         Ok(())
     }
 
+    #[cold]
     fn remove_built(&mut self, first_new: usize) {
         let moves = self.moves;
         for op in (first_new..self.op_bound()).rev().map(Op::at) {
@@ -378,8 +390,15 @@ impl<'a> Rewriter<'a> {
     /// Applies the first of `rules` that matches `op`. Failing that, it gives the first reason that any had.
     #[inline]
     pub(super) fn apply_first(&mut self, rules: &[&Rule], op: Op) -> Outcome {
-        let mut reason = NoMatch::SILENT;
+        if rules.is_empty() { Err(NoMatch::SILENT) } else { self.try_each(rules, op) }
+    }
+
+    fn try_each(&mut self, rules: &[&Rule], op: Op) -> Outcome {
+        let (mut reason, mut has_constant) = (NoMatch::SILENT, None);
         for rule in rules {
+            if rule.needs_constant && !*has_constant.get_or_insert_with(|| self.has_constant(op)) {
+                continue;
+            }
             match self.attempt(rule, op) {
                 Ok(()) => {
                     if let Some(values) = self.replacement.take() {

@@ -165,6 +165,8 @@ pub struct Rule {
     /// Where the record stands.
     pub origin: Origin,
     pub(super) converts: bool,
+    /// Whether it cannot match an op that has operands, none of which is a constant.
+    pub(super) needs_constant: bool,
     pub(super) apply: fn(Op, &mut Rewriter<'_>) -> Outcome,
     /// What runs in place of `apply`.
     pub(super) closure: Option<&'static Closure>,
@@ -204,6 +206,7 @@ impl Rule {
             kind,
             origin,
             converts,
+            needs_constant: false,
             apply,
             closure: None,
             sketch: "",
@@ -214,6 +217,11 @@ impl Rule {
     #[doc(hidden)]
     pub const fn sketched(self, sketch: &'static str, is_lenient: bool) -> Rule {
         Rule { sketch, is_lenient, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn on_constants(self) -> Rule {
+        Rule { needs_constant: true, ..self }
     }
 
     pub(crate) fn sketch(&self) -> &'static str {
@@ -280,6 +288,7 @@ impl Rule {
     pub const fn by_meaning(root: &'static OpDef, origin: Origin) -> Rule {
         Rule::new("its meaning", root, 13, (RuleKind::Pure, false), origin, super::constant::by_meaning)
             .sketched("k", false)
+            .on_constants()
     }
 }
 
@@ -319,30 +328,15 @@ impl DialectRules {
     }
 }
 
-/// The rules of each op, the highest benefit first.
-pub(super) struct Index(FxHashMap<&'static OpDef, SmallVec<[&'static Rule; 2]>>);
-
-impl Index {
-    fn new(rules: impl Iterator<Item = &'static Rule>) -> Index {
-        let mut index = Index(FxHashMap::with_capacity_and_hasher(200, Default::default()));
-        for rule in rules {
-            let own = index.0.entry(rule.root).or_default();
-            own.insert(own.partition_point(|earlier| earlier.benefit >= rule.benefit), rule);
-        }
-        index
-    }
-
-    #[inline]
-    pub(super) fn of(&self, def: &'static OpDef) -> &[&'static Rule] {
-        self.0.get(def).map_or(&[], |rules| rules)
-    }
+/// The rules of one op, the highest benefit first.
+#[derive(Default)]
+struct OwnRules {
+    folds: SmallVec<[&'static Rule; 2]>,
+    rules: SmallVec<[&'static Rule; 2]>,
 }
 
 /// Rules, indexed by the op that they match, together with the folds of every registered dialect.
-pub struct Patterns {
-    pub(super) folds: Index,
-    pub(super) rules: Index,
-}
+pub struct Patterns(FxHashMap<&'static OpDef, OwnRules>);
 
 fn dialect_rules(context: &Context) -> impl Iterator<Item = &'static DialectRules> {
     context.dialects().iter().filter_map(|dialect| DialectRules::of(dialect))
@@ -369,7 +363,20 @@ impl Patterns {
 
     fn with(context: &Context, rules: impl Iterator<Item = &'static Rule>) -> Patterns {
         let folds = added(context, "fold").chain(dialect_rules(context).flat_map(|rules| rules.folds));
-        Patterns { folds: Index::new(folds_of_added_ops(context).into_iter().chain(folds)), rules: Index::new(rules) }
+        let folds = folds_of_added_ops(context).into_iter().chain(folds).map(|rule| (rule, true));
+        let mut index = FxHashMap::<_, OwnRules>::with_capacity_and_hasher(400, Default::default());
+        for (rule, is_fold) in folds.chain(rules.map(|rule| (rule, false))) {
+            let own = index.entry(rule.root).or_default();
+            let own = if is_fold { &mut own.folds } else { &mut own.rules };
+            own.insert(own.partition_point(|earlier| earlier.benefit >= rule.benefit), rule);
+        }
+        Patterns(index)
+    }
+
+    /// The folds of an op, and its other rules.
+    #[inline]
+    pub(super) fn of(&self, def: &'static OpDef) -> (&[&'static Rule], &[&'static Rule]) {
+        self.0.get(def).map_or((&[], &[]), |own| (&own.folds, &own.rules))
     }
 }
 

@@ -357,3 +357,33 @@ fn a_change_to_a_verified_op_is_checked() {
         }
     }
 }
+
+#[test]
+fn a_walk_follows_the_order_of_the_ops_and_not_that_of_their_making() {
+    let (mut body, block) = Body::with_block();
+    let b = &mut Builder::new(&mut body, Point::End(block), Location::UNKNOWN);
+    let ops: Vec<_> = (0..6).map(|value| int(value, b).defining_op(b).unwrap()).collect();
+    let holder = scf::ExecuteRegionOp::build(&[], b).op();
+    let inner = body.append_block(holder.regions(&body)[0], &[]);
+    body.place(holder, Point::Before(ops[1]));
+    body.place(ops[4], Point::End(inner));
+    body.place(ops[0], Point::End(block));
+    body.erase(ops[3]);
+    let mut seen = Vec::new();
+    body.walk_with(|op| seen.push(op));
+    assert_eq!(seen, [holder, ops[4], ops[1], ops[2], ops[5], ops[0]]);
+    assert_eq!(body.walk(), seen);
+}
+
+#[test]
+fn bodies_give_their_results_in_order_whichever_level_is_shared_out() {
+    let function = |n| format!("func.func @f{n}(%x: i32) {{\n{}return }}\n", "arith.addi %x, %x : i32\n".repeat(300));
+    let table = |functions| format!("module {{ {} }}", (0..functions).map(function).collect::<String>());
+    let (mut context, counts) = (context(), [1, 9, 0, 2, 12, 1]);
+    let module = parse(context.set_threads(3), "in", counts.map(table).concat(), Default::default()).unwrap();
+    let outer = opwright::ir::Scope::of(&module, &context);
+    let root = outer.enter(module.root).unwrap();
+    let sizes =
+        root.map_nested(&root.isolated_ops(), |table| table.map_nested(&table.isolated_ops(), |f| f.walk().len()));
+    assert_eq!(sizes, counts.map(|functions| vec![301; functions]));
+}

@@ -14,6 +14,7 @@ mod meanings;
 mod nests;
 mod programs;
 mod properties;
+mod repeats;
 mod run;
 mod run_command;
 mod spirv;

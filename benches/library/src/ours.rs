@@ -49,12 +49,12 @@ impl Program for Chains {
     fn walk(&self) -> Census {
         let (table, mut census) = (self.1.body().expect("it is a module"), Census::default());
         for body in table.top_ops().filter_map(|function| function.nested(table)) {
-            for op in body.walk() {
+            body.walk_with(|op| {
                 census.sums += usize::from(op.is::<AddOp>(body));
                 census.products += usize::from(op.is::<MulOp>(body));
                 census.constants += usize::from(op.is::<ConstantOp>(body));
                 census.operands += op.operands(body).len();
-            }
+            });
         }
         census
     }

@@ -189,7 +189,7 @@ impl Emitter<'_, '_> {
 
     /// What the accessor of `field` returns.
     pub(super) fn read(&self, op: &Op<'_>, field: Field, variable: &TokenStream, body: &TokenStream) -> TokenStream {
-        let (all, index, is_direct) = match field {
+        let (all, index) = match field {
             Field::Attr(index) => {
                 let position = number(index);
                 return self.decode(&op.attrs[index].ty, quote!(#variable.attr_at(#position, #body)));
@@ -199,25 +199,31 @@ impl Emitter<'_, '_> {
             }
             Field::AllOperands => return quote!(#variable.operands(#body)),
             Field::AllResults => return quote!(#variable.results(#body).collect::<ir::Values>()),
-            Field::Operand(index) => {
-                (quote!(operand_group), index, op.operands[..=index].iter().all(|each| each.arity == Arity::One))
-            }
-            Field::Result(index) => {
-                (quote!(result_group), index, op.results[..=index].iter().all(|each| each.arity == Arity::One))
-            }
-            Field::Region(index) => (quote!(regions), index, false),
-            Field::Successor(index) => (quote!(successors), index, false),
+            Field::Operand(index) => (quote!(operand_group), index),
+            Field::Result(index) => (quote!(result_group), index),
+            Field::Region(index) => (quote!(regions), index),
+            Field::Successor(index) => (quote!(successors), index),
         };
         let index = number(index);
         let group = match field {
-            Field::Operand(_) if is_direct => return quote!(#variable.operand(#index, #body)),
-            Field::Result(_) if is_direct => return quote!(#variable.result(#index, #body)),
+            Field::Operand(_) if is_direct(op, field) => return quote!(#variable.operand(#index, #body)),
+            Field::Result(_) if is_direct(op, field) => return quote!(#variable.result(#index, #body)),
             Field::Operand(_) | Field::Result(_) => quote!(#variable.#all(#index, #body)),
             _ if op.arity(field) == Arity::One => return quote!(#variable.#all(#body)[#index]),
             _ => quote!((&#variable.#all(#body)[#index..])),
         };
         pick(op.arity(field), group)
     }
+}
+
+/// Whether `field` is one operand or result whose position among all is that of its declaration.
+pub(super) fn is_direct(op: &Op<'_>, field: Field) -> bool {
+    let up_to = match field {
+        Field::Operand(index) => &op.operands[..=index],
+        Field::Result(index) => &op.results[..=index],
+        _ => return false,
+    };
+    up_to.iter().all(|each| each.arity == Arity::One)
 }
 
 /// `T`, `Option<T>` or `&[T]`.

@@ -7,6 +7,7 @@ use crate::model::element::{Element, Parameter, spelled};
 use crate::model::field::{Arity, Field};
 use crate::model::format::Owner;
 use crate::model::hook::Hook;
+use crate::model::names::is_built_in;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -153,8 +154,10 @@ impl Emitter<'_, '_> {
             _ => quote!(&printer.unspelled_attrs()),
         };
         let call = self.invoke(hook, all.iter().map(argument).chain([quote!(printer)]));
+        // The text of a built-in directive is repeated for like ops, unless its hook asks for the body itself.
+        let read = if is_built_in(self.module) { quote!(body_of_fields) } else { quote!(body) };
         quote!(|subject, printer| {
-            let body = printer.body();
+            let body = printer.#read();
             #call;
         })
     }

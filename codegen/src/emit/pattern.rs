@@ -1,7 +1,7 @@
 //! Writes a pattern as a function: loops over the orders of swappable operands, tests that give up on one, then the
 //! rewrite. Every variable of the model is one `let`.
 
-use super::expr::as_slice;
+use super::expr::{as_slice, is_direct};
 use super::{Emitter, number};
 use crate::model::attr::{AttrType, Presence};
 use crate::model::field::{Arity, Field};
@@ -67,6 +67,16 @@ impl<'r> Writer<'_, '_, 'r> {
         &self.emitter.model.ops[index]
     }
 
+    /// What the accessor of `field` returns for the op in `variable`.
+    fn read(&self, op: &Op<'_>, field: Field, variable: &TokenStream) -> TokenStream {
+        let (step, index) = match field {
+            Field::Operand(index) if is_direct(op, field) => (quote!(operand_of), number(index)),
+            Field::Result(index) if is_direct(op, field) => (quote!(result_of), number(index)),
+            _ => return self.emitter.read(op, field, variable, &quote!(rw)),
+        };
+        quote!(rw.#step(#variable, #index))
+    }
+
     /// The steps and then `finish`, where the tests and conditions hold. Outside a loop, a failed one does `give_up`.
     fn guarded(
         &self,
@@ -95,7 +105,7 @@ impl<'r> Writer<'_, '_, 'r> {
         for &(first, second) in &matched.swaps {
             let [(a, first), (b, second)] = [&matched.parts[first], &matched.parts[second]];
             if !first.is_free() || !second.is_free() || self.order_matters {
-                let [a, b] = [a, b].map(|&field| self.emitter.read(op, field, &variable, &quote!(rw)));
+                let [a, b] = [a, b].map(|&field| self.read(op, field, &variable));
                 let (x, y) = (name(first.variable), name(second.variable));
                 tests.push(Test::Statements(quote!(let (a, b) = (#a, #b);)));
                 tests.push(Test::Loop(quote!(for (#x, #y) in [(a, b), (b, a)])));
@@ -103,12 +113,12 @@ impl<'r> Writer<'_, '_, 'r> {
             }
         }
         for (field, node) in &matched.parts {
-            let (own, read) = (name(node.variable), || self.emitter.read(op, *field, &variable, &quote!(rw)));
+            let (own, read) = (name(node.variable), || self.read(op, *field, &variable));
             let value = match *field {
                 _ if swapped.contains(&node.variable) => None,
                 Field::Attr(index) => {
                     let index = number(index);
-                    Some(quote!(#variable.attr_or_default(#index, rw)))
+                    Some(quote!(rw.attr_of(#variable, #index)))
                 }
                 Field::Operand(_) if op.arity(*field) == Arity::Variadic => {
                     Some(read()).map(|values| quote!(ir::Values::from_slice(#values)))
@@ -138,14 +148,12 @@ impl<'r> Writer<'_, '_, 'r> {
         match (&node.shape, bound) {
             (Shape::Op(inner), _) => {
                 let (op, def) = (name(inner.variable), self.emitter.descriptor(&self.op(inner.op).path()));
-                tests.push(Test::Refutable(
-                    quote!(let Some(#op) = #own.defining_op(rw).filter(|op| op.def(rw) == #def)),
-                ));
+                tests.push(Test::Refutable(quote!(let Some(#op) = rw.definer_of(#own, #def))));
                 self.match_op(inner, tests);
             }
             (Shape::Constant(inner), _) => {
                 let attr = name(inner.variable);
-                tests.push(Test::Refutable(quote!(let Some(#attr) = #own.constant(rw))));
+                tests.push(Test::Refutable(quote!(let Some(#attr) = rw.constant_of(#own))));
                 self.match_node(inner, tests);
             }
             (Shape::Int(value), _) => {
@@ -176,7 +184,7 @@ impl<'r> Writer<'_, '_, 'r> {
             Bound::Attr(_) => quote!(#own.is_some_and(#test)),
             Bound::Constant => quote!(#test(#own)),
             Bound::Matched(_) => quote!(#own.results(rw).all(|it| #test(it.ty(rw)))),
-            Bound::Values(Arity::One, _) => quote!(#test(#own.ty(rw))),
+            Bound::Values(Arity::One, _) => quote!(#test(rw.own_type_of(#own))),
             _ => quote!(#own.values().iter().all(|it| #test(it.ty(rw)))),
         }
     }
@@ -223,11 +231,7 @@ impl<'r> Writer<'_, '_, 'r> {
             Bound::Matched(op) | Bound::Built(op) => {
                 let op = self.op(op);
                 let field = result.or((op.results.len() == 1).then_some(0)).map_or(Field::AllResults, Field::Result);
-                (
-                    self.emitter.read(op, field, &own, &quote!(rw)),
-                    op.arity(field),
-                    converts && matches!(bound, Bound::Matched(_)),
-                )
+                (self.read(op, field, &own), op.arity(field), converts && matches!(bound, Bound::Matched(_)))
             }
             _ => (own, Arity::One, false),
         }
@@ -278,7 +282,7 @@ impl<'r> Writer<'_, '_, 'r> {
             }
             Term::TypeOf(inner) => match self.raw_values(inner) {
                 (value, Arity::One, true) => quote!(rw.type_of(#value)?),
-                (value, Arity::One, false) => quote!(#value.ty(rw)),
+                (value, Arity::One, false) => quote!(rw.own_type_of(#value)),
                 (values, _, true) => quote!(rw.convert_types(&rw.types_of(#values.values()))?),
                 (values, _, false) => quote!(rw.types_of(#values.values())),
             },
@@ -406,7 +410,7 @@ impl<'r> Writer<'_, '_, 'r> {
         let types = match types {
             ResultTypes::Derived if op.results.is_empty() => quote!([]),
             ResultTypes::Derived => return quote!(#lets let #own = rw.plain_inferred(#arguments);),
-            ResultTypes::OfRoot => bind(position, quote!(rw.result_types_of(v0)?)),
+            ResultTypes::OfRoot => return quote!(#lets let #own = rw.plain_like(#arguments, v0)?;),
             ResultTypes::Given(terms) => {
                 let types = terms.iter().zip(position..).map(|(term, position)| bind(position, self.argument(term)));
                 quote!([#(#types),*])

@@ -89,7 +89,9 @@ quote!(pub(crate) const #name: fn([ir::Value; #count], &mut rewrite::Rewriter<'_
                 let (benefit, converts, kind) = (rule.benefit, rule.converts, format_ident!("{}", format!("{:?}", rule.kind())));
                 let (sketch, is_lenient) = (self.model.sketch(rule), rule.is_lenient);
                 let sketched = (!sketch.is_empty() || is_lenient).then(|| quote!(.sketched(#sketch, #is_lenient)));
-                quote!(rewrite::Rule::new(#name, #root, #benefit, (rewrite::RuleKind::#kind, #converts), #origin, #function) #sketched)
+                let needs_constant = matches!(&rule.action, Action::Pattern(pattern) if pattern.source.needs_constant());
+                let on_constants = needs_constant.then(|| quote!(.on_constants()));
+                quote!(rewrite::Rule::new(#name, #root, #benefit, (rewrite::RuleKind::#kind, #converts), #origin, #function) #sketched #on_constants)
             });
         rules.collect()
     }

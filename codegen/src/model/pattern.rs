@@ -105,6 +105,11 @@ pub struct Node {
 }
 
 impl OpMatch {
+    /// Whether one of its own operands must be a constant.
+    pub fn needs_constant(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part.1.shape, Shape::Constant(_)))
+    }
+
     pub fn asks_rust(&self) -> bool {
         self.parts.iter().any(|part| part.1.asks_rust())
     }

@@ -30,6 +30,9 @@ pub struct Construct {
 /// The constructs that the terminators of `region` declare, in the order of their headers.
 pub fn flat_constructs(region: Region, body: &Body) -> Vec<Construct> {
     let attr = |block: Block, name| block.last_op(body)?.attr(name, body);
+    if region.blocks(body).all(|block| block.last_op(body).is_none_or(|op| op.extra_attrs(body).is_empty())) {
+        return Vec::new();
+    }
     let labelled: FxHashMap<_, _> =
         region.blocks(body).filter_map(|block| Some((attr(block, LABEL)?, block))).collect();
     let construct = |header| {

@@ -99,7 +99,7 @@ fn parse_quoted<E: Enum>(p: &mut Parser<'_>) -> Parsed<E> {
 }
 
 fn print_pointer<'p, 'a>(pointer: Value, p: &'p mut Printer<'a>) -> &'p mut Printer<'a> {
-    let class = storage_class(pointer, p.body()).expect("its record asks for a pointer");
+    let class = PointerType::cast(p.type_of(pointer)).expect("its record asks for a pointer").storage_class();
     p.text("\"").enumerant(class).text("\" ").value(pointer)
 }
 
@@ -203,7 +203,7 @@ pub(super) fn print_copy(
     // A single memory operand holds for both sides, and MLIR spells that out.
     let source = if source_access.is_some() { (source_access, source_alignment) } else { (access, alignment) };
     print_access(source, p.text(if source.0.is_some() { "," } else { "" }));
-    print_pointee(target.ty(p.body()), p);
+    print_pointee(p.type_of(target), p);
 }
 
 pub(super) fn parse_block_write(p: &mut Parser<'_>) -> Parsed<(Value, Value)> {

@@ -7,7 +7,7 @@ use rspirv::dr::Operand;
 use rspirv::grammar as tables;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 /// One requirement. Any one member of a list meets it.
 #[derive(Clone, PartialEq)]
@@ -58,8 +58,7 @@ pub(super) fn for_atomic(op: Op, body: &Body) -> Option<Capability> {
     choices.get(ty.width()? as usize / 32).copied()
 }
 
-/// Calls `f` on each subject of `op`, until it fails.
-#[inline]
+/// Calls `f` on each subject of `op`, until it fails. They follow from its signature.
 pub(super) fn subjects<E>(op: Op, body: &Body, mut f: impl FnMut(Subject) -> Result<(), E>) -> Result<(), E> {
     let def = op.def(body);
     let by_type = def.data::<NeedsByType>().and_then(|needs| (needs.capability)(op, body));
@@ -89,35 +88,24 @@ pub(super) fn subjects<E>(op: Op, body: &Body, mut f: impl FnMut(Subject) -> Res
     GlobalVariableOp::cast(op, body).map_or(Ok(()), |variable| of_type(variable.r#type(body)))
 }
 
-/// A set of the common subjects that is quick to ask, for any number of threads, and that may forget.
-pub(super) struct Recent([AtomicUsize; 256]);
+/// A set of signatures that is quick to ask, for any number of threads, and that may forget.
+pub(super) struct Recent([AtomicU32; 1024]);
 
 impl Default for Recent {
     fn default() -> Recent {
-        Recent([const { AtomicUsize::new(0) }; 256])
+        Recent([const { AtomicU32::new(0) }; 1024])
     }
 }
 
 impl Recent {
-    /// A number that only `subject` has, and its place.
+    /// Runs `work`, unless that has passed for an op with the signature of `op`.
     #[inline]
-    fn entry(&self, subject: Subject) -> Option<(usize, &AtomicUsize)> {
-        let key = match subject {
-            Subject::Kind(def) => std::ptr::from_ref(def).addr(),
-            Subject::Attr(attr) => (attr.id() as usize).checked_mul(4)? + 1,
-            Subject::Type(ty, None) => (ty.id() as usize).checked_mul(4)? + 2,
-            _ => return None,
-        };
-        Some((key, &self.0[((key as u32).wrapping_mul(0x9E37_79B1) >> 24) as usize]))
-    }
-
-    #[inline]
-    pub fn has(&self, subject: Subject) -> bool {
-        self.entry(subject).is_some_and(|(key, place)| place.load(Ordering::Relaxed) == key)
-    }
-
-    pub fn add(&self, subject: Subject) {
-        self.entry(subject).into_iter().for_each(|(key, place)| place.store(key, Ordering::Relaxed));
+    pub fn once<E>(&self, op: Op, body: &Body, work: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+        let entry = op.signature(body).map(|it| (it.id(), &self.0[it.id() as usize % self.0.len()]));
+        if entry.is_some_and(|(id, place)| place.load(Ordering::Relaxed) == id) {
+            return Ok(());
+        }
+        work().map(|()| entry.into_iter().for_each(|(id, place)| place.store(id, Ordering::Relaxed)))
     }
 }
 

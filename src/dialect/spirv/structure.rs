@@ -48,7 +48,9 @@ pub(super) fn verify_module(op: ModuleOp, outer: &ir::Scope<'_>) -> Verdict {
             }
         }
     }
-    s.map_nested(&s.isolated_ops(), |function| foreign(function)).into_iter().flatten().next().map_or(Ok(()), Err)
+    let mut doubtful = s.isolated_ops();
+    doubtful.retain(|op| !op.nested(s).is_some_and(|body| body.is_sealed_with(&DIALECT)));
+    s.map_nested(&doubtful, |function| foreign(function)).into_iter().flatten().next().map_or(Ok(()), Err)
 }
 
 impl EntryPointOp {

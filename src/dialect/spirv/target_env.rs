@@ -15,7 +15,7 @@ struct Allowed {
     version: Version,
     capabilities: FxHashSet<Capability>,
     extensions: FxHashSet<&'static str>,
-    /// What has been found to be allowed.
+    /// The ops that have been found to be allowed.
     passed: needs::Recent,
 }
 
@@ -89,7 +89,8 @@ impl TargetEnv {
 
     /// Checks the op, its enum attributes and its types. The error says what the target lacks.
     pub fn check_op(&self, op: Op, body: &Body) -> Result<(), String> {
-        needs::subjects(op, body, |subject| self.check(subject)).map_err(|lack| format!("'{}' {lack}", op.name(body)))
+        let check = || needs::subjects(op, body, |subject| self.check(subject));
+        self.0.passed.once(op, body, check).map_err(|lack| format!("'{}' {lack}", op.name(body)))
     }
 
     /// Checks a type, as a value or else in memory of this storage class.
@@ -97,14 +98,8 @@ impl TargetEnv {
         self.check(Subject::Type(ty, storage_class)).map_err(|lack| format!("'{ty}' {lack}"))
     }
 
-    #[inline]
     fn check(&self, subject: Subject) -> Result<(), String> {
-        if self.0.passed.has(subject) { Ok(()) } else { self.check_needs(subject) }
-    }
-
-    #[inline(never)]
-    fn check_needs(&self, subject: Subject) -> Result<(), String> {
-        subject.needs().iter().try_for_each(|need| self.meet(need).map(drop)).map(|()| self.0.passed.add(subject))
+        subject.needs().iter().try_for_each(|need| self.meet(need).map(drop))
     }
 
     /// The position in `need` of the first choice that is allowed.

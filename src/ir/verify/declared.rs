@@ -1,44 +1,13 @@
 //! Checks ops against what their records declare: counts, constraints, attributes and relations.
 
 use crate::ensure;
-use crate::ir::body::OpData;
 use crate::ir::op::group_range;
 use crate::ir::state::type_in;
-use crate::ir::{Arity, Body, ImplicitTerminator, Op, OpDef, Presence, Region, RegionSpec, Relation, Scope, Slot};
+use crate::ir::{Arity, Body, ImplicitTerminator, Op, OpDef, Presence, Region, RegionSpec, Relation, Slot};
 use crate::ir::{Traits, Type, Types, Value, ValueSpec, Verdict};
 use std::ops::Range;
 
-pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
-    if scope.seal.0.is_known() {
-        debug_assert!(scope.fits_declarations(), "a sealed body has been changed");
-        return Ok(());
-    }
-    // The order of storage is the quick one, and that of the text finds the first error.
-    if !scope.fits_declarations() {
-        return check_region(Region::ROOT, scope);
-    }
-    scope.owner.into_iter().for_each(|_| scope.seal.0.confirm());
-    Ok(())
-}
-
-impl Body {
-    /// Does the verifier's first round while the body is in the cache. The caller then hands it to its op, unchanged.
-    pub(crate) fn seal(&mut self) {
-        self.erased = self.ops.iter().take_while(|data| data.block.is_none()).count();
-        if self.fits_declarations() {
-            self.seal.0.confirm();
-        }
-    }
-
-    fn fits_declarations(&self) -> bool {
-        let is_sound = |(index, data): (usize, &OpData)| {
-            data.fits.is_known() || data.block.is_none() || self.op_at(index).check_declaration(self).is_ok()
-        };
-        self.ops.iter().enumerate().all(is_sound)
-    }
-}
-
-fn check_region(region: Region, body: &Body) -> Verdict {
+pub(super) fn check_region(region: Region, body: &Body) -> Verdict {
     for block in region.blocks(body) {
         for op in block.ops(body) {
             op.check_declaration(body).map_err(|error| error.or_at(op, body))?;
@@ -50,12 +19,13 @@ fn check_region(region: Region, body: &Body) -> Verdict {
 
 impl Op {
     /// Checks this op, and not those in it, against its declaration.
+    #[inline]
     pub(crate) fn check_declaration(self, body: &Body) -> Verdict {
-        super::signature::check_once(self, body, || self.check_every_part(body))
+        if body.ops[self].fits.is_known() { Ok(()) } else { super::signature::check(self, body) }
     }
 
     #[inline(never)]
-    fn check_every_part(self, body: &Body) -> Verdict {
+    pub(super) fn check_every_part(self, body: &Body) -> Verdict {
         let def = self.def(body);
         for result in self.results(body) {
             result.ty(body).check_parameters()?;

@@ -5,10 +5,14 @@
 
 mod declared;
 mod parameters;
+mod seal;
 mod signature;
 mod structure;
 
 use super::{Context, Module, Scope, Traits, Verdict};
+pub(super) use seal::Seal;
+pub(super) use signature::Fits;
+pub(crate) use signature::{BySignature, Signature};
 
 impl Module {
     /// Checks every op against its record, and the structure of the whole: terminators, dominance and symbols.
@@ -20,7 +24,7 @@ impl Module {
     /// Nothing inside such a table refers to a symbol outside it.
     pub(crate) fn verify_around(&self, context: &Context, may_have_changed: &Filter<'_>) -> Verdict {
         let scope = Scope::of(self, context);
-        everywhere(&scope, 0, may_have_changed, declared::check_body)?;
+        everywhere(&scope, 0, may_have_changed, seal::check_declarations)?;
         everywhere(&scope, 0, may_have_changed, structure::check_body)
     }
 }

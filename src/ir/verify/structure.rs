@@ -142,14 +142,20 @@ impl Walk<'_> {
         if around == home && (defined || unordered) || around != home && region.entry(body) == Some(home) {
             return true;
         }
-        if around != home && (self.last_dominated == Some((home, around)) || dominates_nearby(home, around, body)) {
+        let is_small = self.dominance.as_ref().is_none_or(|known| !known.is_reachable(around));
+        let is_known = self.last_dominated == Some((home, around));
+        if around != home && (is_known || is_small && dominates_nearby(home, around, body)) {
             self.last_dominated = Some((home, around));
             return true;
         }
-        let dominance = self.dominance.get_or_insert_with(|| Dominance::new(body));
-        !dominance.is_reachable(user)
-            || !dominance.is_reachable(around)
-            || around != home && dominance.dominates(home, around)
+        let dominance = self.dominance.get_or_insert_with(|| Dominance::without_trees(body));
+        dominance.add(region, body);
+        if around != home && dominance.dominates(home, around) {
+            self.last_dominated = Some((home, around));
+            return true;
+        }
+        user.region(body).into_iter().for_each(|own| dominance.add(own, body));
+        !dominance.is_reachable(user) || !dominance.is_reachable(around)
     }
 }
 

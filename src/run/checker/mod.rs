@@ -21,8 +21,6 @@ mod subgroup;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use rayon::prelude::*;
-
 use super::dispatch::access_unit;
 use super::shared::SharedDispatch;
 use super::source::Source;
@@ -142,16 +140,17 @@ impl Program {
 
         // Workgroups start in order, so one may wait for an earlier one.
         let (next, ended, total) = (AtomicU64::new(0), AtomicU64::new(0), u64::from(total));
-        let work = |_| {
+        let work = |outcome: &mut Option<_>| {
             let mut machine = Machine::new(code, &launch);
             let claim = || Some(next.fetch_add(1, Relaxed)).filter(|&group| group < total);
             while claim().is_some_and(|group| machine.run(group as u32)) {
                 progress(ended.fetch_add(1, Relaxed) + 1, total);
             }
-            (machine.log, machine.printed)
+            *outcome = Some((machine.log, machine.printed));
         };
-        let threads = total.min(rayon::current_num_threads() as u64) as usize;
-        let (logs, records): (Vec<_>, Vec<_>) = (0..threads).into_par_iter().with_max_len(1).map(work).unzip();
+        let mut outcomes: Vec<_> = (0..total.min(rayon_core::current_num_threads() as u64)).map(|_| None).collect();
+        super::on_each_core(&mut outcomes, work);
+        let (logs, records): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
 
         let stopped = logs.iter().filter_map(|log| log.stopped).min();
         let mut findings = log::findings(logs, code, source);

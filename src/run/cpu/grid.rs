@@ -40,7 +40,7 @@ pub(super) fn run(
         let message = format!("a workgroup needs {size} bytes of memory, but the CPU device's limit is {MAX_SCRATCH}");
         return Err(Error::Unsupported(message));
     }
-    let threads = if total > 1 { total.min(rayon::current_num_threads() as u64) } else { total };
+    let threads = if total > 1 { total.min(rayon_core::current_num_threads() as u64) } else { total };
     let new_worker = |_| Worker {
         scratch: Buffer::zeroed(descriptor.scratch_size as usize),
         stray: Buffer::zeroed((descriptor.binding_count as usize + 1) * size_of::<u32>()),
@@ -130,12 +130,5 @@ fn run_once(
             unsafe { (kernel.run)(&dispatch, first, end_of(first), scratch, stray) };
         }
     };
-    match workers {
-        [] => {}
-        [only] => work(only),
-        [own, others @ ..] => rayon::in_place_scope(|scope| {
-            others.iter_mut().for_each(|worker| scope.spawn(|_| work(worker)));
-            work(own);
-        }),
-    }
+    crate::run::on_each_core(workers, work);
 }

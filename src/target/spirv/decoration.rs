@@ -7,10 +7,15 @@
 use crate::dialect::spirv::*;
 use crate::ir::{Attr, AttrKind, Enum, Name, Type};
 use rustc_hash::FxHashMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 pub(super) fn name_of(decoration: Decoration) -> Name {
-    let Some(spelling) = Decoration::def().spelling_of(decoration.0) else { return numbered(decoration) };
+    static NAMES: [OnceLock<Name>; 64] = [const { OnceLock::new() }; 64];
+    let name = || Decoration::def().spelling_of(decoration.0).map_or_else(|| numbered(decoration), snake_case);
+    NAMES.get(decoration.0 as usize).map_or_else(name, |known| *known.get_or_init(name))
+}
+
+fn snake_case(spelling: &str) -> Name {
     let (bytes, mut name) = (spelling.as_bytes(), String::new());
     for (index, &byte) in bytes.iter().enumerate() {
         let follows_word = index > 0 && !bytes[index - 1].is_ascii_uppercase();

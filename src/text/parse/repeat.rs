@@ -6,7 +6,7 @@
 
 use super::token::{hashed_name, token_after, word_at, word_end};
 use super::{Parsed, Parser};
-use crate::ir::{Block, Op, OpState, Point, Traits, Value};
+use crate::ir::{Block, Op, OpState, Point, Signature, Traits, Value};
 use hashbrown::HashTable;
 use std::ops::Range;
 
@@ -59,7 +59,7 @@ struct Known {
     said: OpState,
     /// Whether its operands, attributes and results are all that it has.
     is_plain: bool,
-    fits_declaration: bool,
+    signature: Option<Signature>,
     /// How far before the end of the line its last token ends.
     trail: usize,
 }
@@ -174,7 +174,7 @@ impl Parser<'_> {
             known.len() == line.length && known.iter().zip(&*key).all(|(known, own)| known == own)
         };
         let index = *by_hash.find(line.hash, is_same)?;
-        let Known { said, is_plain, fits_declaration, trail, .. } = &mut lines[index as usize];
+        let Known { said, is_plain, signature, trail, .. } = &mut lines[index as usize];
         if is_named && said.results.len() != 1 {
             return None;
         }
@@ -188,8 +188,8 @@ impl Parser<'_> {
             }
             self.scope.body.create(said, location)
         };
-        if *fits_declaration {
-            self.scope.body.confirm_declaration(op);
+        if let Some(signature) = *signature {
+            self.scope.body.confirm_signature(op, signature);
         }
         (self.previous_end, self.position) = (line.end - *trail, line.next);
         Some(op)
@@ -232,7 +232,7 @@ impl Parser<'_> {
                 && !def.sized_results
                 && state.successors.is_empty()
                 && state.extra_attrs.is_empty(),
-            fits_declaration: op.check_declaration(body).is_ok(),
+            signature: op.check_declaration(body).ok().and_then(|()| op.signature(body)),
             trail: line.end - self.previous_end,
             said: state,
         });

@@ -40,7 +40,7 @@ impl Buffer {
         }
     }
 
-    /// Adds the first `count` of these ASCII characters.
+    /// Adds the first `count` of these bytes, which are whole characters.
     #[inline]
     pub fn push_first<const N: usize>(&mut self, count: usize, padded: &[u8; N]) {
         match self.bytes[self.length..].first_chunk_mut() {
@@ -49,8 +49,9 @@ impl Buffer {
         }
     }
 
+    /// Adds whole characters.
     #[inline(always)]
-    fn extend(&mut self, bytes: &[u8]) {
+    pub fn extend(&mut self, bytes: &[u8]) {
         let end = self.length + bytes.len();
         match self.bytes.get_mut(self.length..end) {
             Some(room) => {

@@ -83,6 +83,7 @@ impl<'a> Printer<'a> {
     /// The op whose custom form is being written.
     #[cfg(feature = "gpu")]
     pub(crate) fn current_op(&self) -> Op {
+        self.lesson.spoil();
         self.current.expect("a directive of an op is writing")
     }
 
@@ -275,7 +276,10 @@ impl<'a> Printer<'a> {
                     p
                 });
             }),
-            (Element::Custom(_, print), subject) => self.spaced(walk, |p, _| print(subject, p)),
+            (Element::Custom(_, print), subject) => {
+                self.lesson.has_directive |= matches!(subject, Subject::Op(_));
+                self.spaced(walk, |p, _| print(subject, p));
+            }
         }
     }
 }

@@ -6,10 +6,11 @@ mod buffer;
 pub(super) mod dot;
 mod format;
 mod op;
+mod repeat;
 mod stream;
 mod types;
 
-use crate::ir::{Attr, Body, Context, Enum, EnumDef, Module, Name, Op, Type};
+use crate::ir::{Attr, Body, Context, Enum, EnumDef, Module, Name, Op, Type, Value};
 use buffer::Buffer;
 use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -60,6 +61,8 @@ pub struct Printer<'a> {
     indent: usize,
     default_dialect: &'static str,
     sources: Arc<op::SourceLines>,
+    templates: repeat::Templates,
+    lesson: repeat::Lesson,
 }
 
 impl<'a> Printer<'a> {
@@ -79,12 +82,25 @@ impl<'a> Printer<'a> {
             indent: 0,
             default_dialect: "builtin",
             sources: NOTHING.1.clone(),
+            templates: Default::default(),
+            lesson: Default::default(),
         }
     }
 
     /// The body that holds the op being printed.
     pub fn body(&self) -> &'a Body {
+        self.lesson.spoil();
         self.body
+    }
+
+    /// Likewise, to read only the operands, successors, attributes and types of that op.
+    pub(crate) fn body_of_fields(&self) -> &'a Body {
+        self.body
+    }
+
+    /// The type of an operand of that op.
+    pub(crate) fn type_of(&self, operand: Value) -> Type {
+        operand.ty(self.body)
     }
 
     /// Writes `text` as it is.
@@ -126,6 +142,7 @@ impl<'a> Printer<'a> {
     /// Starts a new line at the current indentation.
     pub fn newline(&mut self) -> &mut Self {
         const SPACES: &[u8; 32] = b"\n                               ";
+        self.lesson.spoil();
         let first = self.indent.min(SPACES.len() - 1);
         self.out.push_first(1 + first, SPACES);
         for _ in first..self.indent {

@@ -74,6 +74,7 @@ pub(super) struct SourceLines(Mutex<FxHashMap<u32, Lines>>);
 
 impl<'a> Printer<'a> {
     /// Writes `%name`.
+    #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
         let number = self.names.as_ref().and_then(|names| names.values.get(value.index())).map_or(UNNAMED, |&it| it);
         let Some(padded) = SHORT_NAMES.get(number as usize) else { return self.long_value(value, number) };
@@ -84,6 +85,7 @@ impl<'a> Printer<'a> {
     #[inline(never)]
     fn long_value(&mut self, value: Value, number: u32) -> &mut Self {
         match number {
+            UNNAMED if self.value_hole(value) => self,
             UNNAMED => self.text("%<<undefined>>"),
             number if number & ARGUMENT != 0 => self.text("%arg").integer(number & !ARGUMENT),
             number if number & GROUPED != 0 => {
@@ -117,6 +119,7 @@ impl<'a> Printer<'a> {
                 self.out.push_first(4, &[b'^', b'b', b'b', b'0' + digit as u8]);
                 self
             }
+            UNNAMED if self.block_hole(block) => self,
             number => self.text("^bb").integer(number),
         }
     }
@@ -132,6 +135,7 @@ impl<'a> Printer<'a> {
 
     /// The body that the regions of the current op are in.
     pub fn region_body(&self) -> &'a Body {
+        self.lesson.spoil();
         self.current.and_then(|op| op.nested(self.body)).unwrap_or(self.body)
     }
 
@@ -214,7 +218,7 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn op(&mut self, op: Op) {
-        let (body, def) = (self.body, op.def(self.body));
+        let body = self.body;
         (self.current, self.arguments_shown) = (Some(op), false);
         if self.inner_names.is_some() {
             self.inner_names = None;
@@ -227,6 +231,19 @@ impl<'a> Printer<'a> {
                 self.text("%").integer(number & !GROUPED).text(":").integer(count as u32).text(" = ")
             }
         };
+        if !self.repeat(op) {
+            self.form(op);
+        }
+        if self.options.locations != Locations::None
+            && let Some(location) = self.location_attr(op.location(body))
+        {
+            self.text(" ").attr(location);
+        }
+    }
+
+    /// Writes all of `op` that stands between its results and its location.
+    pub(super) fn form(&mut self, op: Op) {
+        let (body, def) = (self.body, op.def(self.body));
         match Syntax::of(def.syntax).filter(|_| !self.options.generic && !op.mixes_signedness(body)) {
             Some(syntax) => {
                 let short = (def.dialect.name == self.default_dialect).then(|| &def.name[def.dialect.name.len() + 1..]);
@@ -234,11 +251,6 @@ impl<'a> Printer<'a> {
                 self.text(short.unwrap_or(def.name)).custom_form(op, syntax);
             }
             None => self.generic_form(op),
-        }
-        if self.options.locations != Locations::None
-            && let Some(location) = self.location_attr(op.location(body))
-        {
-            self.text(" ").attr(location);
         }
     }
 

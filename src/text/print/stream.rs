@@ -55,18 +55,26 @@ impl Printer<'_> {
         }
         self.flush();
         let Printer { options, body, indent, default_dialect, ref names, ref sources, .. } = *self;
+        // What a printer has learnt, and the memory of a text that was handed on, serve later pieces.
+        let spare = Mutex::new((vec![std::mem::take(&mut self.templates)], Vec::new()));
+        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
         // The number of the piece that is due, and the later ones that are ready.
         let queue = Mutex::new((0, FxHashMap::default()));
         context.map(pieces.into_iter().enumerate().collect(), work, |(number, (ops, weight))| {
             let (names, sources, context) = (names.clone(), sources.clone(), Some(context));
-            let out = Buffer::with_capacity(weight.min(4 * OPS_PER_PIECE) * BYTES_PER_OP);
+            let out = spare().1.pop();
+            let out = out.unwrap_or_else(|| Buffer::with_capacity(weight.min(4 * OPS_PER_PIECE) * BYTES_PER_OP));
             let mut printer =
                 Printer { out, context, options, body, names, indent, default_dialect, sources, ..Printer::plain() };
+            printer.templates = spare().0.pop().unwrap_or_default();
             ops.iter().for_each(|&op| printer.newline().op(op));
+            spare().0.push(printer.templates);
             let (due, ready) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
             ready.insert(number, printer.out);
-            while let Some(text) = ready.remove(due) {
+            while let Some(mut text) = ready.remove(due) {
                 sink(text.as_bytes());
+                text.truncate(0);
+                spare().1.push(text);
                 *due += 1;
             }
         });

@@ -13,7 +13,9 @@ impl References {
         let lists = module.map_nested(&functions, |body| {
             let address = |op| AddressOfOp::cast(op, body).map(|address| address.variable(body));
             let named = |op| address(op).or_else(|| FunctionCallOp::cast(op, body).map(|call| call.callee(body)));
-            body.walk().into_iter().filter_map(named).collect()
+            let mut names = Vec::new();
+            body.walk_with(|op| names.extend(named(op)));
+            names
         });
         References(functions.into_iter().zip(lists).collect())
     }

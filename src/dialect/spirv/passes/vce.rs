@@ -17,21 +17,17 @@ struct Deduced {
 /// Each subject of the ops in `body`, once, with the first op that has it.
 fn subjects_in(body: &Body, target: &TargetEnv) -> Vec<(Subject, Op)> {
     let (recent, mut seen, mut found) = (needs::Recent::default(), FxHashSet::default(), Vec::new());
-    let mut note = |subject, op| {
-        recent.add(subject);
-        found.extend(seen.insert(subject).then_some((subject, op)));
-    };
-    for op in body.walk() {
-        let Ok(()) = needs::subjects(op, body, |subject| {
-            if !recent.has(subject) {
-                note(subject, op);
-            }
+    body.walk_with(|op| {
+        let mut note = |subject| {
+            found.extend(seen.insert(subject).then_some((subject, op)));
             Ok::<_, std::convert::Infallible>(())
+        };
+        let Ok(()) = recent.once(op, body, || {
+            needs::subjects(op, body, &mut note)?;
+            let chosen = for_chosen_pointer(op, body).filter(|&capability| target.has(capability));
+            chosen.map(Subject::Capability).into_iter().try_for_each(note)
         });
-        if let Some(capability) = for_chosen_pointer(op, body).filter(|&capability| target.has(capability)) {
-            note(Subject::Capability(capability), op);
-        }
-    }
+    });
     found
 }
 

@@ -29,7 +29,7 @@ pub(super) struct Merge<'a> {
 pub(super) struct Cfg<'a> {
     pub nodes: Vec<Node<'a>>,
     /// For each edge into a block with phis, the id that each phi gets.
-    pub passed: FxHashMap<(usize, usize), SmallVec<[u32; 4]>>,
+    passed: FxHashMap<(usize, usize), SmallVec<[u32; 4]>>,
 }
 
 /// The constructs, outer ones first, and the place of each block among them.
@@ -51,20 +51,31 @@ pub(super) fn selector(declarations: &Declarations<'_>, switch: Instruction<'_>)
 }
 
 impl<'a> Cfg<'a> {
-    pub fn new(declarations: &Declarations<'a>, head: Instruction<'a>) -> Read<Cfg<'a>> {
+    /// The id that each phi of the block `to` gets from the block `from`.
+    #[inline]
+    pub fn passed(&self, from: usize, to: usize) -> &[u32] {
+        if self.nodes[to].phis.is_empty() { &[] } else { self.passed.get(&(from, to)).map_or(&[], |ids| ids) }
+    }
+
+    #[inline(never)]
+    pub fn new(declarations: &Declarations<'a>, function: &index::Function<'a>) -> Read<Cfg<'a>> {
         let index = declarations.index;
-        let (mut nodes, mut open, mut by_label) = (Vec::new(), None::<Node<'a>>, FxHashMap::default());
-        for instruction in index.binary.instructions_from(head.offset).skip(1) {
+        let (mut nodes, mut is_open) = (Vec::<Node<'a>>::with_capacity(function.labels), false);
+        let (mut by_slot, mut edges) = (vec![u32::MAX; function.slots], 0);
+        let mut instructions = index.binary.instructions_from(function.head.offset);
+        instructions.next();
+        for instruction in instructions {
             let plan = index.plan(instruction);
-            match (instruction.op(), &mut open) {
+            let number = nodes.len();
+            match (instruction.op(), nodes.last_mut().filter(|_| is_open)) {
                 (Some(Core::Line | Core::NoLine | Core::Nop), _) => {}
                 (Some(Core::FunctionEnd), None) => break,
-                (Some(Core::FunctionParameter), None) if nodes.is_empty() => {}
+                (Some(Core::FunctionParameter), None) if number == 0 => {}
                 (Some(Core::Label), None) => {
-                    by_label.insert(instruction.word(0)?, nodes.len());
+                    (by_slot[index.local_slot(instruction.word(0)?, function)], is_open) = (number as u32, true);
                     let (label, first_mention) = (instruction, (instruction.offset, 0));
                     let (phis, successors) = Default::default();
-                    open = Some(Node {
+                    nodes.push(Node {
                         label,
                         phis,
                         merge: None,
@@ -79,15 +90,17 @@ impl<'a> Cfg<'a> {
                 (Some(Core::Label | Core::FunctionEnd | Core::GraphEndARM), _) => {
                     return Err(instruction.error("the last block has no terminator"));
                 }
-                (Some(Core::Phi), Some(node)) => node.phis.push(instruction),
+                (Some(Core::Phi), Some(node)) => {
+                    edges += if node.phis.is_empty() { instruction.words.len() / 2 } else { 0 };
+                    node.phis.push(instruction);
+                }
                 (Some(Core::SelectionMerge | Core::LoopMerge), Some(node)) => {
                     node.merge = Some(Merge { instruction, block: 0, continue_target: None });
                 }
                 (_, Some(node))
                     if plan.and_then(|plan| plan.def).is_some_and(|def| def.has(ir::Traits::TERMINATOR)) =>
                 {
-                    node.terminator = instruction;
-                    nodes.extend(open.take());
+                    (node.terminator, is_open) = (instruction, false);
                 }
                 (_, Some(node)) => node.has_code = true,
             }
@@ -95,13 +108,13 @@ impl<'a> Cfg<'a> {
         let mut mentions: Vec<_> = nodes.iter().map(|node| node.first_mention).collect();
         let mut block = |user: Instruction<'_>, position: usize| {
             let label = user.word(position)?;
-            let block = *by_label
-                .get(&label)
+            let block = by_slot.get(index.local_slot(label, function)).map(|&block| block as usize);
+            let block = (block.filter(|&block| block < mentions.len()))
                 .ok_or_else(|| user.error(format_args!("%{label} is no block of this function")))?;
             mentions[block] = mentions[block].min((user.offset, position));
             Ok::<_, BinaryError>(block)
         };
-        let mut passed = FxHashMap::<_, SmallVec<_>>::default();
+        let mut passed = FxHashMap::<_, SmallVec<_>>::with_capacity_and_hasher(edges, Default::default());
         for (number, node) in nodes.iter_mut().enumerate() {
             for &phi in &node.phis {
                 if number == 0 {
@@ -127,7 +140,9 @@ impl<'a> Cfg<'a> {
                 }
                 _ => (0..0).step_by(1),
             };
-            node.successors = positions.map(|position| block(end, position)).collect::<Read<_>>()?;
+            for position in positions {
+                node.successors.push(block(end, position)?);
+            }
             if node.successors.contains(&0) {
                 return Err(end.error("nothing may branch to the first block"));
             }
@@ -143,13 +158,15 @@ impl<'a> Cfg<'a> {
         for merge in nodes.iter().filter_map(|node| node.merge) {
             (merge.block != 0 && !std::mem::replace(&mut is_merge[merge.block], true)).then_some(())?;
         }
+        let count = nodes.iter().filter(|node| node.merge.is_some()).count();
         let (mut owner, mut constructs, mut depths) =
-            (vec![None::<Option<usize>>; nodes.len()], Vec::new(), Vec::new());
+            (vec![None::<Option<usize>>; nodes.len()], Vec::with_capacity(count), Vec::with_capacity(count));
         let (mut construct, mut pending) = (None::<usize>, vec![0]);
         owner[0] = Some(None);
-        let (mut latches, mut sources) = (Vec::new(), vec![SmallVec::<[usize; 2]>::new(); nodes.len()]);
+        // How many edges lead to each block, and from where the last does.
+        let (mut latches, mut sources) = (Vec::with_capacity(count), vec![(0, 0); nodes.len()]);
         for (number, node) in nodes.iter().enumerate() {
-            node.successors.iter().for_each(|&target| sources[target].push(number));
+            node.successors.iter().for_each(|&target| sources[target] = (sources[target].0 + 1, number));
         }
         loop {
             let header = construct.map(|construct| constructs[construct]).map(|(header, _): (usize, _)| header);
@@ -160,7 +177,7 @@ impl<'a> Cfg<'a> {
                 // next block on the way there.
                 let is_latch = nodes[next].merge.is_none() && nodes[next].successors.contains(&header);
                 let leads_on = |from: usize| nodes[from].successors.iter().all(|&to| to == next || to == exit);
-                let gives_way = matches!(sources[next][..], [from] if leads_on(from));
+                let gives_way = matches!(sources[next], (1, from) if leads_on(from));
                 ((is_latch || gives_way) && !is_merge[next] && owner[next].replace(construct).is_none())
                     .then_some(())?;
                 pending.push(next);

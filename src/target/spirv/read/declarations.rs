@@ -122,7 +122,7 @@ impl<'a> Declarations<'a> {
         }
         last.into_iter().try_for_each(|instruction| self.entry_point(instruction))?;
         for id in index.local_ids_decorated_by_id() {
-            decoration_values(index.decorations_of(id), |used, user| {
+            decoration_values(&index.decorations_of(id), |used, user| {
                 let attr = self.id_attr(used, user)?;
                 Ok(*self.decorating.entry(used).or_insert(attr))
             })?;
@@ -169,7 +169,8 @@ impl<'a> Declarations<'a> {
                 _ => "global",
             };
             let name = self.exported.get(&id).copied().unwrap_or_else(|| self.new_name(id, kind));
-            self.entities[index.definition(id, instruction)?.slot as usize] = Entity::Symbol(name, Type::NONE);
+            self.entities[index.global_slot(id).expect("a function or a global defines it")] =
+                Entity::Symbol(name, Type::NONE);
         }
         Ok(())
     }
@@ -206,7 +207,7 @@ impl<'a> Declarations<'a> {
     /// Reads a declaration. For a decorated constant, returns its entry in the module's list of those.
     fn declare(&mut self, id: u32, instruction: Instruction<'a>) -> Read<Option<Attr>> {
         let is_constant = matches!(self.entity(id, instruction)?, Entity::Constant(..) | Entity::Replicate(..));
-        if !is_constant || self.index.decorations_of(id).is_empty() {
+        if !is_constant || !self.index.is_decorated(id) {
             return Ok(None);
         }
         let mut entries = self.decorations(id)?;
@@ -215,11 +216,8 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn entity(&mut self, id: u32, user: Instruction<'_>) -> Read<Entity> {
-        let definition = self.index.definition(id, user)?;
-        if definition.function != 0 {
-            return Err(user.error(format_args!("%{id} belongs to a function")));
-        }
-        let slot = definition.slot as usize;
+        let slot = self.index.definition(id, user)?.global_slot();
+        let slot = slot.ok_or_else(|| user.error(format_args!("%{id} belongs to a function")))?;
         if self.types.must_reread(id) || matches!(self.entities[slot], Entity::Unread) {
             let instruction = self.index.instruction(id, user)?;
             if instruction.result()?.0.is_none() && instruction.op().is_some_and(|op| op.is_type()) {
@@ -271,7 +269,7 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn decorations(&mut self, id: u32) -> Read<Vec<(Name, Attr)>> {
-        let values = decoration_values(self.index.decorations_of(id), |used, user| self.id_attr(used, user))?;
+        let values = decoration_values(&self.index.decorations_of(id), |used, user| self.id_attr(used, user))?;
         Ok(values
             .into_iter()
             .filter(|entry| entry.0.is_none())
@@ -311,8 +309,8 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn untyped(&mut self, id: u32, instruction: Instruction<'_>) -> Read<(Name, Type)> {
-        let (opcode, slot) = (self.index.opcode(instruction)?, self.index.definition(id, instruction)?.slot as usize);
-        let name = if let Entity::Symbol(name, _) = self.entities[slot] { name } else { self.new_name(id, "global") };
+        let (opcode, known) = (self.index.opcode(instruction)?, self.finished(id, instruction)?);
+        let name = if let Entity::Symbol(name, _) = known { name } else { self.new_name(id, "global") };
         let ty = instruction.result()?.0.map(|ty| self.ty(ty, instruction)).transpose()?;
         let skip = 1 + usize::from(ty.is_some()) + if opcode.set.is_empty() { 0 } else { 2 };
         let literals = plan::literals(instruction, opcode.set, skip, |used| self.id_attr(used, instruction))?;

@@ -11,14 +11,17 @@ pub(super) struct FunctionReader<'a> {
     pub declarations: &'a Declarations<'a>,
     /// The function's op, and the module that holds it.
     pub owner: (Op, &'a ir::Scope<'a>),
-    /// Counted from one.
-    number: u32,
+    function: index::Function<'a>,
     pub body: Body,
     /// By slot.
     locals: Vec<Option<Value>>,
     /// The constants and addresses made so far, by id. They stand at the start of the function, in order of use.
     hoisted: FxHashMap<u32, Value>,
     last_hoisted: Option<Op>,
+    /// Room for those of one op.
+    pub operands: Vec<Value>,
+    /// The last decoration that stood alone on an id, and its dictionary.
+    pub last_flag: Option<(Decoration, Attr)>,
     pub block: Block,
     pub location: Location,
     /// What the last `OpLine` said, while it holds.
@@ -35,16 +38,20 @@ pub(super) fn read<'a>(
 ) -> Read<(Body, Vec<usize>)> {
     let function = &declarations.index.functions[position];
     let mut body = Body::default();
-    body.reserve(function.instructions);
+    // Constants become ops too, and constructs get blocks of their own.
+    body.reserve(function.instructions + function.instructions / 16);
+    body.reserve_blocks(function.labels + function.labels / 2 + 1);
     let block = body.new_block(&[]);
     let mut reader = FunctionReader {
         declarations,
         owner: (op, table),
-        number: position as u32 + 1,
+        function: *function,
         body,
         locals: vec![None; function.slots],
         hoisted: FxHashMap::with_capacity_and_hasher(function.instructions / 8, Default::default()),
         last_hoisted: None,
+        operands: Vec::new(),
+        last_flag: None,
         block,
         location: declarations.source,
         line: None,
@@ -67,8 +74,7 @@ impl Declarations<'_> {
     /// What `id` stands for, once every declaration is read; `Unread` if it is local to a function.
     #[inline]
     pub(super) fn finished(&self, id: u32, user: Instruction<'_>) -> Read<Entity> {
-        let definition = self.index.definition(id, user)?;
-        Ok(if definition.function == 0 { self.entities[definition.slot as usize] } else { Entity::Unread })
+        Ok(self.index.definition(id, user)?.global_slot().map_or(Entity::Unread, |slot| self.entities[slot]))
     }
 
     #[inline]
@@ -87,21 +93,36 @@ impl<'a> FunctionReader<'a> {
         Builder::new(&mut self.body, Point::End(self.block), self.location)
     }
 
+    /// `id` is the result of one of the function's instructions.
     #[inline]
-    pub fn define(&mut self, id: u32, value: Value, at: Instruction<'_>) -> Read<()> {
-        let slot = self.declarations.index.definition(id, at)?.slot;
-        self.locals[slot as usize] = Some(value);
-        Ok(())
+    pub fn define(&mut self, id: u32, value: Value) {
+        self.locals[self.declarations.index.local_slot(id, &self.function)] = Some(value);
     }
 
-    #[inline]
+    /// The value of an id that the function has defined.
+    #[inline(always)]
+    pub fn local(&self, id: u32) -> Option<Value> {
+        *self.locals.get(self.declarations.index.local_slot(id, &self.function))?
+    }
+
     pub fn value(&mut self, id: u32, user: Instruction<'_>) -> Read<Value> {
-        let definition = self.declarations.index.definition(id, user)?;
-        if definition.function == 0 {
-            return self.global_value(id, self.declarations.entities[definition.slot as usize], user);
+        if let Some(value) = self.local(id).or_else(|| self.hoisted(id)) {
+            return Ok(value);
         }
-        let local = if definition.function == self.number { self.locals[definition.slot as usize] } else { None };
-        local.ok_or_else(|| user.error(format_args!("%{id} is no value that is defined before this, in this function")))
+        let undefined = || user.error(format_args!("%{id} is no value that is defined before this, in this function"));
+        match self.declarations.entities
+            [self.declarations.index.definition(id, user)?.global_slot().ok_or_else(undefined)?]
+        {
+            Entity::Replicate(value, ty) => {
+                Ok(EXTConstantCompositeReplicateOp::build(ty, value, &mut self.builder())
+                    .replicated_constant(&self.body))
+            }
+            Entity::GraphConstant(number, ty) => {
+                Ok(GraphConstantARMOp::build(ty, number, &mut self.builder()).output(&self.body))
+            }
+            Entity::Operation(_, ty) => self.spec_operation(self.declarations.index.instruction(id, user)?, ty),
+            _ => Err(user.error(format_args!("%{id} is no value"))),
+        }
     }
 
     pub fn hoist(&mut self, build: impl FnOnce(&mut Builder<'_>) -> Op) -> Value {
@@ -112,49 +133,49 @@ impl<'a> FunctionReader<'a> {
         op.result(0, &self.body)
     }
 
-    fn global_value(&mut self, id: u32, entity: Entity, user: Instruction<'_>) -> Read<Value> {
+    /// The value of a constant or an address, if `id` is one.
+    #[inline(never)]
+    pub fn hoisted(&mut self, id: u32) -> Option<Value> {
         if let Some(&value) = self.hoisted.get(&id) {
-            return Ok(value);
+            return Some(value);
         }
-        let value = match entity {
+        let value = match self.declarations.entities[self.declarations.index.global_slot(id)?] {
             Entity::Constant(value, ty) if UndefAttr::cast(value).is_some() => {
                 self.hoist(|b| UndefOp::build(ty, b).op())
             }
             Entity::Constant(value, ty) => self.hoist(|b| ConstantOp::build(ty, value, b).op()),
             Entity::Variable(name, ty) => self.hoist(|b| AddressOfOp::build(ty, name, b).op()),
             Entity::Symbol(name, ty) if ty != Type::NONE => self.hoist(|b| ReferenceOfOp::build(ty, name, b).op()),
-            Entity::Replicate(value, ty) => {
-                return Ok(EXTConstantCompositeReplicateOp::build(ty, value, &mut self.builder())
-                    .replicated_constant(&self.body));
-            }
-            Entity::GraphConstant(number, ty) => {
-                return Ok(GraphConstantARMOp::build(ty, number, &mut self.builder()).output(&self.body));
-            }
-            Entity::Operation(_, ty) => return self.spec_operation(self.declarations.index.instruction(id, user)?, ty),
-            _ => return Err(user.error(format_args!("%{id} is no value"))),
+            _ => return None,
         };
         self.hoisted.insert(id, value);
-        Ok(value)
+        Some(value)
     }
 
+    #[inline(always)]
     fn locate(&mut self, instruction: Instruction<'_>) {
         self.location = self.line.unwrap_or(self.declarations.source.at_offset(instruction.offset));
     }
 
     fn function(&mut self, head: Instruction<'a>, inputs: &[Type]) -> Read<()> {
         let (declarations, binary) = (self.declarations, self.declarations.index.binary);
-        let cfg = Cfg::new(declarations, head)?;
+        let cfg = Cfg::new(declarations, &self.function)?;
         if cfg.nodes.is_empty() {
             return Ok(());
         }
-        let types =
-            |node: &cfg::Node<'_>| node.phis.iter().map(|&phi| declarations.finished_type(phi.word(0)?, phi)).collect();
-        let mut phis = cfg.nodes.iter().map(types).collect::<Read<Vec<ir::Types>>>()?;
+        let mut phis = Vec::with_capacity(cfg.nodes.len());
+        for node in &cfg.nodes {
+            let mut types = ir::Types::new();
+            for &phi in &node.phis {
+                types.push(declarations.finished_type(phi.word(0)?, phi)?);
+            }
+            phis.push(types);
+        }
         phis[0] = inputs.into();
         let is_bare = |number: usize| {
             let (node, is_local) =
                 (&cfg.nodes[number], |&id: &u32| matches!(declarations.finished(id, head), Ok(Entity::Unread)));
-            let mut passed = node.successors.iter().filter_map(|&to| cfg.passed.get(&(number, to))).flatten();
+            let mut passed = node.successors.iter().flat_map(|&to| cfg.passed(number, to));
             !node.has_code
                 && node.phis.is_empty()
                 && node.terminator.words.first().is_some_and(is_local)
@@ -165,32 +186,12 @@ impl<'a> FunctionReader<'a> {
         let parameters: Vec<_> = before.filter(|next| next.op() == Some(Core::FunctionParameter)).collect();
         for (number, (node, placement)) in cfg.nodes.iter().zip(&layout.placements).enumerate() {
             for (index, &phi) in if number == 0 { &parameters } else { &node.phis }.iter().enumerate() {
-                self.define(phi.word(1)?, placement.phis.arguments(&self.body)[index], phi)?;
+                self.define(phi.word(1)?, placement.phis.arguments(&self.body)[index]);
             }
         }
         for (number, node) in cfg.nodes.iter().enumerate() {
             (self.block, self.line) = (layout.placements[number].code, None);
-            for instruction in binary
-                .instructions_from(node.label.offset)
-                .skip(1)
-                .take_while(|next| next.offset < node.terminator.offset)
-            {
-                self.locate(instruction);
-                match instruction.op() {
-                    Some(Core::Phi | Core::SelectionMerge | Core::LoopMerge | Core::Nop) => {}
-                    Some(Core::NoLine) => self.line = None,
-                    Some(Core::Line) => {
-                        let ([file, line, column], _) = instruction.split()?;
-                        let Entity::Text(file) = declarations.finished(file, instruction)? else { continue };
-                        self.line = Some(Location::stated(Attr::get(AttrKind::FileLocation {
-                            file: Name::new(file),
-                            line,
-                            column,
-                        })));
-                    }
-                    _ => self.instruction(instruction)?,
-                }
-            }
+            self.code(node)?;
             self.locate(node.terminator);
             self.terminator(&cfg, &layout, number)?;
         }
@@ -199,7 +200,7 @@ impl<'a> FunctionReader<'a> {
             layout.rejoin(&mut self.body);
         }
         for (node, placement) in cfg.nodes.iter().zip(&layout.placements) {
-            if node.phis.iter().any(|phi| !declarations.index.decorations_of(phi.words[1]).is_empty()) {
+            if node.phis.iter().any(|phi| declarations.index.is_decorated(phi.words[1])) {
                 let lists = node.phis.iter().map(|phi| Ok(Attr::dictionary(&self.decorations(phi.words[1], None)?)));
                 let lists = Attr::array(&lists.collect::<Read<Vec<_>>>()?);
                 placement
@@ -212,6 +213,31 @@ impl<'a> FunctionReader<'a> {
         Ok(())
     }
 
+    /// Reads what stands between the label and the terminator of `node`.
+    #[inline(never)]
+    fn code(&mut self, node: &cfg::Node<'_>) -> Read<()> {
+        let declarations = self.declarations;
+        for instruction in declarations.index.binary.instructions_from(node.label.offset) {
+            if instruction.offset >= node.terminator.offset {
+                break;
+            }
+            self.locate(instruction);
+            match instruction.op() {
+                Some(Core::Label | Core::Phi | Core::SelectionMerge | Core::LoopMerge | Core::Nop) => {}
+                Some(Core::NoLine) => self.line = None,
+                Some(Core::Line) => {
+                    let ([file, line, column], _) = instruction.split()?;
+                    let Entity::Text(file) = declarations.finished(file, instruction)? else { continue };
+                    let place = AttrKind::FileLocation { file: Name::new(file), line, column };
+                    self.line = Some(Location::stated(Attr::get(place)));
+                }
+                _ => self.instruction(instruction)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn terminator(&mut self, cfg: &Cfg<'a>, layout: &Layout, number: usize) -> Read<()> {
         let (node, end) = (&cfg.nodes[number], cfg.nodes[number].terminator);
         if node.successors.is_empty() {
@@ -233,29 +259,33 @@ impl<'a> FunctionReader<'a> {
         if end.op() != Some(Core::Branch) {
             state.operands(&[self.value(end.word(0)?, end)?]);
         }
-        let mut passed = smallvec::SmallVec::<[_; 2]>::new();
+        let mut sizes = smallvec::SmallVec::<[u32; 4]>::new();
         for &to in &node.successors {
-            let (ids, phis) = (cfg.passed.get(&(number, to)).map_or(&[][..], |ids| ids), &cfg.nodes[to].phis);
+            let (ids, phis) = (cfg.passed(number, to), &cfg.nodes[to].phis);
             if ids.len() != phis.len() {
                 return Err(phis[0].error(format_args!("the phis need one value each from %{}", node.label.words[0])));
             }
-            let mut values = Values::new();
             for (&id, &phi) in ids.iter().zip(phis) {
-                values.push(self.value(id, phi)?);
+                let value = self.value(id, phi)?;
+                state.operands.push(value);
             }
-            passed.push(values);
-            state.successors(&[layout.target(cfg, number, to)]);
+            sizes.push(ids.len() as u32);
+            state.successors.push(layout.target(cfg, number, to));
         }
-        state.operands(&passed[0]);
-        if end.op() == Some(Core::BranchConditional) {
-            let weights: Vec<_> = end.words[3..].iter().map(|&weight| Attr::i32(weight as i32)).collect();
-            state.operands(&passed[1]).attr("branch_weights", (!weights.is_empty()).then(|| Attr::array(&weights)));
+        if def.sized_operands {
+            state.operand_sizes.push(sizes[0]);
+            state.operand_sizes.push(sizes[1..].iter().sum());
+        }
+        if let (Some(Core::BranchConditional), [_, _, _, weights @ ..]) = (end.op(), end.words) {
+            if !weights.is_empty() {
+                let weights: Vec<_> = weights.iter().map(|&weight| Attr::i32(weight as i32)).collect();
+                state.attr("branch_weights", Attr::array(&weights));
+            }
         } else if end.op() == Some(Core::Switch) {
             let (width, ty) = cfg::selector(self.declarations, end)?;
             let literal = |case: &[u32]| case[..width].iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
             let bits: Vec<_> = end.words[2..].chunks(width + 1).map(literal).collect();
-            let sizes: Vec<_> = passed[1..].iter().map(|values| values.len() as u32).collect();
-            state.operands(&passed[1..].concat()).attr("case_operand_segments", decoration::words(&sizes));
+            state.attr("case_operand_segments", decoration::words(&sizes[1..]));
             state.attr("literals", (!bits.is_empty()).then(|| Attr::from_bits(Type::vector(bits.len(), ty), &bits)));
         }
         self.block = layout.placements[number].terminator;
@@ -278,11 +308,7 @@ impl<'a> FunctionReader<'a> {
             match instruction.op() {
                 Some(Core::GraphEndARM | Core::FunctionEnd) => break,
                 Some(Core::GraphInputARM) => {
-                    self.define(
-                        instruction.word(1)?,
-                        self.block.arguments(&self.body)[position(2, inputs.len())?],
-                        instruction,
-                    )?;
+                    self.define(instruction.word(1)?, self.block.arguments(&self.body)[position(2, inputs.len())?]);
                 }
                 Some(Core::GraphSetOutputARM) => {
                     outputs[position(1, results.len())?] = Some(self.value(instruction.word(0)?, instruction)?)

@@ -7,7 +7,64 @@ use super::*;
 use crate::ir::{Arity, OpDef, Value, Values};
 
 impl FunctionReader<'_> {
+    #[inline(always)]
     pub fn instruction(&mut self, instruction: Instruction<'_>) -> Read<()> {
+        let (declarations, words) = (self.declarations, instruction.words);
+        if let Some(plan) = declarations.index.plan(instruction)
+            && let Some(def) = plan.def
+            && let Some(operands) = match (instruction.defining_words, instruction.op()) {
+                (2, _) => words.get(if plan.opcode.set.is_empty() { 2 } else { 4 }..),
+                (0, Some(_)) => Some(words),
+                _ => None,
+            }
+            && plan.plain.contains(&operands.len())
+            && !declarations.types.has_opaque
+            && self.plain(def, words.first_chunk().filter(|_| instruction.defining_words == 2), operands).is_some()
+        {
+            return Ok(());
+        }
+        self.any_instruction(instruction.offset)
+    }
+
+    /// Makes an op of operands alone, with the type and the id of `result`. It leaves anything unusual, errors included,
+    /// to [`FunctionReader::any_instruction`].
+    #[inline(never)]
+    fn plain(&mut self, def: &'static OpDef, result: Option<&[u32; 2]>, ids: &[u32]) -> Option<()> {
+        let Declarations { index, entities, .. } = self.declarations;
+        let (ty, decorations) = match result {
+            None => (None, None),
+            Some(&[ty, id]) => match entities[index.global_slot(ty)?] {
+                Entity::Type(Type::NONE) => return None,
+                Entity::Type(ty) if index.is_decorated(id) => (Some(ty), Some(self.flag(def, id)?)),
+                Entity::Type(ty) => (Some(ty), None),
+                _ => return None,
+            },
+        };
+        self.operands.clear();
+        for &id in ids {
+            let value = self.local(id).or_else(|| self.hoisted(id))?;
+            self.operands.push(value);
+        }
+        let op = self.body.create_plain(def, &self.operands, &[], ty.as_slice(), self.location);
+        decorations.into_iter().for_each(|dictionary| self.body.set_dictionary(op, dictionary));
+        self.body.attach(op, ir::Point::End(self.block));
+        result.into_iter().for_each(|&[_, id]| self.define(id, op.result(0, &self.body)));
+        Some(())
+    }
+
+    /// The undeclared attributes of the op for `id`, if its decorations are one flag. Compilers put one such on most ops.
+    #[inline(never)]
+    fn flag(&mut self, def: &'static OpDef, id: u32) -> Option<Attr> {
+        let flag = self.declarations.index.only_flag(id).filter(|_| def.attrs.is_empty())?;
+        if self.last_flag.is_none_or(|last| last.0 != flag) {
+            self.last_flag = Some((flag, Attr::dictionary(&self.decorations(id, None).ok()?)));
+        }
+        self.last_flag.map(|last| last.1)
+    }
+
+    #[inline(never)]
+    fn any_instruction(&mut self, offset: usize) -> Read<()> {
+        let instruction = self.declarations.index.instruction_at(offset as u32);
         let declarations = self.declarations;
         let fits = |plan: &&Plan| plan.def.is_some() || !plan.opcode.set.is_empty() || instruction.op().is_none();
         let plan = declarations.index.plan(instruction).filter(fits);
@@ -16,6 +73,7 @@ impl FunctionReader<'_> {
             || plan.def.map_or_else(|| declarations.index.seems_to_define(instruction), |def| !def.results.is_empty());
         let (ty, id) = match instruction.result()? {
             (None, None) if instruction.op().is_none() && defines() => {
+                declarations.index.definition(instruction.word(1)?, instruction)?;
                 (Some(instruction.word(0)?), Some(instruction.word(1)?))
             }
             (None, Some(_)) => return Err(instruction.error("this instruction cannot stand inside a block")),
@@ -30,7 +88,8 @@ impl FunctionReader<'_> {
                     .into_iter()
                     .for_each(|op| self.body.set_attr(op, name.as_str(), decoration));
             }
-            return self.define(id, value, instruction);
+            self.define(id, value);
+            return Ok(());
         }
         let skip = if plan.opcode.set.is_empty() { 2 * usize::from(id.is_some()) } else { 4 };
         let op = match self.typed(plan, ty, id, &instruction.words[skip..], instruction)? {
@@ -40,7 +99,8 @@ impl FunctionReader<'_> {
                 self.untyped(plan, ty, id, skip, instruction)?
             }
         };
-        ty.and(id).map_or(Ok(()), |id| self.define(id, op.result(0, &self.body), instruction))
+        ty.and(id).into_iter().for_each(|id| self.define(id, op.result(0, &self.body)));
+        Ok(())
     }
 
     /// The decorations of a local id. None of them takes the name of an attribute that `def` declares.
@@ -62,12 +122,12 @@ impl FunctionReader<'_> {
             let clashes = def.is_some_and(|def| def.attr_index(name.as_str()).is_some());
             (if clashes { decoration::numbered(decoration) } else { name }, value)
         };
-        Ok(decoration_values(uses, known)?.into_iter().map(entry).collect())
+        Ok(decoration_values(&uses, known)?.into_iter().map(entry).collect())
     }
 
     #[inline]
     fn insert(&mut self, state: &mut OpState, ty: Option<Type>, id: Option<u32>) -> Read<Op> {
-        if let Some(id) = id.filter(|&id| !self.declarations.index.decorations_of(id).is_empty()) {
+        if let Some(id) = id.filter(|&id| self.declarations.index.is_decorated(id)) {
             state.extra_attrs.extend(self.decorations(id, Some(state.def))?);
         }
         Ok(self.builder().insert(state.results(ty.as_slice())))
@@ -85,16 +145,6 @@ impl FunctionReader<'_> {
         if def == GenericCastToPtrExplicitOp::def() {
             // Its last word repeats the storage class of its result.
             words = &words[..words.len().min(1)];
-        }
-        if let (true, Some(ty), Some(id)) = (plan.is_plain && words.len() == steps.len(), ty, id)
-            && !self.declarations.types.has_opaque
-            && self.declarations.index.decorations_of(id).is_empty()
-        {
-            let mut operands = Values::new();
-            for &word in words {
-                operands.push(self.value(word, at)?);
-            }
-            return Ok(Some(self.builder().plain(def, &operands, &[], &[ty])));
         }
         let mut state = OpState::new(def);
         if !self.arguments(steps, words, &mut state, at)? {

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::ir::{Arity, OpDef, Presence, Slot};
+use std::ops::Range;
 
 /// The ops that were registered one by one, by their instruction.
 pub(super) type Added = rustc_hash::FxHashMap<Opcode, &'static OpDef>;
@@ -24,14 +25,14 @@ pub(super) struct Plan {
     /// None for a derived op, whose words the grammar divides.
     pub steps: Option<Vec<Step>>,
     pub is_narrow: bool,
-    /// Whether each word is one operand, and there is no more to it.
-    pub is_plain: bool,
+    /// The numbers of words after its result with which each is an operand, and there is no more to it.
+    pub plain: Range<usize>,
 }
 
 impl Plan {
     pub fn new(opcode: Opcode, added: &Added) -> Plan {
         let Some(def) = added.get(&opcode).copied().or_else(|| derived::recorded(opcode)) else {
-            return Plan { opcode, def: derived::by_opcode(opcode), steps: None, is_narrow: false, is_plain: false };
+            return Plan { opcode, def: derived::by_opcode(opcode), steps: None, is_narrow: false, plain: 0..0 };
         };
         let step = |&slot| match slot {
             Slot::Operand(group) => Some(Step::Operand(def.operands[usize::from(group)].arity)),
@@ -45,12 +46,18 @@ impl Plan {
         };
         let (steps, is_narrow) =
             (Vec::from_iter(def.arguments.iter().filter_map(step)), def.data::<Narrow>().is_some());
-        let is_plain = steps.iter().all(|step| matches!(step, Step::Operand(Arity::One)))
-            && !is_narrow
-            && !def.sized_results
-            && def.regions.is_empty()
-            && def != BitcastOp::def();
-        Plan { opcode, def: Some(def), steps: Some(steps), is_narrow, is_plain }
+        let fixed = steps.iter().take_while(|step| matches!(step, Step::Operand(Arity::One))).count();
+        let may_lack = |step: &Step| {
+            matches!(*step, Step::Attr { encoding: AttrWords::Absent, .. } | Step::Attr { is_optional: true, .. })
+        };
+        let is_special = [BitcastOp::def(), UndefOp::def(), GenericCastToPtrExplicitOp::def()].contains(&def);
+        let plain = match &steps[fixed..] {
+            _ if is_special || is_narrow || def.sized_operands || def.sized_results || !def.regions.is_empty() => 0..0,
+            [Step::Operand(Arity::Variadic)] => fixed..usize::MAX,
+            rest if rest.iter().all(may_lack) => fixed..fixed + 1,
+            _ => 0..0,
+        };
+        Plan { opcode, def: Some(def), steps: Some(steps), is_narrow, plain }
     }
 }
 

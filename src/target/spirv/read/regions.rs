@@ -45,12 +45,12 @@ impl Layout {
         let nesting = cfg.nesting();
         let count = cfg.nodes.len();
         let mut layout = Layout {
-            placements: Vec::new(),
+            placements: Vec::with_capacity(count),
             nesting: None,
             built: Vec::new(),
             inside: vec![None; count],
-            links: Vec::new(),
-            top: Vec::new(),
+            links: Vec::with_capacity(count),
+            top: Vec::with_capacity(count),
         };
         let Some(nesting) = nesting else {
             let blocks = phis.iter().map(|types| body.append_block(Region::ROOT, types));
@@ -58,6 +58,7 @@ impl Layout {
                 blocks.map(|block| Placement { target: block, phis: block, code: block, terminator: block }).collect();
             return layout;
         };
+        layout.built.reserve(nesting.constructs.len());
         let (mut heads, mut closes) = (vec![None; count], vec![None; count]);
         for (construct, &(header, outer)) in nesting.constructs.iter().enumerate() {
             let Some(merge) = cfg.nodes[header].merge else { continue };
@@ -161,13 +162,15 @@ impl Layout {
             let passed = passed.map_or(Values::new(), |block| block.arguments(body).into());
             BranchOp::build(&passed, to, &mut Builder::new(body, Point::End(from), source));
         }
-        let mut construct_of = vec![None; body.block_bound()];
+        let (mut construct_of, mut seen) = (vec![None; body.block_bound()], vec![false; body.block_bound()]);
+        let mut blocks = Vec::new();
         for (construct, built) in self.built.iter().enumerate() {
             built.region.blocks(body).for_each(|block| construct_of[block.index()] = Some(construct));
         }
         for (construct, (built, &(header, _))) in self.built.iter().zip(&nesting.constructs).enumerate().rev() {
             let Some(merge) = cfg.nodes[header].merge else { continue };
-            let blocks = order(built, nesting.latches[construct].map(|latch| self.placements[latch].terminator), body);
+            let latch = nesting.latches[construct].map(|latch| self.placements[latch].terminator);
+            order(built, latch, (&mut blocks, &mut seen), body);
             blocks.iter().for_each(|&block| body.place_block(block, built.region, None));
             let is_outside = |user: Op, body: &Body| {
                 if user.block(body).and_then(|block| construct_of.get(block.index())) == Some(&Some(construct)) {
@@ -179,12 +182,16 @@ impl Layout {
                 let home = holder.block(body).and_then(|block| construct_of[block.index()]);
                 !std::iter::successors(home, |&inner| nesting.constructs[inner].1).any(|around| around == construct)
             };
-            let defined = |block: Block| {
-                block.arguments(body).iter().copied().chain(block.ops(body).flat_map(|op| op.results(body)))
+            let mut values = Values::from_slice(built.merge.arguments(body));
+            let mut offer = |value: Value| {
+                if value.uses(body).any(|each| is_outside(each.op, body)) {
+                    values.push(value);
+                }
             };
-            let escapes = |value: &Value| value.uses(body).any(|each| is_outside(each.op, body));
-            let others = blocks[..blocks.len() - 1].iter().flat_map(|&block| defined(block)).filter(escapes);
-            let values: Values = built.merge.arguments(body).iter().copied().chain(others).collect();
+            for block in &blocks[..blocks.len() - 1] {
+                block.arguments(body).iter().copied().for_each(&mut offer);
+                block.ops(body).for_each(|op| op.results(body).for_each(&mut offer));
+            }
 
             let (name, control, operands) = control(merge);
             let mut state =
@@ -210,7 +217,7 @@ impl Layout {
             return;
         }
         let mut edges = vec![(0, None); body.block_bound()];
-        for op in body.walk() {
+        for op in body.all_regions().flat_map(|region| region.blocks(body)).filter_map(|block| block.last_op(body)) {
             op.successors(body).iter().for_each(|to| edges[to.index()] = (edges[to.index()].0 + 1, Some(op)));
         }
         for &Built { holder, .. } in &self.built {
@@ -247,16 +254,17 @@ fn control(merge: Merge<'_>) -> (&'static str, Attr, Option<Attr>) {
     }
 }
 
-/// The blocks of a construct, breadth first, with its continue block and its merge block last.
-fn order(built: &Built, next: Option<Block>, body: &Body) -> Vec<Block> {
-    let mut blocks = Vec::from_iter(built.region.entry(body));
-    let mut seen: rustc_hash::FxHashSet<_> = blocks.iter().copied().chain(next).chain([built.merge]).collect();
-    let mut done = 0;
+/// Gives `blocks` those of a construct, breadth first, with its continue block and its merge block last. `seen` has a
+/// place for each block.
+fn order(built: &Built, next: Option<Block>, (blocks, seen): (&mut Vec<Block>, &mut [bool]), body: &Body) {
+    blocks.clear();
+    blocks.extend(built.region.entry(body));
+    blocks.iter().chain(&next).chain([&built.merge]).for_each(|block| seen[block.index()] = true);
+    let (mut is_new, mut done) = (|block: &Block| !std::mem::replace(&mut seen[block.index()], true), 0);
     while let Some(&block) = blocks.get(done) {
-        blocks.extend(block.successors(body).iter().filter(|&&target| seen.insert(target)));
+        blocks.extend(block.successors(body).iter().copied().filter(&mut is_new));
         done += 1;
     }
-    blocks.extend(built.region.blocks(body).filter(|&block| seen.insert(block)));
+    blocks.extend(built.region.blocks(body).filter(is_new));
     blocks.extend(next.into_iter().chain([built.merge]));
-    blocks
 }

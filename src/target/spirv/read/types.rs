@@ -87,7 +87,7 @@ impl<'a> Declarations<'a> {
             return self.structure(id, operands, at).map(Some);
         }
         let (mut stride, takes_stride) = (0, matches!(op, TypeArray | TypeRuntimeArray | TypePointer));
-        for each in self.index.decorations_of(id) {
+        for each in self.index.decorations_of(id).iter() {
             match each.instruction.words[each.first..] {
                 [decoration, value] if value != 0 && decoration == Decoration::ArrayStride.0 && takes_stride => {
                     stride = value
@@ -206,7 +206,7 @@ impl<'a> Declarations<'a> {
             return Err(at.error("the struct holds itself"));
         }
         for (member, decoration, value) in
-            decoration_values(self.index.decorations_of(id), |used, user| self.id_attr(used, user))?
+            decoration_values(&self.index.decorations_of(id), |used, user| self.id_attr(used, user))?
         {
             if member.is_some_and(|member| member as usize >= members.len()) {
                 return Err(at.error(format_args!("{decoration} decorates a member that the struct lacks")));

@@ -33,7 +33,7 @@ pub(super) fn decorated_types(declarations: &Declarations<'_>, outer: &ir::Scope
     let Some(table) = outer.enter(root) else { return Vec::new() };
     table.top_ops().flat_map(|op| op.attrs(&table)).for_each(|(_, attr)| used.attr(attr));
     let decorated = |&global: &Instruction<'_>| {
-        let id = global.result().ok()?.1.filter(|&id| !index.decorations_of(id).is_empty())?;
+        let id = global.result().ok()?.1.filter(|&id| index.is_decorated(id))?;
         declarations.finished_type(id, global).ok().filter(|ty| !used.0.contains(ty))
     };
     let mut types: Vec<_> = index.globals.iter().filter_map(decorated).collect();

@@ -93,10 +93,7 @@ impl<'a> Declarations<'a> {
                     };
                 }
                 let wraps = Core::from_u32(opcode).is_some_and(SpecConstantOperationOp::can_wrap);
-                let is_plain = wraps
-                    && size <= MOST_REPEATED
-                    && self.index.decorations_of(id).is_empty()
-                    && !self.types.has_opaque;
+                let is_plain = wraps && size <= MOST_REPEATED && !self.index.is_decorated(id) && !self.types.has_opaque;
                 return Ok(is_plain.then_some(Entity::Operation(size, ty)));
             }
             (GraphConstantARM, &[number]) => Entity::GraphConstant(number, ty),

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use rspirv::grammar::{self as tables, OperandKind};
+use rspirv::grammar as tables;
 use rspirv::spirv::{MAGIC_NUMBER, Op};
 
-use super::{BinaryError, Operands, grammar};
+use super::grammar::{self, Outline};
+use super::{BinaryError, Operands};
 
 pub(super) const HEADER_WORDS: usize = 5;
 
@@ -90,7 +91,7 @@ impl<'a> Binary<'a> {
 
     /// The instructions from `offset` on, which must be an [`Instruction::offset`] of this binary.
     pub(crate) fn instructions_from(&self, offset: usize) -> Instructions<'_> {
-        Instructions { rest: &self.words[offset..], offset }
+        Instructions { rest: &self.words[offset..], offset, outlines: Outline::first() }
     }
 }
 
@@ -98,17 +99,20 @@ impl<'a> Binary<'a> {
 pub(crate) struct Instructions<'a> {
     rest: &'a [u32],
     offset: usize,
+    outlines: &'static [Outline; 512],
 }
 
 impl<'a> Iterator for Instructions<'a> {
     type Item = Instruction<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Instruction<'a>> {
         let first = *self.rest.first()?;
         let (words, rest) = self.rest.split_at((first >> 16) as usize);
-        let (opcode, op) = (first as u16, grammar::core(first as u16).map(|entry| entry.opcode));
-        let instruction = Instruction { offset: self.offset, opcode, op, words: &words[1..] };
+        let opcode = first as u16;
+        let Outline { op, defining_words } =
+            self.outlines.get(usize::from(opcode)).copied().unwrap_or_else(|| Outline::of(opcode));
+        let instruction = Instruction { offset: self.offset, opcode, op, defining_words, words: &words[1..] };
         self.rest = rest;
         self.offset += words.len();
         Some(instruction)
@@ -122,6 +126,8 @@ pub(crate) struct Instruction<'a> {
     pub(crate) opcode: u16,
     /// `None` for an opcode that the grammar lacks.
     pub(crate) op: Option<Op>,
+    /// See [`Instruction::result`].
+    pub(crate) defining_words: u8,
     /// The words after the first: the result type and the result, if any, then the other operands.
     pub(crate) words: &'a [u32],
 }
@@ -146,9 +152,9 @@ impl<'a> Instruction<'a> {
     /// The result type and the result id, each where the grammar gives the instruction one.
     #[inline]
     pub(crate) fn result(&self) -> Result<(Option<u32>, Option<u32>), BinaryError> {
-        Ok(match self.grammar().and_then(|entry| entry.operands.first()).map(|first| first.kind) {
-            Some(OperandKind::IdResultType) => (Some(self.word(0)?), Some(self.word(1)?)),
-            Some(OperandKind::IdResult) => (None, Some(self.word(0)?)),
+        Ok(match self.defining_words {
+            2 => (Some(self.word(0)?), Some(self.word(1)?)),
+            1 => (None, Some(self.word(0)?)),
             _ => (None, None),
         })
     }
@@ -183,14 +189,20 @@ impl<'a> Instruction<'a> {
     }
 
     /// An error at this instruction.
-    #[cold]
+    #[inline(always)]
     pub(crate) fn error(&self, message: impl Display) -> BinaryError {
         BinaryError::new(self.offset, Some(self.opcode), message)
     }
 
-    #[cold]
+    #[inline(always)]
     fn too_short(&self, needed: usize) -> BinaryError {
-        self.error(format_args!("the word count is {}, but at least {} are needed", self.words.len() + 1, needed + 1))
+        // It is given only numbers, so that the instruction can stay in registers.
+        #[cold]
+        fn error(offset: usize, opcode: u16, count: usize, needed: usize) -> BinaryError {
+            let message = format_args!("the word count is {count}, but at least {needed} are needed");
+            BinaryError::new(offset, Some(opcode), message)
+        }
+        error(self.offset, self.opcode, self.words.len() + 1, needed + 1)
     }
 }
 

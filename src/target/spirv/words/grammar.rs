@@ -44,6 +44,33 @@ pub(crate) fn core(opcode: u16) -> Option<&'static Instruction<'static>> {
     INDEX.get(opcode.into()).copied()
 }
 
+/// What every pass over a binary asks about an opcode.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Outline {
+    /// `None` for one that the grammar lacks.
+    pub op: Option<spirv::Op>,
+    /// How many of its first words are a result type and a result. One is a result alone.
+    pub defining_words: u8,
+}
+
+impl Outline {
+    #[inline(never)]
+    pub fn of(opcode: u16) -> Outline {
+        let defining_words = match core(opcode).and_then(|entry| entry.operands.first()).map(|first| first.kind) {
+            Some(OperandKind::IdResultType) => 2,
+            Some(OperandKind::IdResult) => 1,
+            _ => 0,
+        };
+        Outline { op: core(opcode).map(|entry| entry.opcode), defining_words }
+    }
+
+    /// Those of the lowest opcodes, among which are all but the extensions'.
+    pub fn first() -> &'static [Outline; 512] {
+        static FIRST: LazyLock<[Outline; 512]> = LazyLock::new(|| std::array::from_fn(|at| Outline::of(at as u16)));
+        &FIRST
+    }
+}
+
 /// An extended instruction set whose operands are decoded by its own grammar. In any other set, they are all ids.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum ExtSet {

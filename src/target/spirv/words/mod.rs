@@ -13,7 +13,7 @@ mod operands;
 mod tests;
 mod writer;
 
-pub(crate) use binary::{Binary, Header, Instruction, is_spirv};
+pub(crate) use binary::{Binary, Header, Instruction, Instructions, is_spirv};
 pub use error::BinaryError;
 pub(crate) use grammar::ExtSet;
 pub(crate) use ids::{OperandContext, check_ids};

@@ -22,9 +22,9 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Writes a whole instruction. For an `Op`, pass `op as u16`.
+    #[inline]
     pub(crate) fn instruction(&mut self, opcode: u16, operands: &[u32]) {
         let Ok(count) = u16::try_from(operands.len() + 1) else { return self.begin(opcode).words(operands).end() };
-        self.words.reserve(count.into());
         self.word(u32::from(count) << 16 | u32::from(opcode));
         operands.iter().for_each(|&word| _ = self.word(word));
     }
@@ -64,6 +64,7 @@ impl Writer {
         self.word(u32::from_le_bytes(last))
     }
 
+    #[inline(never)]
     pub(crate) fn end(&mut self) {
         match u16::try_from(self.words.len() - self.start) {
             Ok(count) => self.words[self.start][2..].copy_from_slice(&count.to_le_bytes()),

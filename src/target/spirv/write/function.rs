@@ -18,7 +18,7 @@ pub(super) struct FunctionWriter<'m, 'a> {
     labels: Vec<u32>,
     visited: Vec<bool>,
     /// By block index.
-    incoming: Vec<Vec<Edge<'a>>>,
+    incoming: Vec<SmallVec<[Edge<'a>; 2]>>,
     /// The label that an edge goes through, where another edge joins the same two blocks with other values.
     detours: FxHashMap<(Op, usize), u32>,
 }
@@ -48,7 +48,7 @@ pub(super) fn write(module: &mut ModuleWriter<'_>, op: Op) -> Verdict {
         code: Writer::default(),
         labels: vec![0; body.block_bound()],
         visited: vec![false; body.block_bound()],
-        incoming: vec![Vec::new(); body.block_bound()],
+        incoming: std::iter::repeat_with(SmallVec::new).take(body.block_bound()).collect(),
         detours: FxHashMap::default(),
     };
     writer.code.reserve(WORDS_PER_OP * body.op_bound());
@@ -173,9 +173,12 @@ impl<'a> FunctionWriter<'_, 'a> {
         };
         let from = from.unwrap_or_else(|| self.end_label(block));
         let mut first = FxHashMap::default();
+        let has_twins = !matches!(successors, [_] | [_, _]) || successors.get(1) == successors.first();
         for (index, (to, range)) in successors.iter().zip(op.successor_ranges(body).unwrap_or_default()).enumerate() {
             let (values, mut label) = (&op.operands(body)[range], from);
-            if successors.len() > 1 {
+            if values.is_empty() {
+                continue;
+            } else if has_twins {
                 match first.get(to) {
                     Some(&earlier) if earlier == values => continue,
                     Some(_) => label = *self.detours.entry((op, index)).or_insert(self.module.fresh()),
@@ -208,7 +211,7 @@ impl<'a> FunctionWriter<'_, 'a> {
                 self.start(block)?;
             }
             let own = own.take_if(|_| position == usize::from(entered_from.is_some()));
-            self.block(block, merges.remove(&block).or(own))?;
+            self.block(block, if merges.is_empty() { own } else { merges.remove(&block).or(own) })?;
         }
         self.code.append(&stand_ins);
         Ok(())
@@ -243,6 +246,9 @@ impl<'a> FunctionWriter<'_, 'a> {
     fn start(&mut self, block: Block) -> Verdict {
         let (body, label) = (self.body, self.label(block));
         self.code.instruction(Core::Label as u16, &[label]);
+        if block.arguments(body).is_empty() {
+            return Ok(());
+        }
         let incoming = std::mem::take(&mut self.incoming[block.index()]);
         let decorations = block.last_op(body).and_then(|op| op.attr(PHI_DECORATIONS, body)?.as_array()).unwrap_or(&[]);
         for (index, &argument) in block.arguments(body).iter().enumerate() {
@@ -278,7 +284,9 @@ impl<'a> FunctionWriter<'_, 'a> {
             self.branch_to_new(current);
         }
         for op in block.ops(body) {
-            if let Some(merge) = merge.take_if(|_| op.next(body).is_none()) {
+            if op.next(body).is_none()
+                && let Some(merge) = &merge
+            {
                 // A selection that does not branch selects nothing, and may not be declared.
                 if merge.opcode == Core::LoopMerge || op.successors(body).len() > 1 || op.is::<SwitchOp>(body) {
                     self.code.instruction(merge.opcode as u16, &merge.operands);
@@ -320,6 +328,11 @@ impl<'a> FunctionWriter<'_, 'a> {
 
     fn branch(&mut self, op: Op) -> Verdict {
         let body = self.body;
+        if let (&[to], true) = (op.successors(body), op.is::<BranchOp>(body)) {
+            let label = self.label(to);
+            self.code.instruction(Core::Branch as u16, &[label]);
+            return Ok(());
+        }
         let detour = |writer: &Self, index| writer.detours.get(&(op, index)).copied();
         let successors = || op.successors(body).iter().copied().enumerate();
         let targets: Words =
@@ -345,8 +358,7 @@ impl<'a> FunctionWriter<'_, 'a> {
             }
             self.code.end();
         } else {
-            ensure!(op.is::<BranchOp>(body), "is no SPIR-V branch, so it cannot be serialized");
-            self.code.instruction(Core::Branch as u16, &targets);
+            return Err("is no SPIR-V branch, so it cannot be serialized".into());
         }
         for (index, to) in successors() {
             if let Some(label) = detour(self, index) {

@@ -2,10 +2,19 @@
 
 use super::function::FunctionWriter;
 use super::*;
-use crate::ir::{Arity, Enum, Slot, Value};
+use crate::ir::{Enum, Slot, Value};
+
+/// What an op was written as. Another with its signature differs only in the ids of its result and operands.
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    /// It stands for something outside the function, with this id.
+    Declared(u32),
+    /// The first `length` of `words` follow the opcode. The ids of its operands start at `first_operand`.
+    Instruction { opcode: u16, length: u8, first_operand: u8, words: [u32; 8] },
+}
 
 impl FunctionWriter<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, value: Value) -> Written<u32> {
         match self.values[value.index()] {
             0 => self.first_id(value),
@@ -13,6 +22,7 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn first_id(&mut self, value: Value) -> Written<u32> {
         let (body, mut source) = (self.body, value);
         // The result of a selection or a loop is the value that its merge block gives.
@@ -55,7 +65,7 @@ impl FunctionWriter<'_, '_> {
             let opcode = Opcode::of(inner.def(body)).ok_or("holds no instruction")?;
             let mut words = Words::from_slice(&[module.ty(ty())?, opcode.number]);
             self.module.nesting += 1;
-            self.arguments(inner, &mut words)?;
+            self.arguments(inner, &mut words).map(drop)?;
             self.module.nesting -= 1;
             self.module.unique(Core::SpecConstantOp as u16, 1, &words)
         } else {
@@ -64,27 +74,54 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// Writes an op that has neither successors nor structured regions.
+    #[inline]
     pub(super) fn instruction(&mut self, op: Op) -> Verdict {
-        let (body, def) = (self.body, op.def(self.body));
-        if let Some(opcode) = *self.module.plain.entry(def).or_insert_with(|| plain_opcode(def))
-            && op.extra_attrs(body).is_empty()
-            && (0..def.attrs.len()).all(|index| op.attr_or_default(index, body).is_none())
-        {
-            return self.plain(op, opcode);
+        let body = self.body;
+        let Some(&form) = op.signature(body).and_then(|signature| self.module.forms.get(signature)) else {
+            return self.new_instruction(op);
+        };
+        let result = op.results(body).next();
+        let Form::Instruction { opcode, length, first_operand, mut words } = form else {
+            if let (Form::Declared(id), Some(result)) = (form, result) {
+                self.values[result.index()] = id;
+            }
+            return Ok(());
+        };
+        if let Some(result) = result {
+            // A phi may have named it already.
+            if self.values[result.index()] == 0 {
+                self.values[result.index()] = self.module.fresh();
+            }
+            words[1] = self.values[result.index()];
+            self.module.decorate_all(words[1], op.extra_attrs(body))?;
         }
+        for (word, &operand) in words[first_operand.into()..].iter_mut().zip(op.operands(body)) {
+            *word = self.value(operand)?;
+        }
+        self.put(op, opcode, &words[..length.into()]);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn new_instruction(&mut self, op: Op) -> Verdict {
+        let (body, def, signature) = (self.body, op.def(self.body), op.signature(self.body));
         let untyped = derived::untyped(op, body);
         let opcode = untyped.map(|(opcode, _)| opcode).or_else(|| Opcode::of(def)).filter(|_| def != UndefOp::def());
         let Some(mut opcode) = opcode else {
             let id = self.declared(op)?.ok_or("is no SPIR-V instruction, so it cannot be serialized")?;
             self.values[op.result(0, body).index()] = id;
+            if let Some(signature) = signature.filter(|_| op.extra_attrs(body).is_empty()) {
+                self.module.forms.insert(signature, Form::Declared(id));
+            }
             return self.module.decorate_all(id, op.extra_attrs(body));
         };
-        let mut words = Words::new();
+        let (mut words, mut signature, mut first_operand) = (Words::new(), signature, None);
         if let Some(result) = op.results(body).next() {
             words.push(self.module.ty(result.ty(body))?);
             words.push(self.value(result)?);
             self.module.decorate_all(words[1], op.extra_attrs(body))?;
         } else if !opcode.set.is_empty() || !def.results.is_empty() && has_result(opcode) {
+            signature = None;
             words.extend([self.module.ty(Type::NONE)?, self.module.fresh()]);
             self.module.decorate_all(words[1], op.extra_attrs(body))?;
         }
@@ -96,7 +133,7 @@ impl FunctionWriter<'_, '_> {
             let operands = op.operands(body).iter().map(|&value| self.value(value)).collect::<Written<Words>>()?;
             self.module.literals(literals, &mut operands.into_iter(), &mut words)?;
         } else {
-            self.arguments(op, &mut words)?;
+            first_operand = self.arguments(op, &mut words)?;
         }
         // One memory operand holds for both sides of a copy, and before 1.4 there can be no second.
         if op.is::<CopyMemoryOp>(body) {
@@ -107,41 +144,44 @@ impl FunctionWriter<'_, '_> {
             words.extend(PointerType::cast(cast.result(body).ty(body)).map(|pointer| pointer.storage_class().0));
         }
         ensure!(words.len() < 0xffff, "has {} words, but an instruction holds at most 65535", words.len() + 1);
-        if number == Core::Variable as u16 { &mut self.variables } else { &mut self.code }.instruction(number, &words);
+        if let (Some(signature), Some(first), ..=8) = (signature, first_operand, words.len()) {
+            let (length, words) = (words.len() as u8, std::array::from_fn(|at| words.get(at).map_or(0, |&word| word)));
+            let form = Form::Instruction { opcode: number, length, first_operand: first as u8, words };
+            self.module.forms.insert(signature, form);
+        }
+        self.put(op, number, &words);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn put(&mut self, op: Op, opcode: u16, words: &[u32]) {
+        if opcode != Core::Variable as u16 {
+            return self.code.instruction(opcode, words);
+        }
+        self.variables.instruction(opcode, words);
         // A variable moves to the start of its function, so one that stood elsewhere is set again where it stood.
-        if let (true, &[_, variable, _, value]) =
-            (op.is::<VariableOp>(body) && op.block(body) != body.entry(), &words[..])
-        {
+        let has_moved = op.is::<VariableOp>(self.body) && op.block(self.body) != self.body.entry();
+        if let (true, &[_, variable, _, value]) = (has_moved, words) {
             self.code.instruction(Core::Store as u16, &[variable, value]);
         }
-        Ok(())
     }
 
-    fn plain(&mut self, op: Op, opcode: u16) -> Verdict {
-        let (body, mut words) = (self.body, Words::new());
-        for result in op.results(body) {
-            words.push(self.module.ty(result.ty(body))?);
-            words.push(self.value(result)?);
-        }
-        for &operand in op.operands(body) {
-            words.push(self.value(operand)?);
-        }
-        self.code.instruction(opcode, &words);
-        Ok(())
-    }
-
-    fn arguments(&mut self, op: Op, words: &mut Words) -> Verdict {
+    /// Returns where the ids of the operands start, if they follow one another.
+    fn arguments(&mut self, op: Op, words: &mut Words) -> Written<Option<usize>> {
         let (body, def) = (self.body, op.def(self.body));
+        let (mut first, mut last) = (None, 0);
+        let mut operands = |writer: &mut Self, values: &[Value], words: &mut Words| {
+            values.iter().try_for_each(|&value| {
+                (first, last) = (first.or(Some(words.len())), words.len());
+                writer.value(value).map(|id| words.push(id))
+            })
+        };
         if def.attrs.is_empty() {
-            return op.operands(body).iter().try_for_each(|&value| self.value(value).map(|id| words.push(id)));
+            operands(self, op.operands(body), words)?;
         }
-        for &slot in def.arguments {
+        for &slot in def.arguments.iter().filter(|_| !def.attrs.is_empty()) {
             match slot {
-                Slot::Operand(group) => {
-                    for &value in op.operand_group(group.into(), body) {
-                        words.push(self.value(value)?);
-                    }
-                }
+                Slot::Operand(group) => operands(self, op.operand_group(group.into(), body), words)?,
                 Slot::Attr(index) => match def.attrs[usize::from(index)].or_default(op.attr_at(index.into(), body)) {
                     Some(attr) => self.attribute(op, index.into(), attr, words)?,
                     // The second memory operand of a copy needs a first one before it.
@@ -156,7 +196,7 @@ impl FunctionWriter<'_, '_> {
                 Slot::Result(_) => {}
             }
         }
-        Ok(())
+        Ok(first.map_or(Some(0), |first| (last + 1 - first == op.operands(body).len()).then_some(first)))
     }
 
     fn attribute(&mut self, op: Op, index: usize, attr: Attr, words: &mut Words) -> Verdict {
@@ -183,14 +223,6 @@ impl FunctionWriter<'_, '_> {
         }
         Ok(())
     }
-}
-
-/// The opcode of a core instruction that, without attributes, is its result and a fixed number of operands in order.
-fn plain_opcode(def: &OpDef) -> Option<u16> {
-    let is_special = [UndefOp::def(), CopyLogicalOp::def(), CopyMemoryOp::def(), GenericCastToPtrExplicitOp::def()];
-    let is_fixed = def.operands.iter().chain(def.results).all(|spec| spec.arity == Arity::One) && def.results.len() < 2;
-    let opcode = Opcode::of(def).filter(|opcode| opcode.set.is_empty() && is_fixed && !is_special.contains(&def))?;
-    opcode.number.try_into().ok()
 }
 
 /// Whether the grammar gives a core instruction a result, even if that is void.

@@ -11,7 +11,7 @@ use crate::dialect::spirv::grammar::Op as Core;
 use crate::dialect::spirv::*;
 use crate::ensure;
 use crate::ir::{
-    Attr, AttrKind, Body, Context, Diagnostic, Location, Module, Name, Op, OpClass, OpDef, Traits, Type, Verdict,
+    Attr, AttrKind, Body, BySignature, Context, Diagnostic, Location, Module, Name, Op, OpClass, Traits, Type, Verdict,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -104,8 +104,7 @@ struct ModuleWriter<'a> {
     unique: FxHashMap<Words, u32>,
     constants: FxHashMap<(Attr, Type), u32>,
     types: types::Types,
-    /// For the kinds of op that were met: the opcode, if the instruction is no more than its result and operands.
-    plain: FxHashMap<&'static OpDef, Option<u16>>,
+    forms: BySignature<instruction::Form>,
     /// The locations that the marks in the sections stand for, if those are wanted.
     origins: Option<Vec<Location>>,
 }
@@ -123,7 +122,7 @@ impl<'a> ModuleWriter<'a> {
             unique: FxHashMap::default(),
             constants: FxHashMap::default(),
             types: types::Types::default(),
-            plain: FxHashMap::default(),
+            forms: BySignature::default(),
             origins: None,
         }
     }
