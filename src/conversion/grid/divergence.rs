@@ -20,10 +20,19 @@ const CHEAP_OPS: usize = 16;
 /// Blocks by position.
 pub(super) type Blocks = BTreeSet<usize>;
 
+/// The invocations that an analysis compares.
+enum Span {
+    /// Those of a batch, with guesses for runs of this length.
+    Run(usize),
+    Workgroup,
+}
+
 pub(super) struct Divergence<'a> {
     body: &'a Body,
     flow: &'a Flow,
     run: usize,
+    /// Whether the runs are shorter than the rows of the workgroup.
+    is_fine: bool,
     lanes: usize,
     shapes: Vec<Shape>,
     /// Whether anything has been passed to this block argument yet.
@@ -38,22 +47,29 @@ pub(super) struct Divergence<'a> {
 
 impl<'a> Divergence<'a> {
     pub fn of(body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> Self {
-        Self::among(false, body, invocation, flow, batching)
+        Self::among(Span::Run(batching.run()), body, invocation, flow, batching)
+    }
+
+    /// The same, but that its guesses are for shorter runs.
+    pub fn in_runs(&self, run: usize, invocation: &Invocation, batching: Batching) -> Self {
+        Self::among(Span::Run(run), self.body, invocation, self.flow, batching)
     }
 
     /// Whether all invocations of a workgroup are sure to reach each barrier together.
     pub fn has_uniform_barriers(body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> bool {
-        let whole = Self::among(true, body, invocation, flow, batching);
+        let whole = Self::among(Span::Workgroup, body, invocation, flow, batching);
         let has_barrier = |block: &Block| block.ops(body).any(|op| op.is::<BarrierOp>(body));
         flow.blocks.iter().zip(&whole.waiting).all(|(block, waiting)| waiting.is_empty() || !has_barrier(block))
     }
 
-    fn among(spans_batches: bool, body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> Self {
-        let count = flow.blocks.len();
+    fn among(span: Span, body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> Self {
+        let (count, spans_batches) = (flow.blocks.len(), matches!(span, Span::Workgroup));
+        let run = if let Span::Run(run) = span { run } else { batching.run() };
         let mut this = Divergence {
             body,
             flow,
-            run: batching.run(),
+            run,
+            is_fine: run < batching.run(),
             lanes: batching.lanes as usize,
             shapes: vec![Shape::uniform(None); body.value_bound()],
             reached: vec![false; body.value_bound()],
@@ -179,7 +195,12 @@ impl<'a> Divergence<'a> {
             let width = |value: Value| value.ty(body).width().unwrap_or(64);
             let (a, b) = (self.shape(operands[0]), self.shape(operands[operands.len() - 1]));
             if let widths @ (2..=64, 2..=64) = (width(operands[0]), width(op.result(0, body))) {
-                return Shape::of_integer(integer, a, b, widths, run);
+                // A short run is worth only a guess that is nearly sure, and most divisors would split one.
+                let splits_runs = || a.step(run) != Some(0) && b.constant().is_none_or(|it| it.count_ones() != 1);
+                return match Shape::of_integer(integer, a, b, widths, run) {
+                    Shape::Varying(_) if self.is_fine && integer.is_division() && splits_runs() => Shape::Varying(None),
+                    shape => shape,
+                };
             }
         } else if let Some(select) = SelectOp::cast(op, body) {
             let condition = self.shape(select.condition(body));

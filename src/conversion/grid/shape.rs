@@ -182,6 +182,7 @@ fn guess(op: IntOp, a: &Shape, b: &Shape, run: usize) -> Option<i64> {
     let (first, second, constant) = (a.step(run)?, b.step(run)?, b.constant());
     // A small constant divisor splits a run. Any other is taken to be the length of a row.
     let spans_run = second == 0 && constant.is_none_or(|divisor| divisor >= first.saturating_mul(run as i64));
+    let divides_step = constant.is_some_and(|divisor| divisor > 0 && first % divisor == 0);
     match op {
         _ if first == 0 && second == 0 => Some(0),
         IntOp::Add | IntOp::Or => first.checked_add(second),
@@ -190,6 +191,8 @@ fn guess(op: IntOp, a: &Shape, b: &Shape, run: usize) -> Option<i64> {
         IntOp::Shl => first.checked_mul(1 << constant.filter(|amount| (0..32).contains(amount))?),
         IntOp::ZExt | IntOp::SExt | IntOp::Trunc => Some(first),
         IntOp::SMin | IntOp::SMax | IntOp::UMin | IntOp::UMax => likelier(Some(first), Some(second)),
+        IntOp::UDiv if divides_step => Some(first / constant?),
+        IntOp::URem if divides_step => Some(0),
         IntOp::URem | IntOp::SRem if spans_run => Some(first),
         IntOp::UDiv | IntOp::SDiv if spans_run => Some(0),
         IntOp::And

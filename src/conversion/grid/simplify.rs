@@ -6,17 +6,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::counted::Counted;
 use super::flow::Flow;
 use super::invocation::{Input, Invocation, Memory};
-use super::ops::{AccessOp, Action, BarrierOp, GetOp, KernelOp, SetOp};
+use super::ops::{AccessOp, Action, BarrierOp, GetOp, KernelOp, SetOp, ShuffleOp};
 use super::promote;
 use super::rebuild::{Plan, rebuild};
 use crate::dialect::llvm::{CondBrOp, FMAOp};
-use crate::ir::{Attr, Body, Builder, Op, OpClass, Traits, Type, Value, Verdict};
+use crate::ir::{Attr, Block, Body, Builder, Op, OpClass, Traits, Type, Value, Verdict};
 use crate::rewrite::Anchor;
 
 /// The weight that unrolling may add to a loop, and to one that is outside a kernel's long loops. Clang's time grows
 /// with it.
 const MOST_GROWTH: usize = 400;
 const MOST_COLD_GROWTH: usize = 60;
+/// A trip of this weight hides the cost of its loop.
+const HEAVY_TRIP: usize = 48;
 /// A counted loop of more trips is long, like one that is not counted.
 const FEW_TRIPS: usize = 16;
 /// No loop is unrolled in a kernel of more ops.
@@ -85,11 +87,34 @@ fn plans(body: &Body, flow: &Flow, invocation: &Invocation) -> FxHashMap<usize, 
         } else {
             MOST_COLD_GROWTH
         };
-        (weights[blocks.clone()].iter().sum::<usize>() * trips.saturating_sub(1) <= most).then_some(())?;
+        let weight = weights[blocks.clone()].iter().sum::<usize>();
+        let is_idle =
+            weight >= HEAVY_TRIP && trips > 1 && !waits && !may_gain(&flow.blocks[blocks.clone()], &given, body);
+        (weight * trips.saturating_sub(1) <= most && !is_idle).then_some(())?;
         room = room.checked_sub(flow.blocks[blocks].iter().map(|block| block.ops(body).count() * trips).sum())?;
         Some((header, Plan::Unroll(visits as u32)))
     };
     trips.into_iter().filter_map(plan).collect()
+}
+
+/// Whether unrolling a loop may do more than spare its branch: give constants to a private array or a shuffle, or bring
+/// narrow loads together for a bundle, which a store would part. `given` has the private memories.
+fn may_gain(blocks: &[Block], given: &FxHashSet<Value>, body: &Body) -> bool {
+    let (mut is_narrow, mut stores) = (false, false);
+    for op in blocks.iter().flat_map(|block| block.ops(body)) {
+        let is_fixed = |index: &Value| given.contains(index) || index.constant(body).is_some();
+        match AccessOp::cast(op, body) {
+            Some(access) if given.contains(&access.base(body)) && !access.indices(body).iter().all(is_fixed) => {
+                return true;
+            }
+            Some(access) if given.contains(&access.base(body)) => {}
+            Some(access) if access.action(body) != Action::Load => stores = true,
+            Some(access) => is_narrow |= matches!(access.scalars(body), (ty, 1) if ty.width() < Some(32)),
+            None if op.is::<ShuffleOp>(body) => return true,
+            None => {}
+        }
+    }
+    is_narrow && !stores
 }
 
 /// How much code an op becomes, where plain arithmetic is 1.

@@ -171,3 +171,37 @@ fn random_indices_reach_the_right_elements() {
         assert!(buffers[1].as_slice::<u32>() == expected, "seed {seed}:\n{text}");
     }
 }
+
+#[test]
+#[ignore = "needs clang and glslang"]
+fn rows_that_a_kernel_divides_itself_reach_the_right_elements() {
+    for run_length in [4, 8] {
+        let binary = glsl(&format!(
+            "layout(local_size_x = 64) in;
+            layout(binding = 0) buffer Bytes {{ uint8_t bytes[]; }};
+            layout(binding = 0) buffer Words {{ uint words[]; }};
+            layout(binding = 1) buffer Pitch {{ uint pitch; }};
+            layout(binding = 2) buffer Hashes {{ uint hashes[]; }};
+            void main() {{
+            uint row = gl_LocalInvocationID.x / {run_length}, column = gl_LocalInvocationID.x % {run_length};
+            uint at = row * pitch + 4 * column, hash = words[at / 4] * 31 + words[at / 32] + uint(bytes[at % 32 + row]);
+            if (row % 3 != 0 && column != 0) hash = hash * 31 + uint(bytes[at]);
+            hashes[row * (pitch % 2 + 8) + column] = hash; }}"
+        ));
+        // Aligned, so that the guesses hold; not aligned; and past the end from some row on.
+        for pitch in [64, 37, BYTES as u32 - 32] {
+            let mut expected = vec![0; 16 * 9];
+            for (row, column) in (0..64).map(|id| (id / run_length, id % run_length)) {
+                let at = row * pitch + 4 * column;
+                let parts = [element(at / 4, 4).wrapping_mul(31), element(at / 32, 4), element(at % 32 + row, 1)];
+                let hash = parts.into_iter().fold(0, u32::wrapping_add);
+                expected[(row * (pitch % 2 + 8) + column) as usize] =
+                    if row % 3 != 0 && column != 0 { hash.wrapping_mul(31).wrapping_add(element(at, 1)) } else { hash };
+            }
+            let input = Buffer::from_slice(&(0..BYTES).map(byte).collect::<Vec<_>>());
+            let buffers = vec![input, Buffer::from_slice(&[pitch]), Buffer::zeroed(4 * expected.len())];
+            let (buffers, _) = run(&binary, &Options::new(), Device::Cpu, 1, buffers);
+            assert_eq!(buffers[2].as_slice::<u32>(), expected, "runs of {run_length}, {pitch} apart");
+        }
+    }
+}

@@ -20,6 +20,7 @@ mod route;
 mod transpose;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 
 use super::divergence::Divergence;
 use super::flow::Flow;
@@ -40,6 +41,7 @@ struct Widener<'a> {
     source: &'a Body,
     flow: &'a Flow,
     divergence: &'a Divergence<'a>,
+    finer: &'a [OnceCell<Divergence<'a>>; route::SHORT_RUNS.len()],
     invocation: &'a Invocation,
     /// The accesses that need no bounds check.
     safe: FxHashSet<Op>,
@@ -84,6 +86,7 @@ pub(super) fn widen(
 ) -> Widened {
     let (source, mut body) = (&**scope, Body::default());
     let divergence = &Divergence::of(source, invocation, flow, batching);
+    let finer = &Default::default();
     let entry = body.append_block(crate::ir::Region::ROOT, signature().inputs());
     let mut out = Builder::new(&mut body, Point::End(entry), location);
     let order = if batching.batches() > 1 && source.top_ops().any(|op| op.is::<BarrierOp>(source)) {
@@ -101,6 +104,7 @@ pub(super) fn widen(
         source,
         flow,
         divergence,
+        finer,
         invocation,
         safe: super::bounds::safe_accesses(scope, invocation, flow, divergence, batching),
         lazy: lazy::Lazy::of(source),

@@ -5,14 +5,17 @@ use super::blocks::Blocks;
 use super::frame::size_of;
 use super::lanewise::{Effect, fits};
 use super::transpose::Address;
+use crate::conversion::grid::divergence::Divergence;
 use crate::conversion::grid::invocation::{Input, Memory};
-use crate::conversion::grid::ops::{AccessOp, GuessOp};
+use crate::conversion::grid::ops::{AccessOp, Action, GuessOp};
 use crate::conversion::memory::FARTHEST;
 use crate::dialect::llvm::*;
 use crate::ir::{Builder, OpClass, Point, Type, Value};
 
 /// The shortest run of lanes that is worth a guess.
 const SHORTEST_RUN: usize = 4;
+/// Kernels divide a row of invocations themselves, as with `id / 8` and `id % 8`. These are the runs that are tried then.
+pub(super) const SHORT_RUNS: [usize; 2] = [8, SHORTEST_RUN];
 
 pub(super) enum Addresses {
     /// Constants tell the lanes apart, or at least those of each run.
@@ -70,7 +73,16 @@ impl Widener<'_> {
                 conditions.push(self.held(guess.holds(source)));
             }
         }
-        let Some((pattern, tests)) = self.pattern(&terms) else {
+        let Widener { divergence, finer, invocation, batching, .. } = *self;
+        let run = batching.run();
+        // Only an index for each lane can send the idle lanes of a store elsewhere.
+        let may_divide = effect.action == Action::Load || effect.action == Action::Store && self.mask.is_none();
+        let shorter = SHORT_RUNS.into_iter().zip(finer).filter(|each| may_divide && each.0 < run);
+        let shorter =
+            shorter.map(|(run, own)| (run, own.get_or_init(|| divergence.in_runs(run, invocation, batching))));
+        let Some((pattern, tests)) =
+            [(run, divergence)].into_iter().chain(shorter).find_map(|by| self.pattern(&terms, by))
+        else {
             return self.indexed(op, effect, base, size);
         };
         let ((least, most), mut lanes) = (extent(&pattern), Vec::new());
@@ -90,8 +102,11 @@ impl Widener<'_> {
     }
 
     /// The byte offsets within a run from its first lane, and the tests of what had to be guessed.
-    fn pattern(&mut self, terms: &[(Value, i64)]) -> Option<(Vec<i64>, Vec<Value>)> {
-        let (divergence, run) = (self.divergence, self.batching.run());
+    fn pattern(
+        &mut self,
+        terms: &[(Value, i64)],
+        (run, divergence): (usize, &Divergence<'_>),
+    ) -> Option<(Vec<i64>, Vec<Value>)> {
         let guessed: Vec<_> = terms.iter().map(|term| term.0).filter(|&index| !self.is_exact(index)).collect();
         let length = if guessed.is_empty() { self.lanes } else { Some(run).filter(|&run| run >= SHORTEST_RUN)? };
         let offset = |lane: usize| {
@@ -126,7 +141,8 @@ impl Widener<'_> {
     fn indexed(&mut self, op: AccessOp, effect: Effect, base: Value, size: Value) -> Route {
         let (source, is_safe) = (self.source, self.is_safe(op));
         let (mut exact, mut varying): (Vec<_>, Vec<_>) = op.terms(source).partition(|term| self.is_exact(term.0));
-        let pattern = self.pattern(&exact).map(|(pattern, _)| pattern).filter(|pattern| extent(pattern).0 == 0);
+        let pattern = self.pattern(&exact, (self.batching.run(), self.divergence));
+        let pattern = pattern.map(|(pattern, _)| pattern).filter(|pattern| extent(pattern).0 == 0);
         let pattern = pattern.unwrap_or_else(|| {
             varying.extend(exact.extract_if(.., |term| !self.is_uniform(term.0)));
             vec![0; self.lanes]
