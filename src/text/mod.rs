@@ -28,3 +28,8 @@ pub(crate) const BUFFERIZE: &str = "bufferize the program first: mlir-opt --pass
     tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale=true},tosa-to-tensor),\
     convert-elementwise-to-linalg,canonicalize,one-shot-bufferize{bufferize-function-boundaries \
     function-boundary-type-conversion=identity-layout-map},canonicalize)'";
+
+/// Whether a text shows which of an op's few operands or successors stands where.
+fn are_distinct<T: PartialEq>(items: &[T]) -> bool {
+    (1..items.len()).all(|index| items[..index].iter().all(|item| *item != items[index]))
+}

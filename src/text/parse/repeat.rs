@@ -7,6 +7,7 @@
 use super::token::{hashed_name, token_after, word_at, word_end};
 use super::{Parsed, Parser};
 use crate::ir::{Block, Op, OpState, Point, Signature, Traits, Value};
+use crate::text::are_distinct;
 use hashbrown::HashTable;
 use std::ops::Range;
 
@@ -197,9 +198,6 @@ impl Parser<'_> {
 
     /// Remembers that `line`, which has just been interpreted, said `state`, of which `op` was made.
     pub(super) fn learn(&mut self, line: Line, state: OpState, op: Op) {
-        fn are_distinct<T: PartialEq>(items: &[T]) -> bool {
-            (1..items.len()).all(|index| !items[..index].contains(&items[index]))
-        }
         let (def, known, body) = (state.def, &mut self.known_lines, &self.scope.body);
         let blocks = known.labels.iter().map(|label| self.scope.known_block(&self.text[label.clone()]));
         let is_repeatable = known.scanned == line.at

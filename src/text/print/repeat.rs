@@ -5,6 +5,7 @@
 
 use super::Printer;
 use crate::ir::{Block, BySignature, Op, Signature, Value};
+use crate::text::are_distinct;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -57,10 +58,6 @@ impl Lesson {
     pub fn spoil(&self) {
         self.is_unrepeatable.store(true, Relaxed);
     }
-}
-
-fn are_distinct<T: PartialEq>(items: &[T]) -> bool {
-    (1..items.len()).all(|index| items[..index].iter().all(|item| *item != items[index]))
 }
 
 impl Printer<'_> {
