@@ -4,8 +4,8 @@
 //! The variables of a block hold something exactly while lanes may be waiting there, so none is read before it is
 //! written, and none seems to live longer than it does.
 
-use super::Widener;
 use super::blocks::Blocks as _;
+use super::{Widener, overlap};
 use crate::conversion::grid::divergence::Blocks;
 use crate::conversion::grid::ops::BarrierOp;
 use crate::dialect::llvm::*;
@@ -36,7 +36,7 @@ impl Widener<'_> {
             let (ty, home) = (self.held_type(argument), self.home(argument));
             self.local[argument.index()] = Some(self.load(ty, home));
         }
-        let mut ops = &block.ops(source).collect::<Vec<_>>()[..];
+        let mut ops = &overlap::order(&block.ops(source).collect::<Vec<_>>(), source)[..];
         while let [op, rest @ ..] = ops {
             self.out.location = op.location(source);
             match self.private_accesses(ops) {

@@ -13,6 +13,7 @@ mod frame;
 mod half;
 mod lanewise;
 mod lazy;
+mod overlap;
 mod pending;
 mod private;
 mod rounds;
