@@ -4,6 +4,7 @@ use super::compare::Judgement;
 use super::driver::identity;
 use super::job::Trial;
 use crate::ir::Type;
+use crate::ir::lean;
 use crate::meaning::Meaning;
 use crate::rewrite::Rule;
 use rustc_hash::FxHashMap;
@@ -70,7 +71,7 @@ fn blame(trials: &[Trial]) -> FxHashMap<usize, &Trial> {
         }
     }
     let mut wrong: Vec<_> = trials.iter().filter(is_wrong).collect();
-    wrong.sort_by_key(|trial| trial.fired.len());
+    lean::sort_by_key(&mut wrong, |trial| trial.fired.len());
     for trial in wrong {
         // A rule that no case is built for has not been seen at its best.
         let is_checked = |rule: &&usize| trials.iter().any(|other| other.aimed_at.contains(rule));

@@ -2,6 +2,7 @@
 
 use super::defs::DefsArgs;
 use super::{Done, Failure, Tool, expected, files, report};
+use crate::ir::lean;
 use crate::ir::{Context, Diagnostic, Module, did_you_mean};
 use crate::pass::{Event, Pipeline, Registry};
 use crate::text::{self, Locations, ParseOptions, PrintOptions};
@@ -50,7 +51,7 @@ fn help(registry: &Registry) -> String {
     }
     text.push_str("\nPasses:\n");
     let mut passes = registry.passes().to_vec();
-    passes.sort_by_key(|pass| pass.name);
+    lean::sort_by_key(&mut passes, |pass| pass.name);
     for pass in passes {
         let _ = writeln!(text, "  --{:40} {}", pass.name, pass.summary);
         for option in pass.options {

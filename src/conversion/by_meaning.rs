@@ -5,6 +5,7 @@
 
 use crate::dialect::spirv::{self, CompositeConstructOp, CompositeExtractOp};
 use crate::ensure;
+use crate::ir::lean;
 use crate::ir::{Arity, Attr, Dialect, Op, OpDef, OpState, Presence, Type, TypeKind, Types, Value};
 use crate::meaning::circuit::{Circuit, Node, Precision, Term};
 use crate::meaning::datum::{Datum, Lane, Shapes};
@@ -174,7 +175,7 @@ impl Expansion<'_, '_> {
         let may_be_partial = self.guarded.contains(&term) || sorts[0].is_float();
         let matches = self.dialects.iter().flat_map(|dialect| matches_in(dialect, primitive, &sorts, term.sort));
         let mut matches: Vec<_> = matches.filter(|found| found.is_total || may_be_partial).collect();
-        matches.sort_by_key(|found| !found.is_total);
+        lean::sort_by_key(&mut matches, |found| !found.is_total);
         let values = operands.iter().map(|&operand| self.value(operand)).collect::<Outcome<Vec<_>>>()?;
         for Match { def, result, .. } in matches {
             let types = vec![type_of(term.sort)?; def.results.len()];

@@ -3,6 +3,7 @@
 //! An integer attribute always fits its type. It is held sign-extended, unless the type is unsigned.
 
 use super::intern::{Extent, Interner, Recent, leak, no_recent};
+use super::lean;
 use super::{AffineMap, EnumDef, Name, ParametricDef, Type};
 use smallvec::SmallVec;
 use std::num::NonZeroU32;
@@ -114,7 +115,7 @@ impl Attr {
             AttrKind::Dense { bits, .. } if bits.len() > 1 && bits.iter().all(|&b| b == bits[0]) => *bits = &bits[..1],
             AttrKind::Dictionary(entries) if !entries.is_sorted_by_key(|entry| entry.0.as_str()) => {
                 let mut copy = SmallVec::from_slice(entries);
-                copy.sort_by_key(|entry: &(Name, Attr)| entry.0.as_str());
+                lean::sort_by_key(&mut copy, |entry: &(Name, Attr)| entry.0.as_str());
                 sorted = copy;
                 return Attr::get(AttrKind::Dictionary(&sorted));
             }
@@ -124,7 +125,7 @@ impl Attr {
             let (kind, extent) = kind.stored();
             (kind, extent, AtomicBool::new(false))
         };
-        Attr(ATTRS.intern(&RECENT, &kind, |entry| entry.0 == kind, entry))
+        lean::apart(|| Attr(ATTRS.intern(&RECENT, &kind, |entry| entry.0 == kind, entry)))
     }
 
     /// The structure.

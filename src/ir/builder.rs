@@ -3,6 +3,7 @@
 //! Generated builders and accessors take the builder last, so that their calls nest:
 //! `MulOp::build(AddOp::build(x, y, b).result(b), z, b)`.
 
+use super::lean;
 use super::{
     Attr, Block, Body, Dialect, Location, Op, OpClass, OpDef, OpState, Region, Type, Value, ValueOwner, Values,
 };
@@ -68,30 +69,36 @@ impl<'a> Builder<'a> {
 
     /// Makes an op at the point.
     pub fn insert(&mut self, state: &mut OpState) -> Op {
-        let op = self.body.create(state, self.location);
-        self.body.attach(op, self.point);
-        op
+        lean::apart(|| {
+            let op = self.body.create(state, self.location);
+            self.body.attach(op, self.point);
+            op
+        })
     }
 
     /// Makes an op that has no regions or successors, and no variable operands or results.
     #[doc(hidden)]
     #[inline(never)]
     pub fn plain(&mut self, def: &'static OpDef, operands: &[Value], attrs: &[Option<Attr>], results: &[Type]) -> Op {
-        let op = self.body.create_plain(def, operands, attrs, results, self.location);
-        self.body.attach(op, self.point);
-        op
+        lean::apart(|| {
+            let op = self.body.create_plain(def, operands, attrs, results, self.location);
+            self.body.attach(op, self.point);
+            op
+        })
     }
 
     /// Likewise, with the result types that follow from its record.
     #[doc(hidden)]
     #[inline(never)]
     pub fn plain_inferred(&mut self, def: &'static OpDef, operands: &[Value], attrs: &[Option<Attr>]) -> Op {
-        if let Some(ty) = def.evident_result(operands, attrs, self.body) {
-            return self.plain(def, operands, attrs, &[ty]);
-        }
-        let mut state = OpState::new(def);
-        state.attrs[..attrs.len()].copy_from_slice(attrs);
-        self.insert_inferred(state.operands(operands))
+        lean::apart(|| {
+            if let Some(ty) = def.evident_result(operands, attrs, self.body) {
+                return self.plain(def, operands, attrs, &[ty]);
+            }
+            let mut state = OpState::new(def);
+            state.attrs[..attrs.len()].copy_from_slice(attrs);
+            self.insert_inferred(state.operands(operands))
+        })
     }
 
     /// Puts an op that is already made at the point.

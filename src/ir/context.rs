@@ -1,5 +1,6 @@
 //! What a compilation shares: the registered dialects, the sources that locations point into, and the threads.
 
+use super::lean;
 use super::threads::Threads;
 use super::{AttrKind, Diagnostic, Dialect, Location, OpDef, Place};
 use opwright_source::{Excerpt, Message};
@@ -95,7 +96,7 @@ impl Context {
     /// The ops that were registered one by one, by name.
     pub fn added_ops(&self) -> Vec<&'static OpDef> {
         let mut ops: Vec<_> = self.added_ops.values().copied().collect();
-        ops.sort_by_key(|def| def.name);
+        lean::sort_by_key(&mut ops, |def| def.name);
         ops
     }
 

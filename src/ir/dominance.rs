@@ -1,5 +1,6 @@
 //! Dominance between the blocks of each region, by the semi-NCA algorithm, which stays near linear on any CFG.
 
+use super::lean;
 use super::{Block, Body, Region};
 
 const UNREACHED: u32 = u32::MAX;
@@ -67,7 +68,7 @@ impl Dominance {
     /// The reachable blocks of `region` in a preorder of its tree, so each comes after all that dominate it.
     pub fn preorder(&self, region: Region, body: &Body) -> Vec<Block> {
         let mut blocks: Vec<_> = region.blocks(body).filter(|&block| self.is_reachable(block)).collect();
-        blocks.sort_unstable_by_key(|block| self.nodes[block.index()].enter);
+        lean::sort_by_key(&mut blocks, |block| self.nodes[block.index()].enter);
         blocks
     }
 }
@@ -154,7 +155,7 @@ impl Tree {
     /// The reachable nodes, each after all that dominate it.
     pub fn preorder(&self) -> Vec<usize> {
         let mut nodes: Vec<_> = (0..self.0.len()).filter(|&node| self.0[node].enter != UNREACHED).collect();
-        nodes.sort_unstable_by_key(|&node| self.0[node].enter);
+        lean::sort_by_key(&mut nodes, |&node| self.0[node].enter);
         nodes
     }
 }

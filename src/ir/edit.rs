@@ -1,6 +1,7 @@
 //! Changing a body. Every method keeps the use lists, the links and the symbol table right.
 
 use super::body::{BLOCK_OWNER, BlockData, NO_OWNER, OpData, RegionData, UseData, UseId, ValueData};
+use super::lean;
 use super::verify::Fits;
 use super::{Arity, Attr, Block, Body, Location, Name, Op, OpDef, OpState, Point, Region, Traits, Type, Value, Values};
 
@@ -208,12 +209,15 @@ impl Body {
 
     /// Sets or removes the declared attribute at this position.
     pub fn set_attr_at(&mut self, op: Op, index: usize, attr: Option<Attr>) {
-        self.check_op(op, "set an attribute of");
-        self.forget_symbol(op);
-        let data = &mut self.ops[op];
-        data.fits.forget();
-        self.slots[data.first_slot as usize + index] = data.def.attrs[index].canonical(attr).map_or(0, |a| a.0.get());
-        self.record_symbol(op);
+        lean::apart(|| {
+            self.check_op(op, "set an attribute of");
+            self.forget_symbol(op);
+            let data = &mut self.ops[op];
+            data.fits.forget();
+            self.slots[data.first_slot as usize + index] =
+                data.def.attrs[index].canonical(attr).map_or(0, |a| a.0.get());
+            self.record_symbol(op);
+        })
     }
 
     #[doc(hidden)]

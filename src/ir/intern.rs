@@ -3,6 +3,7 @@
 //! Ids depend on thread scheduling. No interned handle is `Ord`, and no output may follow the iteration order of a
 //! hash map that is keyed by one.
 
+use super::lean;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use std::cell::Cell;
@@ -139,7 +140,7 @@ thread_local!(static RECENT_NAMES: Recent = const { no_recent() });
 impl Name {
     /// Interns `text`.
     pub fn new(text: &str) -> Name {
-        Name(NAMES.intern(&RECENT_NAMES, text, |entry| **entry == *text, || text.into()))
+        lean::apart(|| Name(NAMES.intern(&RECENT_NAMES, text, |entry| **entry == *text, || text.into())))
     }
 
     /// The text.

@@ -25,6 +25,7 @@ mod float;
 pub mod formula;
 mod handle;
 mod intern;
+pub(crate) mod lean;
 mod loaded;
 mod location;
 mod op;

@@ -1,6 +1,7 @@
 //! Uniqued types: the builtin ones, and the storage of those that dialects define.
 
 use super::intern::{Extent, Interner, Recent, leak, no_recent};
+use super::lean;
 use super::{Attr, FloatKind, Name, ParametricDef};
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
@@ -148,7 +149,7 @@ impl Type {
             TypeKind::Float(FloatKind::F32) => Type::F32,
             TypeKind::Float(FloatKind::F64) => Type::F64,
             TypeKind::None => Type::NONE,
-            _ => Type(TYPES.intern(&RECENT, &kind, |entry| entry.kind == kind, || kind.stored())),
+            _ => lean::apart(|| Type(TYPES.intern(&RECENT, &kind, |entry| entry.kind == kind, || kind.stored()))),
         }
     }
 

@@ -3,6 +3,7 @@
 use super::anchor::Requests;
 use super::convert::Converted;
 use super::{Anchor, Conversion, Folded, Legality, NoMatch, Outcome, Patterns, Rule};
+use crate::ir::lean;
 use crate::ir::{Attr, Block, Builder, Diagnostic, Location, Name, Op, OpState, Point, Scope, Traits, Type, Types};
 use crate::ir::{Value, Values};
 use std::any::Any;
@@ -66,10 +67,10 @@ impl<'a> Rewriter<'a> {
     /// What `ty` becomes. Outside a conversion, itself.
     #[inline(never)]
     pub fn convert_type(&self, ty: Type) -> Outcome<Type> {
-        match &self.converted {
+        lean::apart(|| match &self.converted {
             Some(converted) if self.converting => converted.ty(ty),
             _ => Ok(ty),
-        }
+        })
     }
 
     /// What the type of `value` becomes.
@@ -105,10 +106,10 @@ impl<'a> Rewriter<'a> {
     /// What stands for `value` in the converted code, cast if need be. Outside a conversion, itself.
     #[inline(never)]
     pub fn converted(&mut self, value: Value) -> Outcome<Value> {
-        match &mut self.converted {
+        lean::apart(|| match &mut self.converted {
             Some(converted) if self.converting => converted.value(value, &mut self.builder),
             _ => Ok(value),
-        }
+        })
     }
 
     /// Likewise for each of `values`.
@@ -239,27 +240,29 @@ impl<'a> Rewriter<'a> {
     }
 
     pub(super) fn retire(&mut self, op: Op, values: &[Value]) {
-        op.results(self).zip(values).for_each(|(old, &new)| self.replace_value(old, new));
-        if self.builder.point == Point::Before(op) {
-            self.builder.point = Point::after(op, self);
-        }
-        if let Some(converted) = &mut self.converted {
-            return converted.retire(op, &mut self.builder);
-        }
-        let (body, disturbed) = (&self.builder, &mut self.disturbed);
-        let mut release = |user: Op| {
-            for operand in user.operands(body) {
-                operand.defining_op(body).into_iter().for_each(|definer| disturbed.push(definer));
-                // A value that is down to one use may now match a rule that asks for that.
-                let mut uses = operand.uses(body);
-                if let (Some(first), Some(second), None) = (uses.next(), uses.next(), uses.next()) {
-                    disturbed.extend([first.op, second.op]);
-                }
+        lean::apart(|| {
+            op.results(self).zip(values).for_each(|(old, &new)| self.replace_value(old, new));
+            if self.builder.point == Point::Before(op) {
+                self.builder.point = Point::after(op, self);
             }
-        };
-        op.regions(body).iter().for_each(|region| region.visit(&mut release, body));
-        release(op);
-        self.builder.erase(op);
+            if let Some(converted) = &mut self.converted {
+                return converted.retire(op, &mut self.builder);
+            }
+            let (body, disturbed) = (&self.builder, &mut self.disturbed);
+            let mut release = |user: Op| {
+                for operand in user.operands(body) {
+                    operand.defining_op(body).into_iter().for_each(|definer| disturbed.push(definer));
+                    // A value that is down to one use may now match a rule that asks for that.
+                    let mut uses = operand.uses(body);
+                    if let (Some(first), Some(second), None) = (uses.next(), uses.next(), uses.next()) {
+                        disturbed.extend([first.op, second.op]);
+                    }
+                }
+            };
+            op.regions(body).iter().for_each(|region| region.visit(&mut release, body));
+            release(op);
+            self.builder.erase(op);
+        })
     }
 
     /// The result of `op`, which the rule has just built, or what that folds to.

@@ -1,5 +1,6 @@
 //! What ties a running kernel to its source: lines, names, and the formats that it prints.
 
+use crate::ir::lean;
 use std::panic::AssertUnwindSafe;
 
 use opwright_source::{Excerpt, Message};
@@ -167,7 +168,7 @@ impl Source {
         {
             records.push((format, record));
         }
-        records.sort_by_key(|(_, record)| &record[1..print::HEAD]);
+        lean::sort_by_key(&mut records, |(_, record)| &record[1..print::HEAD]);
         for (format, record) in records {
             format.write(&record[print::HEAD..], &mut out);
             if self.ends_lines && !format.text.ends_with('\n') {

@@ -1,6 +1,7 @@
 //! `--grid-bundle`: makes one access of those in a block that lie a few bytes apart in each lane. It has one bounds
 //! check, and moves words of 32 bits, from which shifts take the narrower numbers.
 
+use crate::ir::lean;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -153,14 +154,14 @@ fn families(block: Block, sums: &mut FxHashMap<Value, Sum>, body: &Body) -> Vec<
         own.into_iter().for_each(|(family, member)| open.entry(family).or_default().push(member));
     }
     closed.extend(open.into_values());
-    closed.sort_by_key(|members| members[0].order);
+    lean::sort_by_key(&mut closed, |members| members[0].order);
     closed
 }
 
 /// Adds the bundles of a family. `step` is the likely number of bytes from one lane to the next.
 fn divide(mut members: Vec<Member>, step: Option<i64>, bundles: &mut Vec<Vec<Member>>, body: &Body) {
     let is_store = members[0].access.action(body) == Action::Store;
-    members.sort_by_key(|member| (member.start, member.order));
+    lean::sort_by_key(&mut members, |member| (member.start, member.order));
     let overlaps = members.windows(2).any(|pair| pair[1].start < pair[0].end);
     // Lanes that take neighbouring narrow numbers need no words, and neighbours that write may overlap.
     let least_step = if is_store { members[0].end - members[0].start + 1 } else { WORD };

@@ -4,6 +4,7 @@ use super::loops::{self, Range};
 use super::{index, views};
 use crate::dialect::linalg::{GenericOp, IndexOp, IteratorType, SoftmaxOp, Structured, YieldOp};
 use crate::dialect::{arith, math, memref, scf};
+use crate::ir::lean;
 use crate::ir::{AffineMap, Attr, Body, Builder, DYNAMIC, Mapping, Op, OpClass, Type, Value};
 
 /// `op`, if it can be written as loops: it is on memrefs, and each loop has the size of a dimension.
@@ -104,7 +105,7 @@ pub(super) fn spread(nest: &Structured, body: &mut Body) {
         !nest.is_reduced[dim] && nest.maps[nest.inputs..].iter().all(is_index)
     };
     let mut order: Vec<_> = (0..nest.is_reduced.len()).map(|dim| (dim, separates(dim))).collect();
-    order.sort_by_key(|each| !each.1);
+    lean::sort_by_key(&mut order, |each| !each.1);
     lower(nest, order, body);
 }
 

@@ -3,6 +3,7 @@
 use super::{index, loops, replace, views};
 use crate::dialect::gpu;
 use crate::dialect::memref::{self, Dma, memory_space, shape_of};
+use crate::ir::lean;
 use crate::ir::{Body, Builder, Op, OpClass, Point, Value};
 
 /// Whether this module has work for `op`.
@@ -71,7 +72,7 @@ fn allocate_shared(kernel: &mut Body) -> Option<()> {
         let length = sizes.try_fold(bytes, |length, &size| length.checked_mul(size).filter(|_| size > 0))?;
         parts.push((start, start.checked_add(length)?, ty, each.op));
     }
-    parts.sort_by_key(|part| part.0);
+    lean::sort_by_key(&mut parts, |part| part.0);
     let groups: Vec<_> = parts.chunk_by(|a, b| (a.0, a.2) == (b.0, b.2)).collect();
     groups.windows(2).all(|pair| pair[0][0].1 <= pair[1][0].0).then_some(())?;
     for views in groups {

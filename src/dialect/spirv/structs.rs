@@ -5,6 +5,7 @@
 //! and canonical in that sense, so equal types are equal handles.
 
 use super::*;
+use crate::ir::lean;
 use crate::ir::{Attr, AttrKind, Enum, Type, TypeKind};
 use crate::text::{Parsed, Parser, Printer};
 use rustc_hash::FxHashMap;
@@ -44,7 +45,7 @@ impl StructParts {
 
 fn encode(decorations: &[StructDecoration]) -> Option<Vec<Attr>> {
     let mut sorted = decorations.to_vec();
-    sorted.sort_by_key(|entry| (entry.member, entry.decoration.value()));
+    lean::sort_by_key(&mut sorted, |entry| (entry.member, entry.decoration.value()));
     let row = |entry: &StructDecoration| {
         let head = [Attr::i64(entry.member.map_or(-1, i64::from)), entry.decoration.attr()];
         Attr::array(&head.into_iter().chain(entry.value).collect::<Vec<_>>())

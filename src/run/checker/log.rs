@@ -1,5 +1,6 @@
 //! What one thread has found. Only the first case at each place is put into words.
 
+use crate::ir::lean;
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
@@ -49,7 +50,7 @@ impl Log {
 /// One finding for each kind and pair of places in the source, in the order in which they happened.
 pub(super) fn findings(logs: Vec<Log>, code: &Code, source: &Source) -> Vec<Finding> {
     let mut all: Vec<_> = logs.into_iter().flat_map(|log| log.entries).collect();
-    all.sort_by_key(|(_, entry)| entry.order);
+    lean::sort_by_key(&mut all, |(_, entry)| entry.order);
     let mut merged = Vec::<(_, _, _, Entry)>::new();
     for ((kind, site, other), entry) in all {
         let (here, there) = (code.sites[site as usize].location, code.sites[other as usize].location);

@@ -1,5 +1,6 @@
 //! Opens the best device that can run a kernel, and runs commands on it, one batch at a time.
 
+use crate::ir::lean;
 use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::ptr;
@@ -64,7 +65,7 @@ impl Gpu {
         if adapters.is_empty() {
             return Err(Error::Device(format!("there is no Vulkan device: {INSTALL}")));
         }
-        adapters.sort_by_key(|adapter| match adapter.properties.device_type {
+        lean::sort_by_key(&mut adapters, |adapter| match adapter.properties.device_type {
             vk::PhysicalDeviceType::DISCRETE_GPU => 0,
             vk::PhysicalDeviceType::INTEGRATED_GPU => 1,
             vk::PhysicalDeviceType::VIRTUAL_GPU => 2,

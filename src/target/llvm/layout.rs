@@ -2,13 +2,14 @@
 
 use crate::dialect::llvm::PointerType;
 use crate::dialect::llvm::dlti::{EntryAttr, SpecAttr};
+use crate::ir::lean;
 use crate::ir::{Attr, AttrKind, Type};
 
 pub(super) fn describe(spec: Attr) -> Result<String, String> {
     let spec =
         SpecAttr::cast(spec).ok_or_else(|| format!("needs a #dlti.dl_spec as 'dlti.dl_spec', but has {spec}"))?;
     let mut entries: Vec<_> = spec.entries().iter().filter_map(|&entry| EntryAttr::cast(entry)).collect();
-    entries.sort_by_key(|entry| entry.key().as_type().is_some());
+    lean::sort_by_key(&mut entries, |entry| entry.key().as_type().is_some());
     let mut parts = Vec::new();
     for entry in entries {
         let (key, value) = (entry.key(), entry.value());

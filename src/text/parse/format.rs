@@ -1,6 +1,7 @@
 //! Reads the custom form of an op, a type or an attribute, as its table describes it.
 
 use super::{Parsed, Parser};
+use crate::ir::lean;
 use crate::ir::{Arity, Attr, AttrSpec, Block, Name, OpDef, OpState, ParametricDef, Region, SlotTypes, Type, Types};
 use crate::ir::{Value, ValueSpec, Values, did_you_mean, group_range};
 use crate::text::format::{AttrSyntax, Element, Field, GenericOnly, Syntax};
@@ -125,7 +126,7 @@ fn spread<T>(items: &mut Tagged<T>, specs: &[ValueSpec], sizes: &[u32]) {
             items[range].iter_mut().for_each(|item| item.0 = group as u8);
         }
     } else if !items.is_sorted_by_key(|item| item.0) {
-        items.sort_by_key(|item| item.0);
+        lean::sort_by_key(items, |item| item.0);
     }
 }
 
@@ -150,7 +151,7 @@ impl Parser<'_> {
             self.add_attrs(std::mem::take(&mut fields.dictionary), state, at)?;
         }
         if !fields.successors.is_empty() {
-            fields.successors.sort_by_key(|item| item.0);
+            lean::sort_by_key(&mut fields.successors, |item| item.0);
             state.successors.extend(fields.successors.iter().map(|item| item.1));
         }
         for (group, spec) in def.regions.iter().enumerate().filter(|_| !def.has(crate::ir::Traits::ISOLATED)) {

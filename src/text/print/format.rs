@@ -1,6 +1,7 @@
 //! Writes the custom form of an op, a type or an attribute, as its table describes it, with MLIR's spacing.
 
 use super::Printer;
+use crate::ir::lean;
 use crate::ir::{Arity, Attr, AttrKind, AttrSpec, Name, Op, Region, RegionSpec, TypeKind, Value, Values};
 use crate::text::format::{Element, Field, Subject, Syntax};
 
@@ -97,7 +98,7 @@ impl<'a> Printer<'a> {
             entries.extend(op.attr_at(index, self.body).map(|attr| (Name::new(spec.name), attr)));
         }
         entries.extend(self.size_attrs(op, spelled >> 62 & 1 == 0, spelled >> 63 == 0));
-        entries.sort_by_key(|entry| entry.0.as_str());
+        lean::sort_by_key(&mut entries, |entry| entry.0.as_str());
         entries
     }
 

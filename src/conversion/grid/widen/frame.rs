@@ -1,5 +1,6 @@
 //! Where variables and memory lie: in registers, on the stack, or in the caller's scratch memory.
 
+use crate::ir::lean;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blocks::Blocks;
@@ -91,7 +92,7 @@ impl Frame {
                 .alloca(ty, size_of(ty).min(CACHE_LINE));
             out.replace_uses(address, alloca);
         }
-        kept.sort_by_key(|&(_, ty)| -size_of(ty));
+        lean::sort_by_key(&mut kept, |&(_, ty)| -size_of(ty));
         let own = self.batch_memory(kept.iter().map(|&(_, ty)| size_of(ty)).sum(), batches, batch, out);
         let mut offset = 0;
         for (address, ty) in kept {

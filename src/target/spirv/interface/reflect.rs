@@ -1,5 +1,6 @@
 //! The pass over a binary that gathers its interface, and the walk from each entry point to the variables it uses.
 
+use crate::ir::lean;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Debug;
@@ -262,7 +263,7 @@ impl<'a> Module<'a> {
             pending.extend(self.references.get(&id).into_iter().flatten().filter(|&&id| seen.insert(id)));
         }
         let mut used: Vec<_> = seen.into_iter().filter_map(|id| Some((id, self.variables.get(&id)?))).collect();
-        used.sort_unstable_by_key(|(_, variable)| variable.instruction.offset);
+        lean::sort_by_key(&mut used, |(_, variable)| variable.instruction.offset);
         used
     }
 

@@ -2,6 +2,7 @@
 
 use super::index::Decorated;
 use super::*;
+use crate::ir::lean;
 use crate::ir::{Block, Builder, OpDef, Point};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -58,7 +59,7 @@ pub(super) fn decoration_values(
         let (decoration, literals) = decoration_literals(each, |used| id(used, each.instruction))?;
         all.push((each.member, decoration, literals));
     }
-    all.sort_by_key(|entry| (entry.0, entry.1.0));
+    lean::sort_by_key(&mut all, |entry| (entry.0, entry.1.0));
     all.dedup();
     let value = |run: &[(Option<u32>, Decoration, Vec<Attr>)]| {
         (

@@ -7,6 +7,7 @@ use super::cfg::{Cfg, Merge, Nesting};
 use super::function::FunctionReader;
 use super::*;
 use crate::dialect::spirv::{CONTINUE, LABEL, MERGE};
+use crate::ir::lean;
 use crate::ir::{Block, Builder, Point, Region, Value, Values};
 use crate::target::spirv::LOOP_CONTROL_OPERANDS;
 
@@ -101,7 +102,7 @@ impl Layout {
             layout.inside[number] = heads[number].or(owner);
             layout.placements.push(placement);
         }
-        layout.top.sort_by_key(|entry| entry.0);
+        lean::sort_by_key(&mut layout.top, |entry| entry.0);
         layout.top.iter().for_each(|&(_, block)| body.place_block(block, Region::ROOT, None));
         layout.built.iter().for_each(|built| body.place_block(built.merge, built.region, None));
         Layout { nesting: Some(nesting), ..layout }

@@ -2,6 +2,7 @@
 //! scalar block layout.
 
 use super::*;
+use crate::ir::lean;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -65,7 +66,7 @@ fn structure(module: &Module<'_>, id: u32, types: &[u32], at: Instruction<'_>) -
         alignment = alignment.max(own.alignment);
         spans.push((u64::from(offset), own.size, index));
     }
-    spans.sort_by_key(|span| span.0);
+    lean::sort_by_key(&mut spans, |span| span.0);
     let end = |span: &(u64, Option<u64>, usize)| span.1.map(|size| size.saturating_add(span.0));
     for pair in spans.windows(2).filter(|_| module.is_vulkan) {
         require!(
