@@ -24,6 +24,7 @@ use clap::Parser;
 use defs::WithDefs;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 /// MLIR's GPU path in pure Rust.
@@ -108,15 +109,16 @@ impl Tool {
 
     /// Runs the subcommand that the process's arguments name.
     pub fn main(self) -> ExitCode {
-        exit(self.dispatch(std::env::args_os().collect()))
+        // The process is about to end, which frees the sources and the threads faster than dropping them does.
+        exit(ManuallyDrop::new(self).dispatch(std::env::args_os().collect()))
     }
 
     /// Runs as `opt`: the process's arguments are its flags.
     pub fn opt_main(self) -> ExitCode {
-        exit(opt::run(self, std::env::args_os().skip(1)))
+        exit(opt::run(&mut ManuallyDrop::new(self), std::env::args_os().skip(1)))
     }
 
-    fn dispatch(mut self, mut arguments: Vec<OsString>) -> Done {
+    fn dispatch(&mut self, mut arguments: Vec<OsString>) -> Done {
         match arguments.get(1).and_then(|name| name.to_str()) {
             Some("opt") => return opt::run(self, arguments.into_iter().skip(2)),
             Some("help") if arguments.get(2).is_some_and(|name| name == "opt") => {
@@ -126,9 +128,9 @@ impl Tool {
             _ => {}
         }
         match Command::try_parse_from(arguments).map_err(Failure::Arguments)? {
-            Command::Compile(args) => compile::run(&args.load(&mut self)?, &mut self.context),
+            Command::Compile(args) => compile::run(&args.load(self)?, &mut self.context),
             Command::Run(args) => {
-                let args = args.load(&mut self)?;
+                let args = args.load(self)?;
                 args.kernels.configure(&mut self.context);
                 if let Some(function) = &args.host.function {
                     return host::run(&args, function, &self.context);
@@ -149,10 +151,10 @@ impl Tool {
                 })
             }
             Command::Opt => Ok(()),
-            Command::Translate(args) => translate::run(&args.load(&mut self)?, &mut self.context),
+            Command::Translate(args) => translate::run(&args.load(self)?, &mut self.context),
             Command::Tblgen(args) => tblgen::run(&args),
-            Command::CheckRules(args) => check::run(&args.own, &args.defs.load(&mut self)?, &self),
-            Command::List(args) => list::run(&args.load(&mut self)?, &self),
+            Command::CheckRules(args) => check::run(&args.own, &args.defs.load(self)?, self),
+            Command::List(args) => list::run(&args.load(self)?, self),
             Command::Completions(args) => completions::run(&args, &self.registry),
         }
     }

@@ -154,11 +154,11 @@ fn read_options(mut arguments: impl Iterator<Item = OsString>, tool: &mut Tool) 
     Ok(Some(options))
 }
 
-pub(super) fn run(mut tool: Tool, arguments: impl Iterator<Item = OsString>) -> Done {
+pub(super) fn run(tool: &mut Tool, arguments: impl Iterator<Item = OsString>) -> Done {
     let standard = || PathBuf::from("-");
     let (defs, arguments) = take_defs(arguments).map_err(Failure::Usage)?;
-    defs.load(&mut tool)?;
-    let Some(options) = read_options(arguments.into_iter(), &mut tool).map_err(Failure::Usage)? else {
+    defs.load(tool)?;
+    let Some(options) = read_options(arguments.into_iter(), tool).map_err(Failure::Usage)? else {
         return files::write(&standard(), &[help(&tool.registry)]);
     };
     let (name, text) = files::read(&options.input.clone().unwrap_or_else(standard))?.text()?;

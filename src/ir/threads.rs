@@ -8,6 +8,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 /// Below this many ops, starting threads costs more than it saves.
 pub(super) const PARALLEL_WORK: usize = 2000;
 const WORKER_STACK: usize = 64 << 20;
+const HEAP_STEP: usize = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Threads {
@@ -62,6 +63,17 @@ impl Threads {
     }
 }
 
+/// Has this thread's heap grow in one step. glibc would grow it by a few pages at a time, and each time stop the page
+/// faults of all other threads. It maps the first block apart, and having seen that freed, takes the second from the heap.
+/// Neither is touched, so they cost no memory.
+fn widen_heap() {
+    for _ in 0..2 {
+        let mut block = Vec::<u8>::new();
+        let _ = block.try_reserve_exact(HEAP_STEP);
+        std::hint::black_box(block);
+    }
+}
+
 /// One for each core, unless rayon's variable says otherwise.
 fn cores() -> usize {
     let stated =
@@ -72,8 +84,9 @@ fn cores() -> usize {
 impl Pool {
     /// `None` if the caller is to work alone.
     fn start(threads: usize) -> Option<Pool> {
-        let builder = rayon_core::ThreadPoolBuilder::new().stack_size(WORKER_STACK);
+        let builder = rayon_core::ThreadPoolBuilder::new().stack_size(WORKER_STACK).start_handler(|_| widen_heap());
         let workers = (threads > 1).then(|| builder.num_threads(threads - 1).build().ok())??;
+        widen_heap();
         Some(Pool { workers, is_taken: false.into() })
     }
 

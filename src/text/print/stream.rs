@@ -11,6 +11,7 @@ pub(super) type Sink<'a> = dyn Fn(&[u8]) + Sync + 'a;
 /// About how many ops make one piece: few enough that its text stays in the cache until it is written.
 const OPS_PER_PIECE: usize = 500;
 const BYTES_PER_OP: usize = 64;
+const MOST_WAITING: usize = 8;
 
 impl Printer<'_> {
     pub(super) fn flush(&mut self) {
@@ -59,7 +60,20 @@ impl Printer<'_> {
         let spare = Mutex::new((vec![std::mem::take(&mut self.templates)], Vec::new()));
         let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
         // The number of the piece that is due, and the later ones that are ready.
-        let queue = Mutex::new((0, FxHashMap::default()));
+        let queue = Mutex::new((0, FxHashMap::<usize, Buffer>::default()));
+        let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let next = || {
+            let (due, ready) = &mut *queue();
+            ready.remove(due).inspect(|_| *due += 1)
+        };
+        let hand_on = || {
+            for mut text in std::iter::from_fn(next) {
+                sink(text.as_bytes());
+                text.truncate(0);
+                spare().1.push(text);
+            }
+        };
+        let turn = Mutex::new(());
         context.map(pieces.into_iter().enumerate().collect(), work, |(number, (ops, weight))| {
             let (names, sources, context) = (names.clone(), sources.clone(), Some(context));
             let out = spare().1.pop();
@@ -69,14 +83,13 @@ impl Printer<'_> {
             printer.templates = spare().0.pop().unwrap_or_default();
             ops.iter().for_each(|&op| printer.newline().op(op));
             spare().0.push(printer.templates);
-            let (due, ready) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
-            ready.insert(number, printer.out);
-            while let Some(mut text) = ready.remove(due) {
-                sink(text.as_bytes());
-                text.truncate(0);
-                spare().1.push(text);
-                *due += 1;
+            queue().1.insert(number, printer.out);
+            // While one thread hands pieces on, the others make more, unless the sink has fallen behind.
+            let is_behind = queue().1.len() > MOST_WAITING;
+            if let Some(_turn) = if is_behind { turn.lock().ok() } else { turn.try_lock().ok() } {
+                hand_on();
             }
         });
+        hand_on();
     }
 }

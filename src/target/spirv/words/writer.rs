@@ -29,6 +29,18 @@ impl Writer {
         operands.iter().for_each(|&word| _ = self.word(word));
     }
 
+    /// Writes the first `length` of `words`, which are a whole instruction. Copying all is faster than counting.
+    #[inline(always)]
+    pub(crate) fn first_of(&mut self, words: [u32; 8], length: usize) {
+        let end = self.words.len() + length;
+        let mut bytes = [[0; 4]; 8];
+        for index in 0..8 {
+            bytes[index] = words[index].to_le_bytes();
+        }
+        self.words.extend_from_slice(&bytes);
+        self.words.truncate(end);
+    }
+
     /// Opens an instruction, which [`Writer::end`] closes.
     pub(crate) fn begin(&mut self, opcode: u16) -> &mut Self {
         self.start = self.words.len();

@@ -283,6 +283,8 @@ impl<'a> FunctionWriter<'_, 'a> {
             current = self.module.fresh();
             self.branch_to_new(current);
         }
+        // Each op is marked where origins are wanted.
+        let repeats = self.module.origins.is_none();
         for op in block.ops(body) {
             if op.next(body).is_none()
                 && let Some(merge) = &merge
@@ -292,12 +294,14 @@ impl<'a> FunctionWriter<'_, 'a> {
                     self.code.instruction(merge.opcode as u16, &merge.operands);
                 }
             }
-            self.op(op, &mut current).map_err(|error| error.or_at(op, body))?;
+            if !(repeats && self.repeat(op).map_err(|error| error.or_at(op, body))?) {
+                self.op(op, &mut current).map_err(|error| error.or_at(op, body))?;
+            }
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn op(&mut self, op: Op, current: &mut u32) -> Verdict {
         let body = self.body;
         if let Some(origin) = self.module.mark(op, body) {

@@ -9,8 +9,24 @@ use crate::ir::{Enum, Slot, Value};
 pub(super) enum Form {
     /// It stands for something outside the function, with this id.
     Declared(u32),
-    /// The first `length` of `words` follow the opcode. The ids of its operands start at `first_operand`.
-    Instruction { opcode: u16, length: u8, first_operand: u8, words: [u32; 8] },
+    /// It is the first `length` of `words`, where the ids of its operands start at `first_operand`. Its result has no
+    /// decoration but `flag`.
+    Instruction { length: u8, first_operand: u8, flag: Option<Decoration>, words: [u32; 8] },
+}
+
+impl Form {
+    /// That of an instruction with these words after its first, unless it is long or needs more than is kept.
+    fn of(opcode: u16, rest: &[u32], first_operand: usize, attrs: &[(Name, Attr)]) -> Option<Form> {
+        let flag = match *attrs {
+            [] => None,
+            [(name, value)] if value == Attr::unit() => Some(decoration::named(name.as_str())?),
+            _ => return None,
+        };
+        let (mut words, length) = ([0; 8], rest.len() + 1);
+        words.get_mut(1..length).filter(|_| opcode != Core::Variable as u16)?.copy_from_slice(rest);
+        words[0] = (length as u32) << 16 | u32::from(opcode);
+        Some(Form::Instruction { length: length as u8, first_operand: first_operand as u8 + 1, flag, words })
+    }
 }
 
 impl FunctionWriter<'_, '_> {
@@ -73,37 +89,41 @@ impl FunctionWriter<'_, '_> {
         }))
     }
 
-    /// Writes an op that has neither successors nor structured regions.
-    #[inline]
-    pub(super) fn instruction(&mut self, op: Op) -> Verdict {
+    /// Writes `op` if an earlier one with its signature has left a form, and returns whether it did.
+    #[inline(always)]
+    pub(super) fn repeat(&mut self, op: Op) -> Written<bool> {
         let body = self.body;
         let Some(&form) = op.signature(body).and_then(|signature| self.module.forms.get(signature)) else {
-            return self.new_instruction(op);
+            return Ok(false);
         };
         let result = op.results(body).next();
-        let Form::Instruction { opcode, length, first_operand, mut words } = form else {
+        let Form::Instruction { length, first_operand, flag, mut words } = form else {
             if let (Form::Declared(id), Some(result)) = (form, result) {
                 self.values[result.index()] = id;
             }
-            return Ok(());
+            return Ok(true);
         };
         if let Some(result) = result {
+            let id = &mut self.values[result.index()];
             // A phi may have named it already.
-            if self.values[result.index()] == 0 {
-                self.values[result.index()] = self.module.fresh();
+            if *id == 0 {
+                *id = self.module.fresh();
             }
-            words[1] = self.values[result.index()];
-            self.module.decorate_all(words[1], op.extra_attrs(body))?;
+            words[2] = *id;
+            if let Some(flag) = flag {
+                self.module.out.annotations.instruction(Core::Decorate as u16, &[*id, flag.0]);
+            }
         }
         for (word, &operand) in words[first_operand.into()..].iter_mut().zip(op.operands(body)) {
             *word = self.value(operand)?;
         }
-        self.put(op, opcode, &words[..length.into()]);
-        Ok(())
+        self.code.first_of(words, length.into());
+        Ok(true)
     }
 
+    /// Writes an op that has neither successors nor structured regions.
     #[inline(never)]
-    fn new_instruction(&mut self, op: Op) -> Verdict {
+    pub(super) fn instruction(&mut self, op: Op) -> Verdict {
         let (body, def, signature) = (self.body, op.def(self.body), op.signature(self.body));
         let untyped = derived::untyped(op, body);
         let opcode = untyped.map(|(opcode, _)| opcode).or_else(|| Opcode::of(def)).filter(|_| def != UndefOp::def());
@@ -144,16 +164,15 @@ impl FunctionWriter<'_, '_> {
             words.extend(PointerType::cast(cast.result(body).ty(body)).map(|pointer| pointer.storage_class().0));
         }
         ensure!(words.len() < 0xffff, "has {} words, but an instruction holds at most 65535", words.len() + 1);
-        if let (Some(signature), Some(first), ..=8) = (signature, first_operand, words.len()) {
-            let (length, words) = (words.len() as u8, std::array::from_fn(|at| words.get(at).map_or(0, |&word| word)));
-            let form = Form::Instruction { opcode: number, length, first_operand: first as u8, words };
+        if let (Some(signature), Some(first)) = (signature, first_operand)
+            && let Some(form) = Form::of(number, &words, first, op.extra_attrs(body))
+        {
             self.module.forms.insert(signature, form);
         }
         self.put(op, number, &words);
         Ok(())
     }
 
-    #[inline(always)]
     fn put(&mut self, op: Op, opcode: u16, words: &[u32]) {
         if opcode != Core::Variable as u16 {
             return self.code.instruction(opcode, words);
