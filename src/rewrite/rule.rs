@@ -364,13 +364,13 @@ impl Patterns {
     fn with(context: &Context, rules: impl Iterator<Item = &'static Rule>) -> Patterns {
         let folds = added(context, "fold").chain(dialect_rules(context).flat_map(|rules| rules.folds));
         let folds = folds_of_added_ops(context).into_iter().chain(folds).map(|rule| (rule, true));
-        let mut index = FxHashMap::<_, OwnRules>::with_capacity_and_hasher(400, Default::default());
+        let mut patterns = Patterns(FxHashMap::with_capacity_and_hasher(400, Default::default()));
         for (rule, is_fold) in folds.chain(rules.map(|rule| (rule, false))) {
-            let own = index.entry(rule.root).or_default();
+            let own = patterns.0.entry(rule.root).or_default();
             let own = if is_fold { &mut own.folds } else { &mut own.rules };
             own.insert(own.partition_point(|earlier| earlier.benefit >= rule.benefit), rule);
         }
-        Patterns(index)
+        patterns
     }
 
     /// The folds of an op, and its other rules.
