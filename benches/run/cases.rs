@@ -46,7 +46,7 @@ fn dispatch<const BUFFERS: usize>([x, y]: [u32; 2], push: &[u32], buffers: [Buff
     dispatch
 }
 
-pub const CASES: [Case; 18] = [
+pub const CASES: [Case; 20] = [
     Case {
         name: "saxpy",
         floats: true,
@@ -98,6 +98,11 @@ pub const CASES: [Case; 18] = [
         dispatch: || dispatch([4096, 1], &[4096], [blocks(1 << 16, 210, 208), picks(4096, &WHOLES), zeros(4096)]),
     },
     Case {
+        name: "matvec_table",
+        floats: true,
+        dispatch: || dispatch([2048, 1], &[4096], [blocks(1 << 19, 18, 0), picks(4096, &WHOLES), zeros(4096)]),
+    },
+    Case {
         name: "matmul_f16",
         floats: true,
         dispatch: || {
@@ -123,6 +128,14 @@ pub const CASES: [Case; 18] = [
         name: "norm",
         floats: true,
         dispatch: || dispatch([512, 1], &[4096, 4096], [floats(N / 2), floats(4096), zeros(N / 2)]),
+    },
+    Case {
+        name: "broadcast",
+        floats: true,
+        dispatch: || {
+            let shape = [N, 4096, 64, 4096, 1, 1, 1, 4096, 4096 * 64];
+            dispatch([N / 256, 1], &shape, [floats(N), floats(4096), zeros(N)])
+        },
     },
     Case {
         name: "convolution",

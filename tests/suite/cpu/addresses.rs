@@ -205,3 +205,74 @@ fn rows_that_a_kernel_divides_itself_reach_the_right_elements() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs clang and glslang"]
+fn small_tables_give_the_right_entries() {
+    for (ty, entries, invocations) in [
+        ("float", 16, 64),
+        ("float16_t", 32, 40),
+        ("uint8_t", 5, 8),
+        ("int", 19, 16),
+        ("int16_t", 2, 24),
+        ("int", 33, 16),
+    ] {
+        let numbers: Vec<_> = (0..entries).map(|at| format!("{ty}({})", 3 * at + 1)).collect();
+        let binary = glsl(&format!(
+            "layout(local_size_x = {invocations}) in;
+            layout(binding = 0) buffer Picks {{ uint picks[]; }};
+            const {ty} stated[{entries}] = {{ {} }};
+            shared {ty} copied[{entries}];
+            void main() {{
+            uint id = gl_LocalInvocationID.x, pick = picks[id];
+            for (uint at = id; at < {entries}; at += {invocations}) copied[at] = stated[{entries} - 1 - at];
+            barrier();
+            uint found = uint(stated[pick % {entries}]);
+            if (id % 5 != 0) found += 100 * uint(copied[pick]);
+            picks[id] = found; }}",
+            numbers.join(", ")
+        ));
+        // Only idle lanes stray, and then some others too.
+        for (bound, strays) in [(entries, false), (entries + 1, true)] {
+            let pick = |id: u32| if id.is_multiple_of(5) { 1000 + id } else { (7 * id + bound - 8 % bound) % bound };
+            let copied = |id: u32| if pick(id) < entries { 3 * (entries - 1 - pick(id)) + 1 } else { 0 };
+            let expected: Vec<_> = (0..invocations).map(|id| pick(id) % entries * 3 + 1 + 100 * copied(id)).collect();
+            let picks = Buffer::from_slice(&(0..invocations).map(pick).collect::<Vec<_>>());
+            let (buffers, report) = run(&binary, &Options::new(), Device::Cpu, 1, vec![picks]);
+            assert_eq!(buffers[0].as_slice::<u32>(), expected, "{entries} of {ty}");
+            assert_eq!(!report.stray_accesses.is_empty(), strays, "{entries} of {ty}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs clang and glslang"]
+fn tensors_of_any_strides_are_copied() {
+    const COUNT: u32 = 250;
+    for (ty, size) in [("uint8_t", 1), ("uint", 4), ("u16vec2", 4)] {
+        let binary = glsl(&format!(
+            "layout(local_size_x = 64) in;
+            layout(binding = 0) buffer From {{ {ty} from[]; }};
+            layout(binding = 1) buffer Shape {{ uint width, steps[4]; }};
+            layout(binding = 2) buffer To {{ {ty} to[]; }};
+            void main() {{
+            uint id = gl_GlobalInvocationID.x, row = id / width, column = id % width;
+            if (id < {COUNT}) to[row * steps[2] + column * steps[3]] = from[row * steps[0] + column * steps[1]]; }}"
+        ));
+        // Dense, with gaps between rows, transposed, repeated, and past the end of the input.
+        for shape in
+            [[50, 50, 1, 50, 1], [25, 25, 1, 40, 1], [25, 1, 10, 25, 1], [32, 0, 1, 32, 1], [50, 256, 1, 50, 1]]
+        {
+            let (mut expected, [width, steps @ ..]) = (vec![0; 400 * size], shape);
+            for (row, column) in (0..COUNT).map(|id| (id / width, id % width)) {
+                let bytes = element(row * steps[0] + column * steps[1], size).to_le_bytes();
+                expected[(row * steps[2] + column * steps[3]) as usize * size..][..size]
+                    .copy_from_slice(&bytes[..size]);
+            }
+            let input = Buffer::from_slice(&(0..BYTES).map(byte).collect::<Vec<_>>());
+            let buffers = vec![input, Buffer::from_slice(&shape), Buffer::zeroed(expected.len())];
+            let (buffers, _) = run(&binary, &Options::new(), Device::Cpu, 4, buffers);
+            assert!(buffers[2].as_slice::<u8>() == expected, "{ty}, {shape:?}");
+        }
+    }
+}

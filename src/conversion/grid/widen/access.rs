@@ -86,11 +86,25 @@ impl Widener<'_> {
         if let Addresses::Known(lanes) = &addresses {
             self.prefetch(lanes, effect);
         }
-        let fast = |this: &mut Self| match spans {
-            Some(spans) => this.store_spans(&spans, effect, values, this.mask.filter(|_| can_mask)),
-            None => this.with_addresses(addresses, |lanes, out| unrolled(lanes, effect, values, &wanted, out)),
+        let (lookup, row) = (self.as_lookup(op, effect, &addresses), self.as_row(effect, &addresses));
+        let apart =
+            |this: &mut Self| this.with_addresses(addresses, |at, out| unrolled(at, effect, values, &wanted, out));
+        let fast = |this: &mut Self| match (spans, lookup, row) {
+            (Some(spans), ..) => this.store_spans(&spans, effect, values, this.mask.filter(|_| can_mask)),
+            (_, Some(lookup), _) => Values::from_slice(&[lookup.perform(effect, &mut this.out)]),
+            (.., Some((holds, lanes))) => this.mostly(holds, |this| this.row(&lanes, effect, values, &wanted), apart),
+            _ => apart(this),
         };
         self.mostly(condition, fast, lanewise)
+    }
+
+    /// Loads or stores in every lane. They lie one after another.
+    fn row(&mut self, lanes: &[Address], effect: Effect, values: &[Value], wanted: &[bool]) -> Values {
+        if effect.action == Action::Load {
+            return transpose::load(lanes, wanted, effect, &mut self.out);
+        }
+        let spans = Span::split(lanes, (effect.element, effect.count), lanes.len(), |_| true);
+        self.store_spans(&spans.expect("they have one base"), effect, values, None)
     }
 
     /// A loop that strides by the size of the grid takes each trip from another page, which no CPU foresees. This

@@ -18,6 +18,7 @@ mod pending;
 mod private;
 mod rounds;
 mod route;
+mod table;
 mod transpose;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -54,3 +54,26 @@ fn cycles(result: Type) -> (u64, u64) {
         _ => (1, 1),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::dialect::llvm::*;
+    use crate::ir::{Body, Builder, Location, Point, Region, Type};
+
+    #[test]
+    fn two_polynomials_take_turns_and_stay_before_a_store() {
+        let mut body = Body::default();
+        let block = body.append_block(Region::ROOT, &[Type::F32, Type::F32, pointer()]);
+        let [x, y, address] = block.arguments(&body).try_into().unwrap();
+        let out = &mut Builder::new(&mut body, Point::End(block), Location::UNKNOWN);
+        let [first, _] = [x, y].map(|input| out.polynomial(input, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]));
+        out.store(first, address);
+        let ops: Vec<_> = block.ops(&body).collect();
+
+        let ordered = super::order(&ops, &body);
+        let steps = ordered.iter().filter(|op| op.is::<FMulAddOp>(&body));
+        let are_of_x: Vec<_> = steps.map(|op| op.operands(&body).contains(&x)).collect();
+        assert_eq!(are_of_x, [true, false].repeat(6));
+        assert_eq!((ordered.len(), ordered.last()), (ops.len(), ops.last()));
+    }
+}

@@ -6,16 +6,20 @@ use super::frame::size_of;
 use super::lanewise::{Effect, fits};
 use super::transpose::Address;
 use crate::conversion::grid::divergence::Divergence;
+use crate::conversion::grid::integer::IntOp;
 use crate::conversion::grid::invocation::{Input, Memory};
 use crate::conversion::grid::ops::{AccessOp, Action, GuessOp};
 use crate::conversion::memory::FARTHEST;
 use crate::dialect::llvm::*;
-use crate::ir::{Builder, OpClass, Point, Type, Value};
+use crate::ir::{Body, Builder, Op, OpClass, Point, Type, Value};
 
 /// The shortest run of lanes that is worth a guess.
 const SHORTEST_RUN: usize = 4;
 /// Kernels divide a row of invocations themselves, as with `id / 8` and `id % 8`. These are the runs that are tried then.
 pub(super) const SHORT_RUNS: [usize; 2] = [8, SHORTEST_RUN];
+
+/// In a kernel with more, a second way for each would cost clang too much time.
+const FEW_ACCESSES: usize = 12;
 
 pub(super) enum Addresses {
     /// Constants tell the lanes apart, or at least those of each run.
@@ -42,6 +46,17 @@ pub(super) fn scaled(mut index: Value, stride: Value, out: &mut Builder<'_>) -> 
 
 pub(super) fn extent(pattern: &[i64]) -> (i64, i64) {
     pattern.iter().fold((0, 0), |(least, most), &offset| (offset.min(least), offset.max(most)))
+}
+
+/// Whether the kernel is like one on tensors of any strides. That divides its number into coordinates, or multiplies it
+/// by reciprocals, and the index that it makes of them is mostly that number again.
+fn takes_indices_apart(body: &Body) -> bool {
+    let divides = |op: Op| match IntOp::of(op.def(body)) {
+        Some(IntOp::UDiv | IntOp::SDiv | IntOp::URem | IntOp::SRem) => op.operands(body)[1].constant(body).is_none(),
+        Some(IntOp::Mul) => op.result(0, body).ty(body) == Type::I64,
+        _ => false,
+    };
+    body.ops_of::<AccessOp>().nth(FEW_ACCESSES).is_none() && body.unordered_ops().any(divides)
 }
 
 impl Widener<'_> {
@@ -174,6 +189,24 @@ impl Widener<'_> {
             conditions.push(self.all(is_inside));
         }
         Route { conditions, addresses: Addresses::Indexed { base, start, indices, stride, pattern } }
+    }
+
+    /// Whether the lanes turn out to be neighbours, and their addresses if so.
+    pub(super) fn as_row(&mut self, effect: Effect, addresses: &Addresses) -> Option<(Value, Vec<Address>)> {
+        let &Addresses::Indexed { base, start, indices, stride, ref pattern } = addresses else { return None };
+        let suits = (effect.action == Action::Load || effect.action == Action::Store)
+            && !effect.is_exclusive
+            && (stride, self.type_of(indices).element()) == (effect.bytes(), Type::I32)
+            && pattern.iter().all(|&offset| offset == 0)
+            && takes_indices_apart(self.source);
+        suits.then_some(())?;
+        let (lanes, first) = (self.lanes as i64, self.part(indices, 0));
+        let expected = [self.splat(first, self.lanes), self.integers(Type::I32, 0..lanes)];
+        let expected = self.apply::<AddOp>(&expected);
+        let agree = self.icmp(ICmpPredicate::Eq, indices, expected);
+        let (start, first) = (self.offset(base, start), self.convert::<SExtOp>(first, Type::I64));
+        let start = self.element_at(start, first, stride);
+        Some((self.all(agree), (0..lanes).map(|lane| (start, lane * stride)).collect()))
     }
 
     /// Sends the idle lanes to the spare bytes after the kernel's own memory, if that is where the access is.
