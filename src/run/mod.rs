@@ -35,6 +35,8 @@ mod program;
 mod shared;
 #[cfg(feature = "cpu")]
 mod source;
+#[cfg(feature = "cpu")]
+mod threads;
 #[cfg(feature = "vulkan")]
 mod vulkan;
 
@@ -47,11 +49,3 @@ pub use finding::{Finding, FindingKind};
 pub use host::interpreter;
 pub use kernel::{Kernel, Options};
 pub use program::{Device, Program};
-
-/// Runs `work` on all `workers` at once, of which this thread takes one.
-fn on_each_core<T: Send>(workers: &mut [T], work: impl Fn(&mut T) + Sync) {
-    let (count, workers) = (workers.len(), std::sync::Mutex::new(workers.iter_mut()));
-    let take = || workers.lock().expect("nothing panics under the lock").next();
-    let work = || take().into_iter().for_each(&work);
-    if count > 1 { rayon_core::in_place_scope(|scope| crate::ir::together(scope, count - 1, &work)) } else { work() }
-}

@@ -28,6 +28,19 @@ fn repeats_start_from_the_same_inputs() {
 }
 
 #[test]
+fn the_caller_works_alone_if_no_thread_starts() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.bin"), [1u32, 2, 3].map(u32::to_ne_bytes).as_flattened()).unwrap();
+    fs::write(folder.path().join("push.bin"), 10u32.to_ne_bytes()).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_opwright"));
+    command.args(["run", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/run/add.spv"), "--device", "check"]);
+    command.args("--groups 1,2 --buffer 0=in.bin --push push.bin --output 0=out.bin".split(' '));
+    let output = command.env("RUST_MIN_STACK", (usize::MAX / 2).to_string()).current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(fs::read(folder.path().join("out.bin")).unwrap(), [11u32, 12, 3].map(u32::to_ne_bytes).concat());
+}
+
+#[test]
 fn bad_arguments_are_named_and_write_nothing() {
     let folder = tempfile::tempdir().unwrap();
     for (arguments, code, cause) in [

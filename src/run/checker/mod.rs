@@ -148,8 +148,8 @@ impl Program {
             }
             *outcome = Some((machine.log, machine.printed));
         };
-        let mut outcomes: Vec<_> = (0..total.min(rayon_core::current_num_threads() as u64)).map(|_| None).collect();
-        super::on_each_core(&mut outcomes, work);
+        let mut outcomes: Vec<_> = (0..super::threads::count_for(total)).map(|_| None).collect();
+        super::threads::on_each_core(&mut outcomes, work);
         let (logs, records): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
 
         let stopped = logs.iter().filter_map(|log| log.stopped).min();

@@ -11,7 +11,7 @@ use super::console::Console;
 use super::{Program, abi};
 use crate::run::dispatch::Bound;
 use crate::run::shared::Window;
-use crate::run::{Buffer, Error, Kernel, Report, StrayAccess};
+use crate::run::{Buffer, Error, Kernel, Report, StrayAccess, threads};
 
 /// The most workgroup and private memory that one workgroup may take.
 const MAX_SCRATCH: u64 = 256 << 20;
@@ -40,12 +40,11 @@ pub(super) fn run(
         let message = format!("a workgroup needs {size} bytes of memory, but the CPU device's limit is {MAX_SCRATCH}");
         return Err(Error::Unsupported(message));
     }
-    let threads = if total > 1 { total.min(rayon_core::current_num_threads() as u64) } else { total };
     let new_worker = |_| Worker {
         scratch: Buffer::zeroed(descriptor.scratch_size as usize),
         stray: Buffer::zeroed((descriptor.binding_count as usize + 1) * size_of::<u32>()),
     };
-    let mut workers: Vec<_> = (0..threads).map(new_worker).collect();
+    let mut workers: Vec<_> = (0..threads::count_for(total)).map(new_worker).collect();
 
     let is_repeated = bound.repeat.get() > 1;
     let all = bound.bindings.iter().flatten().chain(&bound.addressed);
@@ -130,5 +129,5 @@ fn run_once(
             unsafe { (kernel.run)(&dispatch, first, end_of(first), scratch, stray) };
         }
     };
-    crate::run::on_each_core(workers, work);
+    threads::on_each_core(workers, work);
 }
