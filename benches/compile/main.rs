@@ -121,7 +121,9 @@ fn growth(wanted: &dyn Fn(&str) -> bool) -> Outcome<()> {
         let large = inputs(&(shape.text)(shape.size), Job::ours)?;
         let cells = JOBS.iter().map(|job| {
             let (small, large) = (job.ours(small.path()), job.ours(large.path()));
-            let (small, large) = (small.time()?.cpu.min(small.time()?.cpu), large.time()?.cpu.min(large.time()?.cpu));
+            let turns = (0..RUNS).map(|_| Ok((small.time()?, large.time()?)));
+            let (small, large): (Vec<_>, Vec<_>) = turns.collect::<Outcome<_>>()?;
+            let (small, large) = (Time::median(&small).cpu, Time::median(&large).cpu);
             Ok(format!("{large:.0} ms, {:.1}x", large / small))
         });
         println!("| {} | {} | {} |", shape.name, shape.size, cells.collect::<Outcome<Vec<_>>>()?.join(" | "));
