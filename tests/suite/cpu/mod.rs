@@ -134,3 +134,43 @@ fn transcendental_functions_are_within_a_few_ulp() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs clang and glslang"]
+fn batches_that_skip_a_step_keep_their_values() {
+    for (width, subgroup) in [(128, 8), (72, 16), (128, 64)] {
+        let binary = glsl(&format!(
+            "layout(local_size_x = {width}) in;
+            layout(binding = 0) buffer Data {{ uint data[]; }};
+            shared uint ours[{width}];
+            void main() {{
+            uint t = gl_LocalInvocationID.x, own = data[gl_GlobalInvocationID.x];
+            ours[t] = own; barrier();
+            if (t < 33) ours[t] += ours[t + 33]; barrier();
+            if (t == 48) ours[0] += ours[t]; barrier();
+            uint later = own * own; if (t < 16) ours[t] += later; barrier();
+            if (t < 5) own += ours[t]; barrier();
+            if (t < 17) ours[t] += 1; else ours[t] += 2; barrier();
+            if (t < 0) ours[t] = 0; barrier();
+            data[gl_GlobalInvocationID.x] = own + 3 * later + 5 * ours[t]; memoryBarrierBuffer(); barrier();
+            if (t < 20) data[gl_GlobalInvocationID.x] += ours[t + 1]; }}"
+        ));
+        let data: Vec<u32> = (0..3 * width).map(|at| at * at % 101).collect();
+        let group = |own: &[u32]| {
+            let (mut ours, mut own, later) = (own.to_vec(), own.to_vec(), Vec::from_iter(own.iter().map(|it| it * it)));
+            (0..33).for_each(|t| ours[t] += ours[t + 33]);
+            ours[0] += ours[48];
+            (0..16).for_each(|t| ours[t] += later[t]);
+            (0..5).for_each(|t| own[t] += ours[t]);
+            (0..own.len()).for_each(|t| ours[t] += if t < 17 { 1 } else { 2 });
+            (0..own.len()).map(move |t| own[t] + 3 * later[t] + 5 * ours[t] + if t < 20 { ours[t + 1] } else { 0 })
+        };
+        let options = Options::new().subgroup_size(subgroup);
+        let (buffers, _) = run(&binary, &options, Device::Cpu, 3, vec![Buffer::from_slice(&data)]);
+        assert_eq!(
+            buffers[0].as_slice::<u32>(),
+            Vec::from_iter(data.chunks(width as usize).flat_map(group)),
+            "{width}"
+        );
+    }
+}

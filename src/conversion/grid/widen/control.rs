@@ -89,7 +89,8 @@ impl Widener<'_> {
                 self.deliver(targets[0], &passed, active, waiting);
                 let waits = terminator.prev(source).is_some_and(|op| op.is::<BarrierOp>(source));
                 if waits {
-                    self.skeleton.suspend(&mut self.out);
+                    let working = self.working_batches(targets[0]).filter(|_| waiting.is_empty());
+                    self.skeleton.suspend(working, &mut self.out);
                 }
                 self.go_on(with(targets));
             }

@@ -170,10 +170,10 @@ impl Skeleton {
         (Skeleton { present, everyone, flags, pending, batches, batch, launch, next, round_end, rounds }, inputs)
     }
 
-    /// Stops the batch at a barrier, and goes on writing where it resumes.
-    pub fn suspend(&mut self, out: &mut Builder<'_>) {
+    /// Stops the batch at a barrier, and goes on writing where it resumes. Only so many batches may have work there.
+    pub fn suspend(&mut self, working: Option<u32>, out: &mut Builder<'_>) {
         let Some(rounds) = &mut self.rounds else { return };
-        let resumption = rounds.stop(self.batch, out);
+        let resumption = rounds.stop(self.batch, working, out);
         out.jump(self.next, &[]);
         out.enter(resumption);
     }

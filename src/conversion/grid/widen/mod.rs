@@ -11,6 +11,7 @@ mod control;
 mod dispatch;
 mod frame;
 mod half;
+mod idle;
 mod lanewise;
 mod lazy;
 mod overlap;

@@ -25,13 +25,22 @@ pub(super) struct Rounds {
     /// The address of whether any batch has stopped at a barrier in this round.
     unfinished: Value,
     pub resumptions: Vec<Block>,
+    /// For each state, how many batches need to run.
+    working: Vec<u32>,
 }
 
 impl Rounds {
     /// The builder is in the entry block.
     pub fn new(batches: u32, are_uniform: bool, frame: &mut Frame, out: &mut Builder<'_>) -> Rounds {
         let states = frame.memory(4 * i64::from(if are_uniform { 2 } else { batches }), out);
-        Rounds { batches, are_uniform, states, unfinished: out.alloca(Type::I1, 1), resumptions: Vec::new() }
+        Rounds {
+            batches,
+            are_uniform,
+            states,
+            unfinished: out.alloca(Type::I1, 1),
+            resumptions: Vec::new(),
+            working: vec![batches],
+        }
     }
 
     /// Starts a workgroup. Returns the block at which each round ends.
@@ -66,7 +75,9 @@ impl Rounds {
     }
 
     /// Notes that the batch is at a new barrier, and returns the block at which it will go on.
-    pub fn stop(&mut self, batch: Value, out: &mut Builder<'_>) -> Block {
+    pub fn stop(&mut self, batch: Value, working: Option<u32>, out: &mut Builder<'_>) -> Block {
+        // The first batch always runs, and sets the state for all.
+        self.working.push(working.filter(|_| self.are_uniform).map_or(self.batches, |count| count.min(self.batches)));
         let (resumption, yes) = (out.fresh_block(&[]), out.integer(Type::I1, 1));
         self.resumptions.push(resumption);
         self.set_state(batch, self.resumptions.len() as i64, out);
@@ -133,7 +144,7 @@ impl Rounds {
         }
         out.enter(latch);
         let (following, test) = (out.with::<AddOp>(batch, 1), out.fresh_block(&[]));
-        let more = out.icmp_with(ICmpPredicate::Ult, following, self.batches.into());
+        let more = out.icmp_with(ICmpPredicate::Ult, following, self.working[state as usize].into());
         out.branch(more, test, round_end);
         out.enter(test);
         if self.are_uniform {
