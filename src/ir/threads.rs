@@ -3,12 +3,16 @@
 //! One job has them at a time. Any that starts meanwhile, such as one inside it, runs on its own thread alone.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 /// Below this many ops, starting threads costs more than it saves.
 pub(super) const PARALLEL_WORK: usize = 2000;
 const WORKER_STACK: usize = 64 << 20;
 const HEAP_STEP: usize = 16 << 20;
+/// How long a worker stays awake for the next job, and the caller for the workers' last shares.
+const BETWEEN_JOBS: Duration = Duration::from_millis(1);
+const LAST_SHARE: Duration = Duration::from_micros(500);
 
 #[derive(Default)]
 pub(super) struct Threads {
@@ -104,23 +108,49 @@ impl Pool {
             starts.take_while(|&start| start < count).for_each(|start| (start..count.min(start + step)).for_each(f));
         };
         let helpers = self.workers.current_num_threads().min(count - 1);
-        self.workers.in_place_scope(|scope| together(scope, helpers, &work));
+        self.workers.in_place_scope(|scope| together(scope, helpers, BETWEEN_JOBS, &work));
     }
 }
 
-/// Runs `work` on this thread, and at once on so many of the scope's.
-pub(crate) fn together<'a>(scope: &rayon_core::Scope<'a>, helpers: usize, work: &'a (dyn Fn() + Sync)) {
+/// Runs `work` on this thread, and at once on so many of the scope's. Those stay `awake` for the next job, since waking
+/// a thread can take as long as a small job does.
+pub(crate) fn together<'a>(
+    scope: &rayon_core::Scope<'a>,
+    helpers: usize,
+    awake: Duration,
+    work: &'a (dyn Fn() + Sync),
+) {
     #[cfg(target_os = "linux")]
     let core = rustix::thread::sched_getcpu();
+    // A caller that is a worker itself might take up the looking, and be late for its own work.
+    let awake = if rayon_core::current_thread_index().is_some() { Duration::ZERO } else { awake };
+    let unfinished = Arc::new(());
     for _ in 0..helpers {
+        let unfinished = Arc::clone(&unfinished);
         scope.spawn(move |_| {
             #[cfg(target_os = "linux")]
             let _ = leave(core);
             work();
+            stay_awake(awake);
+            drop(unfinished);
         });
     }
     std::thread::yield_now();
     work();
+    let end = Instant::now() + LAST_SHARE;
+    while Arc::strong_count(&unfinished) > 1 && Instant::now() < end {
+        std::thread::yield_now();
+    }
+}
+
+/// Has a worker of this pool look for one more job, for at most so long.
+fn stay_awake(time: Duration) {
+    let end = Instant::now() + time;
+    rayon_core::spawn(move || {
+        while Instant::now() < end && rayon_core::yield_now() == Some(rayon_core::Yield::Idle) {
+            std::thread::yield_now();
+        }
+    });
 }
 
 /// Moves this thread off `core`, and then leaves it as free as it was. Linux often wakes a thread on the waker's core,

@@ -2,6 +2,10 @@
 
 use std::error::Error;
 use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
+
+/// How long a worker stays awake for the next dispatch, while the host makes its buffers ready.
+const AWAKE: Duration = Duration::from_millis(5);
 
 /// How many threads so many workgroups get. It is the caller alone if the system refuses to start others.
 pub(super) fn count_for(groups: u64) -> u64 {
@@ -17,5 +21,9 @@ pub(super) fn on_each_core<T: Send>(workers: &mut [T], work: impl Fn(&mut T) + S
     let (count, workers) = (workers.len(), Mutex::new(workers.iter_mut()));
     let take = || workers.lock().expect("nothing panics under the lock").next();
     let work = || take().into_iter().for_each(&work);
-    if count > 1 { rayon_core::in_place_scope(|scope| crate::ir::together(scope, count - 1, &work)) } else { work() }
+    if count > 1 {
+        rayon_core::in_place_scope(|scope| crate::ir::together(scope, count - 1, AWAKE, &work))
+    } else {
+        work()
+    }
 }
