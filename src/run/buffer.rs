@@ -15,6 +15,19 @@ unsafe impl Zeroable for Line {}
 // SAFETY: as above.
 unsafe impl Pod for Line {}
 
+/// A kernel that streams through small pages waits for their translation. If Linux declines, only that gain is lost.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(memory: &mut [std::mem::MaybeUninit<Line>]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (start, bytes) = (memory.as_mut_ptr().cast::<u8>(), size_of_val(memory));
+    let skipped = start.align_offset(HUGE_PAGE);
+    let whole = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if whole > 0 {
+        // SAFETY: the range lies in `memory`, and this advice changes neither its content nor its access.
+        let _ = unsafe { rustix::mm::madvise(start.add(skipped).cast(), whole, rustix::mm::Advice::LinuxHugepage) };
+    }
+}
+
 /// The bytes of a buffer, aligned to 64. It dereferences to `[u8]`.
 #[derive(Clone, Default)]
 pub struct Buffer {
@@ -25,7 +38,12 @@ pub struct Buffer {
 impl Buffer {
     /// A buffer of `len` zero bytes.
     pub fn zeroed(len: usize) -> Self {
-        Self { lines: vec![Line::zeroed(); len.div_ceil(size_of::<Line>())], len }
+        let count = len.div_ceil(size_of::<Line>());
+        let mut lines = Vec::with_capacity(count);
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(lines.spare_capacity_mut());
+        lines.resize(count, Line::zeroed());
+        Self { lines, len }
     }
 
     /// A buffer with a copy of `values`.
