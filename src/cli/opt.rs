@@ -2,8 +2,7 @@
 
 use super::defs::DefsArgs;
 use super::{Done, Failure, Tool, expected, files, report};
-use crate::ir::lean;
-use crate::ir::{Context, Diagnostic, Module, did_you_mean};
+use crate::ir::{Context, Diagnostic, Module, did_you_mean, lean};
 use crate::pass::{Event, Pipeline, Registry};
 use crate::text::{self, Locations, ParseOptions, PrintOptions};
 use std::ffi::OsString;

@@ -5,8 +5,7 @@
 
 use crate::dialect::spirv::{self, CompositeConstructOp, CompositeExtractOp};
 use crate::ensure;
-use crate::ir::lean;
-use crate::ir::{Arity, Attr, Dialect, Op, OpDef, OpState, Presence, Type, TypeKind, Types, Value};
+use crate::ir::{Arity, Attr, Dialect, Op, OpDef, OpState, Presence, Type, TypeKind, Types, Value, lean};
 use crate::meaning::circuit::{Circuit, Node, Precision, Term};
 use crate::meaning::datum::{Datum, Lane, Shapes};
 use crate::meaning::unfold::{Data, Instance, Unfolder};

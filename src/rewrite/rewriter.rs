@@ -3,8 +3,9 @@
 use super::anchor::Requests;
 use super::convert::Converted;
 use super::{Anchor, Conversion, Folded, Legality, NoMatch, Outcome, Patterns, Rule};
-use crate::ir::lean;
-use crate::ir::{Attr, Block, Builder, Diagnostic, Location, Name, Op, OpState, Point, Scope, Traits, Type, Types};
+use crate::ir::{
+    Attr, Block, Builder, Diagnostic, Location, Name, Op, OpState, Point, Scope, Traits, Type, Types, lean,
+};
 use crate::ir::{Value, Values};
 use std::any::Any;
 use std::ops::{Deref, DerefMut};

@@ -1,6 +1,5 @@
 //! What ties a running kernel to its source: lines, names, and the formats that it prints.
 
-use crate::ir::lean;
 use std::panic::AssertUnwindSafe;
 
 use opwright_source::{Excerpt, Message};
@@ -10,7 +9,7 @@ use super::print::{self, Format};
 use super::{Finding, FindingKind, Kernel};
 use crate::conversion::grid::MARK;
 use crate::dialect::spirv::{self, GlobalInstructionOp, Opcode, StringAttr, derived, grammar::Op as Core};
-use crate::ir::{Attr, AttrKind, Body, Context, Location, Module, Name, Op};
+use crate::ir::{Attr, AttrKind, Body, Context, Location, Module, Name, Op, lean};
 use crate::target::spirv::words::Binary;
 use crate::target::spirv::{DEBUG_NAME, GENERATOR};
 

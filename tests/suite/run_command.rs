@@ -4,13 +4,19 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-/// Runs `add.spv` in `folder`, and returns the exit code and all that was printed.
-fn run_add(folder: &Path, arguments: &str) -> (Option<i32>, String) {
+/// The command that runs `add.spv` in `folder`, where it finds `in.bin` and `push.bin`.
+fn add_command(folder: &Path, device: &str, arguments: &str) -> Command {
     fs::write(folder.join("in.bin"), [1u32, 2, 3].map(u32::to_ne_bytes).as_flattened()).unwrap();
     fs::write(folder.join("push.bin"), 10u32.to_ne_bytes()).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_opwright"));
-    command.args(["run", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/run/add.spv"), "--device", "vulkan"]);
-    let output = command.args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    command.args(["run", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/run/add.spv"), "--device", device]);
+    command.args(arguments.split(' ')).current_dir(folder);
+    command
+}
+
+/// Runs it on Vulkan, and returns the exit code and all that was printed.
+fn run_add(folder: &Path, arguments: &str) -> (Option<i32>, String) {
+    let output = add_command(folder, "vulkan", arguments).output().unwrap();
     (output.status.code(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
 }
 
@@ -30,12 +36,9 @@ fn repeats_start_from_the_same_inputs() {
 #[test]
 fn the_caller_works_alone_if_no_thread_starts() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("in.bin"), [1u32, 2, 3].map(u32::to_ne_bytes).as_flattened()).unwrap();
-    fs::write(folder.path().join("push.bin"), 10u32.to_ne_bytes()).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_opwright"));
-    command.args(["run", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/run/add.spv"), "--device", "check"]);
-    command.args("--groups 1,2 --buffer 0=in.bin --push push.bin --output 0=out.bin".split(' '));
-    let output = command.env("RUST_MIN_STACK", (usize::MAX / 2).to_string()).current_dir(&folder).output().unwrap();
+    let mut command =
+        add_command(folder.path(), "check", "--groups 1,2 --buffer 0=in.bin --push push.bin --output 0=out.bin");
+    let output = command.env("RUST_MIN_STACK", (usize::MAX / 2).to_string()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert_eq!(fs::read(folder.path().join("out.bin")).unwrap(), [11u32, 12, 3].map(u32::to_ne_bytes).concat());
 }

@@ -1,7 +1,6 @@
 //! `--grid-bundle`: makes one access of those in a block that lie a few bytes apart in each lane. It has one bounds
 //! check, and moves words of 32 bits, from which shifts take the narrower numbers.
 
-use crate::ir::lean;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -11,7 +10,7 @@ use super::integer::{IntOp, known, signed};
 use super::invocation::Invocation;
 use super::ops::{AccessOp, Action, KernelOp};
 use crate::dialect::llvm::{Emit, LShrOp, OrOp, ShlOp, ZExtOp};
-use crate::ir::{Block, Body, Builder, Op, OpClass, Point, Region, Traits, Type, Value, Verdict};
+use crate::ir::{Block, Body, Builder, Op, OpClass, Point, Region, Traits, Type, Value, Verdict, lean};
 use crate::rewrite::Anchor;
 
 /// The most bytes in a bundle of loads, and in a gap between two of them.

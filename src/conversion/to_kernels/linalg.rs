@@ -4,8 +4,7 @@ use super::loops::{self, Range};
 use super::{index, views};
 use crate::dialect::linalg::{GenericOp, IndexOp, IteratorType, SoftmaxOp, Structured, YieldOp};
 use crate::dialect::{arith, math, memref, scf};
-use crate::ir::lean;
-use crate::ir::{AffineMap, Attr, Body, Builder, DYNAMIC, Mapping, Op, OpClass, Type, Value};
+use crate::ir::{AffineMap, Attr, Body, Builder, DYNAMIC, Mapping, Op, OpClass, Type, Value, lean};
 
 /// `op`, if it can be written as loops: it is on memrefs, and each loop has the size of a dimension.
 pub(super) fn on_memrefs(op: Op, body: &Body) -> Option<Structured> {

@@ -3,8 +3,7 @@
 use super::{index, loops, replace, views};
 use crate::dialect::gpu;
 use crate::dialect::memref::{self, Dma, memory_space, shape_of};
-use crate::ir::lean;
-use crate::ir::{Body, Builder, Op, OpClass, Point, Value};
+use crate::ir::{Body, Builder, Op, OpClass, Point, Value, lean};
 
 /// Whether this module has work for `op`.
 pub(super) fn is_lowered(op: Op, body: &Body) -> bool {

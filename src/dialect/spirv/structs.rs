@@ -5,8 +5,7 @@
 //! and canonical in that sense, so equal types are equal handles.
 
 use super::*;
-use crate::ir::lean;
-use crate::ir::{Attr, AttrKind, Enum, Type, TypeKind};
+use crate::ir::{Attr, AttrKind, Enum, Type, TypeKind, lean};
 use crate::text::{Parsed, Parser, Printer};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;

@@ -2,8 +2,7 @@
 
 use crate::dialect::llvm::PointerType;
 use crate::dialect::llvm::dlti::{EntryAttr, SpecAttr};
-use crate::ir::lean;
-use crate::ir::{Attr, AttrKind, Type};
+use crate::ir::{Attr, AttrKind, Type, lean};
 
 pub(super) fn describe(spec: Attr) -> Result<String, String> {
     let spec =

@@ -1,8 +1,9 @@
 //! Reads the custom form of an op, a type or an attribute, as its table describes it.
 
 use super::{Parsed, Parser};
-use crate::ir::lean;
-use crate::ir::{Arity, Attr, AttrSpec, Block, Name, OpDef, OpState, ParametricDef, Region, SlotTypes, Type, Types};
+use crate::ir::{
+    Arity, Attr, AttrSpec, Block, Name, OpDef, OpState, ParametricDef, Region, SlotTypes, Type, Types, lean,
+};
 use crate::ir::{Value, ValueSpec, Values, did_you_mean, group_range};
 use crate::text::format::{AttrSyntax, Element, Field, GenericOnly, Syntax};
 use smallvec::{SmallVec, smallvec};

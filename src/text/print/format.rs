@@ -1,8 +1,7 @@
 //! Writes the custom form of an op, a type or an attribute, as its table describes it, with MLIR's spacing.
 
 use super::Printer;
-use crate::ir::lean;
-use crate::ir::{Arity, Attr, AttrKind, AttrSpec, Name, Op, Region, RegionSpec, TypeKind, Value, Values};
+use crate::ir::{Arity, Attr, AttrKind, AttrSpec, Name, Op, Region, RegionSpec, TypeKind, Value, Values, lean};
 use crate::text::format::{Element, Field, Subject, Syntax};
 
 /// What the last element was, which decides whether a space comes next.

@@ -86,7 +86,8 @@ impl Widener<'_> {
         if let Addresses::Known(lanes) = &addresses {
             self.prefetch(lanes, effect);
         }
-        let (lookup, row) = (self.as_lookup(op, effect, &addresses), self.as_row(effect, &addresses));
+        let lookup = self.as_lookup(op, effect, &addresses);
+        let row = if lookup.is_none() { self.as_row(effect, &addresses) } else { None };
         let apart =
             |this: &mut Self| this.with_addresses(addresses, |at, out| unrolled(at, effect, values, &wanted, out));
         let fast = |this: &mut Self| match (spans, lookup, row) {

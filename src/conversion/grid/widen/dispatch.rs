@@ -170,7 +170,7 @@ impl Skeleton {
         (Skeleton { present, everyone, flags, pending, batches, batch, launch, next, round_end, rounds }, inputs)
     }
 
-    /// Stops the batch at a barrier, and goes on writing where it resumes. Only so many batches may have work there.
+    /// Stops the batch at a barrier, and goes on writing where it resumes. Only the first `working` batches have work there.
     pub fn suspend(&mut self, working: Option<u32>, out: &mut Builder<'_>) {
         let Some(rounds) = &mut self.rounds else { return };
         let resumption = rounds.stop(self.batch, working, out);

@@ -1,11 +1,10 @@
 //! Where variables and memory lie: in registers, on the stack, or in the caller's scratch memory.
 
-use crate::ir::lean;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blocks::Blocks;
 use crate::dialect::llvm::*;
-use crate::ir::{Block, Body, Builder, Location, Op, OpClass, Point, Region, Type, Value};
+use crate::ir::{Block, Body, Builder, Location, Op, OpClass, Point, Region, Type, Value, lean};
 
 /// The most memory on the stack, where LLVM knows that nothing else points to it. The ABI allows as much again for spills.
 const STACK_BYTES: i64 = 128 << 10;

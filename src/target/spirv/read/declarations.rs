@@ -2,8 +2,7 @@
 
 use super::index::Decorated;
 use super::*;
-use crate::ir::lean;
-use crate::ir::{Block, Builder, OpDef, Point};
+use crate::ir::{Block, Builder, OpDef, Point, lean};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The limits of a type or a constant, as it is when written out.

@@ -7,8 +7,7 @@ use super::cfg::{Cfg, Merge, Nesting};
 use super::function::FunctionReader;
 use super::*;
 use crate::dialect::spirv::{CONTINUE, LABEL, MERGE};
-use crate::ir::lean;
-use crate::ir::{Block, Builder, Point, Region, Value, Values};
+use crate::ir::{Block, Builder, Point, Region, Value, Values, lean};
 use crate::target::spirv::LOOP_CONTROL_OPERANDS;
 
 /// The blocks that one block of the binary becomes.

@@ -33,6 +33,7 @@ impl Writer {
     #[inline(always)]
     pub(crate) fn first_of(&mut self, words: [u32; 8], length: usize) {
         let end = self.words.len() + length;
+        // `array::map` would stay a call.
         let mut bytes = [[0; 4]; 8];
         for index in 0..8 {
             bytes[index] = words[index].to_le_bytes();
