@@ -24,6 +24,12 @@ pub(super) fn read(path: &Path) -> Done<Input> {
     }
 }
 
+/// Likewise for MLIR text, for whose ops the threads get ready meanwhile.
+pub(super) fn read_mlir(path: &Path, context: &Context) -> Done<Input> {
+    context.expect_ops(path.metadata().map_or(0, |file| file.len() as usize / text::BYTES_PER_OP));
+    read(path)
+}
+
 impl Input {
     /// The name and the text.
     pub fn text(self) -> Done<(String, String)> {

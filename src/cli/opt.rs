@@ -160,7 +160,7 @@ pub(super) fn run(tool: &mut Tool, arguments: impl Iterator<Item = OsString>) ->
     let Some(options) = read_options(arguments.into_iter(), tool).map_err(Failure::Usage)? else {
         return files::write(&standard(), &[help(&tool.registry)]);
     };
-    let (name, text) = files::read(&options.input.clone().unwrap_or_else(standard))?.text()?;
+    let (name, text) = files::read_mlir(&options.input.clone().unwrap_or_else(standard), &tool.context)?.text()?;
     let (context, output) = (&tool.context, options.output.clone().unwrap_or_else(standard));
     if !options.split && !options.verify_diagnostics {
         let write = |module: Module| {

@@ -49,14 +49,14 @@ pub(super) struct TranslateArgs {
 
 pub(super) fn run(args: &TranslateArgs, context: &mut Context) -> Done {
     context.allow_unregistered(args.allow_unregistered_dialect).set_threads(args.threads.into());
-    let input = files::read(&args.input)?;
     // The process is about to end, which frees a large module faster than dropping it does.
     if args.deserialize_spirv {
+        let input = files::read(&args.input)?;
         let module = spirv::deserialize(context, &input.name, &input.bytes);
         let module = ManuallyDrop::new(module.map_err(|error| Failure::of(&error, context))?);
         return files::write_with(&args.output, &|out| text::write(out, context, &module, Default::default()));
     }
-    let module = ManuallyDrop::new(input.parse(context, args.no_implicit_module)?);
+    let module = ManuallyDrop::new(files::read_mlir(&args.input, context)?.parse(context, args.no_implicit_module)?);
     if args.cfg_to_dot {
         return files::write(&args.output, &[text::control_flow_graph(&module)]);
     }

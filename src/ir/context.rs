@@ -169,6 +169,11 @@ impl Context {
         }
     }
 
+    /// Says that about so many ops are soon to be made, so that the threads get ready while the caller is busy alone.
+    pub(crate) fn expect_ops(&self, count: usize) {
+        self.threads.count_for(count);
+    }
+
     /// How many threads [`Context::map`] uses for `work`.
     pub(crate) fn threads_for(&self, work: usize) -> usize {
         self.threads.count_for(work)

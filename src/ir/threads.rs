@@ -10,6 +10,9 @@ use std::time::{Duration, Instant};
 pub(super) const PARALLEL_WORK: usize = 2000;
 const WORKER_STACK: usize = 64 << 20;
 const HEAP_STEP: usize = 16 << 20;
+/// About what an op takes, with its values, uses and blocks.
+const BYTES_PER_OP: usize = 150;
+const PAGE: usize = 4096;
 /// How long a worker stays awake for the next job, and the caller for the workers' last shares.
 const BETWEEN_JOBS: Duration = Duration::from_millis(1);
 const LAST_SHARE: Duration = Duration::from_micros(500);
@@ -24,6 +27,7 @@ pub(super) struct Threads {
 struct Pool {
     workers: rayon_core::ThreadPool,
     is_taken: AtomicBool,
+    has_had_job: Arc<AtomicBool>,
 }
 
 impl Clone for Threads {
@@ -44,7 +48,7 @@ impl Threads {
     }
 
     fn pool_for(&self, work: usize) -> Option<&Pool> {
-        let start = || Pool::start(if self.wanted == 0 { cores() } else { self.wanted });
+        let start = || Pool::start(if self.wanted == 0 { cores() } else { self.wanted }, work);
         let pool = (work >= PARALLEL_WORK).then(|| self.pool.get_or_init(start).as_ref())?;
         pool.filter(|pool| !pool.is_taken.load(Relaxed))
     }
@@ -67,14 +71,26 @@ impl Threads {
     }
 }
 
-/// Has this thread's heap grow in one step. glibc would grow it by a few pages at a time, and each time stop the page
-/// faults of all other threads. It maps the first block apart, and having seen that freed, takes the second from the heap.
-/// Neither is touched, so they cost no memory.
-fn widen_heap() {
-    for _ in 0..2 {
-        let mut block = Vec::<u8>::new();
+/// Has this thread's heap grow in one step, and gives that memory, for the thread to take again once it is dropped.
+///
+/// glibc would grow the heap by a few pages at a time, and each time stop the page faults of all other threads. It maps
+/// the first block apart, and having seen that freed, takes the second from the heap.
+fn widen_heap() -> Vec<u8> {
+    let block = || {
+        let mut block = Vec::new();
         let _ = block.try_reserve_exact(HEAP_STEP);
-        std::hint::black_box(block);
+        std::hint::black_box(block)
+    };
+    drop(block());
+    block()
+}
+
+/// Touches the first `bytes` of each heap, until there is a job. The first touch of a page costs more than its use.
+fn touch(heaps: &mut [Vec<u8>; 2], bytes: usize, has_had_job: &AtomicBool) {
+    for offset in (0..bytes.min(HEAP_STEP / 2)).step_by(PAGE).take_while(|_| !has_had_job.load(Relaxed)) {
+        for byte in heaps.iter_mut().filter_map(|heap| heap.spare_capacity_mut().get_mut(offset)) {
+            std::hint::black_box(byte.write(0));
+        }
     }
 }
 
@@ -86,12 +102,19 @@ fn cores() -> usize {
 }
 
 impl Pool {
-    /// `None` if the caller is to work alone.
-    fn start(threads: usize) -> Option<Pool> {
-        let builder = rayon_core::ThreadPoolBuilder::new().stack_size(WORKER_STACK).start_handler(|_| widen_heap());
-        let workers = (threads > 1).then(|| builder.num_threads(threads - 1).build().ok())??;
-        widen_heap();
-        Some(Pool { workers, is_taken: false.into() })
+    /// `None` if the caller is to work alone. Until the first job, the workers prepare the memory for `work`.
+    fn start(threads: usize, work: usize) -> Option<Pool> {
+        let workers = std::num::NonZero::new(threads - 1)?;
+        let (has_had_job, callers_heap) = (Arc::new(AtomicBool::new(false)), Mutex::new(widen_heap()));
+        let (stop, core) = (Arc::clone(&has_had_job), current_core());
+        let prepare = move |_| {
+            leave(core);
+            let callers_heap = std::mem::take(&mut *callers_heap.lock().unwrap_or_else(PoisonError::into_inner));
+            touch(&mut [widen_heap(), callers_heap], work.saturating_mul(BYTES_PER_OP) / threads, &stop);
+            stay_awake(BETWEEN_JOBS);
+        };
+        let builder = rayon_core::ThreadPoolBuilder::new().stack_size(WORKER_STACK).start_handler(prepare);
+        Some(Pool { workers: builder.num_threads(workers.get()).build().ok()?, is_taken: false.into(), has_had_job })
     }
 
     /// The caller has taken the pool.
@@ -102,6 +125,7 @@ impl Pool {
                 self.0.store(false, Relaxed);
             }
         }
+        self.has_had_job.store(true, Relaxed);
         let (_taken, next, step) = (Taken(&self.is_taken), AtomicUsize::new(0), count.div_ceil(256));
         let work = || {
             let starts = std::iter::repeat_with(|| next.fetch_add(step, Relaxed));
@@ -120,16 +144,14 @@ pub(crate) fn together<'a>(
     awake: Duration,
     work: &'a (dyn Fn() + Sync),
 ) {
-    #[cfg(target_os = "linux")]
-    let core = rustix::thread::sched_getcpu();
+    let core = current_core();
     // A caller that is a worker itself might take up the looking, and be late for its own work.
     let awake = if rayon_core::current_thread_index().is_some() { Duration::ZERO } else { awake };
     let unfinished = Arc::new(());
     for _ in 0..helpers {
         let unfinished = Arc::clone(&unfinished);
         scope.spawn(move |_| {
-            #[cfg(target_os = "linux")]
-            let _ = leave(core);
+            leave(core);
             work();
             stay_awake(awake);
             drop(unfinished);
@@ -153,16 +175,28 @@ fn stay_awake(time: Duration) {
     });
 }
 
+#[cfg(target_os = "linux")]
+use rustix::thread::sched_getcpu as current_core;
+
 /// Moves this thread off `core`, and then leaves it as free as it was. Linux often wakes a thread on the waker's core,
 /// and takes longer to move it than a job lasts. If this is refused, that is all that is lost.
 #[cfg(target_os = "linux")]
-fn leave(core: usize) -> rustix::io::Result<()> {
-    use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
-    if sched_getcpu() != core || core >= CpuSet::MAX_CPU {
-        return Ok(());
+fn leave(core: usize) {
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+    if current_core() == core
+        && core < CpuSet::MAX_CPU
+        && let Ok(allowed) = sched_getaffinity(None)
+    {
+        let mut others = allowed;
+        others.unset(core);
+        let _ = sched_setaffinity(None, &others).and_then(|()| sched_setaffinity(None, &allowed));
     }
-    let allowed = sched_getaffinity(None)?;
-    let mut others = allowed;
-    others.unset(core);
-    sched_setaffinity(None, &others).and_then(|()| sched_setaffinity(None, &allowed))
 }
+
+#[cfg(not(target_os = "linux"))]
+fn current_core() -> usize {
+    0
+}
+
+#[cfg(not(target_os = "linux"))]
+fn leave(_core: usize) {}

@@ -13,7 +13,7 @@ mod spelling;
 
 pub use encoding::decode;
 #[cfg(feature = "cli")]
-pub(crate) use parse::{AllowUnknownOps, parse_part};
+pub(crate) use parse::{AllowUnknownOps, BYTES_PER_OP, parse_part};
 pub use parse::{ArgumentName, ParseOptions, Parsed, Parser, parse, parse_attr, parse_type};
 pub use print::{Locations, PrintOptions, Printer, print};
 #[cfg(feature = "cli")]

@@ -26,6 +26,8 @@ use std::sync::Arc;
 const MOST_DEPTH: u32 = 256;
 /// How many parts a type or attribute may have once its aliases are written out, beyond one for each input byte.
 const MOST_NODES: usize = 1 << 20;
+/// About how many bytes of text an op takes.
+pub(crate) const BYTES_PER_OP: usize = 56;
 
 /// What parsing gives.
 pub type Parsed<T> = Result<T, Diagnostic>;
@@ -185,6 +187,7 @@ pub(crate) fn parse_part(
     skipped_lines: usize,
     options: ParseOptions,
 ) -> Parsed<Module> {
+    context.expect_ops(text.len() / BYTES_PER_OP);
     let text = Arc::new(text);
     let start = context.add_source_part(name, Some(text.clone()), skipped_lines);
     if u32::try_from(text.len()).is_err() {

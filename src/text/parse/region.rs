@@ -4,15 +4,12 @@
 //! skipped at first, and read later beside its siblings, in parallel.
 
 use super::names::{Hashed, ValueNames};
-use super::{Parsed, Parser};
+use super::{BYTES_PER_OP, Parsed, Parser};
 use crate::ir::{
     Block, Body, Diagnostic, ImplicitTerminator, Op, OpDef, OpState, Point, Region, Traits, Type, Value, Values,
 };
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-
-/// About how many bytes of text an op takes.
-const BYTES_PER_OP: usize = 56;
 
 /// A `%name` that an op's custom form gives to an argument of its region.
 #[derive(Clone, Copy)]

@@ -24,6 +24,9 @@ use index::Index;
 
 type Read<T> = Result<T, BinaryError>;
 
+/// About how many bytes an instruction takes.
+const BYTES_PER_OP: usize = 16;
+
 /// Reads and verifies a binary in either byte order. The root of the result is a `spirv.module`. `name` is the
 /// file's, for diagnostics.
 pub fn deserialize(context: &Context, name: &str, bytes: &[u8]) -> Result<Module, Diagnostic> {
@@ -34,6 +37,8 @@ pub fn deserialize(context: &Context, name: &str, bytes: &[u8]) -> Result<Module
 }
 
 fn read(context: &Context, source: Location, bytes: &[u8]) -> Read<Module> {
+    let work = bytes.len() / BYTES_PER_OP;
+    context.expect_ops(work);
     let binary = Binary::parse(bytes)?;
     let index = Index::new(&binary, context)?;
     let mut declarations = Declarations::new(&index, source);
@@ -45,7 +50,7 @@ fn read(context: &Context, source: Location, bytes: &[u8]) -> Read<Module> {
     let Some(table) = outer.enter(module.root) else { return Ok(module) };
     let jobs: Vec<_> = functions.iter().copied().enumerate().collect();
     let bodies =
-        context.map(jobs, binary.words().len() / 4, |(number, op)| function::read(&declarations, number, op, &table));
+        context.map(jobs, work, |(number, op)| function::read(&declarations, number, op, &table));
     let mut untyped = Vec::new();
     if let Some(table) = module.body_mut() {
         for (op, read) in functions.into_iter().zip(bodies) {

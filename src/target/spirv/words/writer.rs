@@ -29,17 +29,20 @@ impl Writer {
         operands.iter().for_each(|&word| _ = self.word(word));
     }
 
-    /// Writes the first `length` of `words`, which are a whole instruction. Copying all is faster than counting.
+    /// Writes the first `length` of `words`, which are a whole instruction, as `change` leaves them, unless that declines.
+    /// Copying all is faster than counting, and changing them afterwards is faster than before.
     #[inline(always)]
-    pub(crate) fn first_of(&mut self, words: [u32; 8], length: usize) {
-        let end = self.words.len() + length;
-        // `array::map` would stay a call.
-        let mut bytes = [[0; 4]; 8];
-        for index in 0..8 {
-            bytes[index] = words[index].to_le_bytes();
-        }
-        self.words.extend_from_slice(&bytes);
-        self.words.truncate(end);
+    pub(crate) fn first_of(
+        &mut self,
+        words: &[[u8; 4]; 8],
+        length: usize,
+        change: impl FnOnce(&mut [[u8; 4]; 8]) -> bool,
+    ) -> bool {
+        let start = self.words.len();
+        self.words.extend_from_slice(words);
+        let is_written = self.words.last_chunk_mut().is_some_and(change);
+        self.words.truncate(if is_written { start + length } else { start });
+        is_written
     }
 
     /// Opens an instruction, which [`Writer::end`] closes.

@@ -294,7 +294,7 @@ impl<'a> FunctionWriter<'_, 'a> {
                     self.code.instruction(merge.opcode as u16, &merge.operands);
                 }
             }
-            if !(repeats && self.repeat(op).map_err(|error| error.or_at(op, body))?) {
+            if !(repeats && self.repeat(op)) {
                 self.op(op, &mut current).map_err(|error| error.or_at(op, body))?;
             }
         }

@@ -5,16 +5,20 @@ use super::*;
 use crate::ir::{Enum, Slot, Value};
 
 /// What an op was written as. Another with its signature differs only in the ids of its result and operands.
-#[derive(Clone, Copy)]
-pub(super) enum Form {
-    /// It stands for something outside the function, with this id.
-    Declared(u32),
-    /// It is the first `length` of `words`, where the ids of its operands start at `first_operand`. Its result has no
-    /// decoration but `flag`.
-    Instruction { length: u8, first_operand: u8, flag: Option<Decoration>, words: [u32; 8] },
+pub(super) struct Form {
+    /// The instruction is the first `length` of these, and the ids of its operands start at `first_operand`.
+    words: [[u8; 4]; 8],
+    length: u8,
+    first_operand: u8,
+    /// The only decoration of its result.
+    flag: Option<Decoration>,
+    /// If it stands for something outside the function, and is no instruction: that id. Otherwise zero.
+    declared: u32,
 }
 
 impl Form {
+    const BLANK: Form = Form { words: [[0; 4]; 8], length: 0, first_operand: 0, flag: None, declared: 0 };
+
     /// That of an instruction with these words after its first, unless it is long or needs more than is kept.
     fn of(opcode: u16, rest: &[u32], first_operand: usize, attrs: &[(Name, Attr)]) -> Option<Form> {
         let flag = match *attrs {
@@ -25,7 +29,8 @@ impl Form {
         let (mut words, length) = ([0; 8], rest.len() + 1);
         words.get_mut(1..length).filter(|_| opcode != Core::Variable as u16)?.copy_from_slice(rest);
         words[0] = (length as u32) << 16 | u32::from(opcode);
-        Some(Form::Instruction { length: length as u8, first_operand: first_operand as u8 + 1, flag, words })
+        let words = words.map(u32::to_le_bytes);
+        Some(Form { words, length: length as u8, first_operand: first_operand as u8 + 1, flag, declared: 0 })
     }
 }
 
@@ -89,36 +94,30 @@ impl FunctionWriter<'_, '_> {
         }))
     }
 
-    /// Writes `op` if an earlier one with its signature has left a form, and returns whether it did.
+    /// Writes `op` if an earlier one with its signature has left a form and its operands have ids. Returns whether it did.
     #[inline(always)]
-    pub(super) fn repeat(&mut self, op: Op) -> Written<bool> {
-        let body = self.body;
-        let Some(&form) = op.signature(body).and_then(|signature| self.module.forms.get(signature)) else {
-            return Ok(false);
-        };
-        let result = op.results(body).next();
-        let Form::Instruction { length, first_operand, flag, mut words } = form else {
-            if let (Form::Declared(id), Some(result)) = (form, result) {
-                self.values[result.index()] = id;
+    pub(super) fn repeat(&mut self, op: Op) -> bool {
+        let (body, ids, module) = (self.body, &mut self.values[..], &mut *self.module);
+        let Some(form) = op.signature(body).and_then(|signature| module.forms.get(signature)) else { return false };
+        self.code.first_of(&form.words, form.length.into(), |words| {
+            for (word, operand) in words[form.first_operand.into()..].iter_mut().zip(op.operands(body)) {
+                if ids[operand.index()] == 0 {
+                    return false;
+                }
+                *word = ids[operand.index()].to_le_bytes();
             }
-            return Ok(true);
-        };
-        if let Some(result) = result {
-            let id = &mut self.values[result.index()];
-            // A phi may have named it already.
-            if *id == 0 {
-                *id = self.module.fresh();
+            if let Some(result) = op.results(body).next() {
+                // A phi may have named it already.
+                let known = ids[result.index()].max(form.declared);
+                let id = if known == 0 { module.bound } else { known };
+                (ids[result.index()], words[2]) = (id, id.to_le_bytes());
+                module.bound += u32::from(known == 0);
+                if let Some(flag) = form.flag {
+                    module.out.annotations.instruction(Core::Decorate as u16, &[id, flag.0]);
+                }
             }
-            words[2] = *id;
-            if let Some(flag) = flag {
-                self.module.out.annotations.instruction(Core::Decorate as u16, &[*id, flag.0]);
-            }
-        }
-        for (word, &operand) in words[first_operand.into()..].iter_mut().zip(op.operands(body)) {
-            *word = self.value(operand)?;
-        }
-        self.code.first_of(words, length.into());
-        Ok(true)
+            true
+        })
     }
 
     /// Writes an op that has neither successors nor structured regions.
@@ -131,7 +130,7 @@ impl FunctionWriter<'_, '_> {
             let id = self.declared(op)?.ok_or("is no SPIR-V instruction, so it cannot be serialized")?;
             self.values[op.result(0, body).index()] = id;
             if let Some(signature) = signature.filter(|_| op.extra_attrs(body).is_empty()) {
-                self.module.forms.insert(signature, Form::Declared(id));
+                self.module.forms.insert(signature, Form { declared: id, ..Form::BLANK });
             }
             return self.module.decorate_all(id, op.extra_attrs(body));
         };
