@@ -1,54 +1,45 @@
 //! The records in the form of `llvm-tblgen --dump-json`: one line, with the keys of each object sorted.
 
 use serde_core::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
-use std::sync::Mutex;
+use std::sync::mpsc;
 
 use super::limits;
 use super::records::{Stored, StoredDef, Tables};
 use crate::source::Sources;
 
-const DEFS_IN_A_PART: usize = 64;
+/// About how many bytes are handed from thread to thread at a time, and how many such parts may wait.
+const PART: usize = 1 << 16;
+const MOST_WAITING: usize = 8;
 
 pub(super) fn write(tables: &Tables, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let mut defs: Vec<_> = tables.defs.iter().collect();
     defs.sort_unstable_by_key(|def| &def.name);
-    let entries = |defs: &[&StoredDef], text: &mut Vec<u8>| -> io::Result<()> {
-        for def in defs {
-            text.push(b',');
-            serde_json::to_writer(&mut *text, &*def.name)?;
-            text.push(b':');
-            serde_json::to_writer(&mut *text, &Def(def, tables, sources))?;
+    // A second thread spells the defs while this one writes.
+    let (defs, (sender, parts)) = (&defs, mpsc::sync_channel(MOST_WAITING));
+    let spell = move || -> io::Result<()> {
+        let (speller, mut defs) = (Speller::new(tables, sources)?, defs.iter().peekable());
+        while defs.peek().is_some() {
+            let mut part = Vec::with_capacity(PART + PART / 2);
+            while let Some(def) = defs.next_if(|_| part.len() < PART) {
+                speller.def(def, &mut part)?;
+            }
+            sender.send(part).map_err(io::Error::other)?;
         }
         Ok(())
     };
-    // This thread writes from the front, and a second one, if it can start, prepares the rest from the back.
-    let parts = Mutex::new(defs.chunks(DEFS_IN_A_PART));
-    let parts = || parts.lock().expect("nothing panics under the lock");
-    let prepare = || -> io::Result<Vec<Vec<u8>>> {
-        let text = |part| {
-            let mut text = Vec::new();
-            entries(part, &mut text).map(|()| text)
-        };
-        std::iter::from_fn(|| parts().next_back()).map(text).collect()
-    };
     std::thread::scope(|scope| {
-        let helper = std::thread::Builder::new().stack_size(limits::STACK).spawn_scoped(scope, prepare);
-        let mut out = BufWriter::with_capacity(1 << 16, out);
+        let speller = std::thread::Builder::new().stack_size(limits::STACK).spawn_scoped(scope, spell)?;
+        let (parts, mut out) = (parts.into_iter(), BufWriter::with_capacity(PART, out));
         out.write_all(b"{\"!instanceof\":")?;
-        serde_json::to_writer(&mut out, &instances(&defs, tables))?;
+        serde_json::to_writer(&mut out, &instances(defs, tables))?;
         out.write_all(b",\"!tablegen_json_version\":1")?;
-        let mut text = Vec::new();
-        for part in std::iter::from_fn(|| parts().next()) {
-            text.clear();
-            entries(part, &mut text)?;
-            out.write_all(&text)?;
+        for part in parts {
+            out.write_all(&part)?;
         }
-        if let Ok(helper) = helper {
-            let texts = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            texts.iter().rev().try_for_each(|text| out.write_all(text))?;
-        }
+        speller.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         out.write_all(b"}\n")?;
         out.flush()
     })
@@ -75,29 +66,48 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Each<I> {
     }
 }
 
-struct Def<'a>(&'a StoredDef, &'a Tables, &'a Sources);
+/// Spells defs. The names of fields and classes recur in each, so they are quoted and sorted once.
+struct Speller<'a> {
+    tables: &'a Tables,
+    sources: &'a Sources,
+    quoted: Vec<Box<RawValue>>,
+    ranks: Vec<usize>,
+}
 
-impl Serialize for Def<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Def(def, tables, sources) = *self;
-        let name = |&name: &usize| &*tables.names[name];
+impl<'a> Speller<'a> {
+    fn new(tables: &'a Tables, sources: &'a Sources) -> io::Result<Self> {
+        let (mut sorted, mut ranks) = (Vec::from_iter(0..tables.names.len()), vec![0; tables.names.len()]);
+        sorted.sort_unstable_by_key(|&name| &tables.names[name]);
+        sorted.into_iter().enumerate().for_each(|(rank, name)| ranks[name] = rank);
+        let quoted = tables.names.iter().map(to_raw_value).collect::<Result<_, _>>()?;
+        Ok(Speller { tables, sources, quoted, ranks })
+    }
+
+    /// Adds the def as an entry that follows another.
+    fn def(&self, def: &StoredDef, out: &mut Vec<u8>) -> io::Result<()> {
+        fn after(text: &[u8], value: impl Serialize, out: &mut Vec<u8>) -> serde_json::Result<()> {
+            out.extend_from_slice(text);
+            serde_json::to_writer(out, &value)
+        }
         let place = |&at| {
-            let (file, line) = sources.file_and_line(at);
+            let (file, line) = self.sources.file_and_line(at);
             format!("{}:{line}", file.rsplit_once(['/', '\\']).map_or(file, |parts| parts.1))
         };
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("!anonymous", &def.anonymous)?;
-        map.serialize_entry(
-            "!fields",
-            &Each(def.fields.iter().filter(|field| field.relaxed).map(|field| name(&field.name))),
-        )?;
-        map.serialize_entry("!locs", &Each(def.positions.iter().map(place)))?;
-        map.serialize_entry("!name", &*def.name)?;
-        map.serialize_entry("!superclasses", &Each(def.superclasses.iter().map(name)))?;
-        let mut fields: Vec<_> = def.fields.iter().map(|field| (name(&field.name), field.value)).collect();
+        let relaxed = def.fields.iter().filter(|field| field.relaxed);
+        after(b",", &def.name, out)?;
+        after(br#":{"!anonymous":"#, def.anonymous, out)?;
+        after(br#","!fields":"#, Each(relaxed.map(|field| &self.quoted[field.name])), out)?;
+        after(br#","!locs":"#, Each(def.positions.iter().map(place)), out)?;
+        after(br#","!name":"#, &def.name, out)?;
+        after(br#","!superclasses":"#, Each(def.superclasses.iter().map(|&class| &self.quoted[class])), out)?;
+        let mut fields: Vec<_> = def.fields.iter().map(|field| (self.ranks[field.name], field)).collect();
         fields.sort_unstable_by_key(|field| field.0);
-        fields.into_iter().try_for_each(|(name, value)| map.serialize_entry(name, &Value(value, tables)))?;
-        map.end()
+        for (_, field) in fields {
+            after(b",", &self.quoted[field.name], out)?;
+            after(b":", Value(field.value, self.tables), out)?;
+        }
+        out.push(b'}');
+        Ok(())
     }
 }
 

@@ -148,8 +148,8 @@ impl<'a> Evaluator<'a> {
         let mut is_code = false;
         let result = match operator {
             Operator::StrConcat => {
-                is_code = operands[0].is_code() || operands[1].is_code();
-                [known!(text(0)), known!(text(1))].concat()
+                is_code = operands.iter().any(|operand| operand.is_code());
+                known!(operands.iter().map(|operand| operand.as_str()).collect::<Option<Vec<_>>>()).concat()
             }
             Operator::ToLower => known!(text(0)).to_ascii_lowercase(),
             Operator::ToUpper => known!(text(0)).to_ascii_uppercase(),

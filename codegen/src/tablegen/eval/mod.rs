@@ -46,7 +46,7 @@ pub fn run<'a>(
 ) -> Result<Tables> {
     let mut evaluator = Evaluator {
         sources,
-        terms: Terms::new(names.arena),
+        terms: Terms::new(names.arena, sources.pieces.last().map_or(0, |last| last.start.0 as usize)),
         names,
         budget: Budget::new(),
         records: Vec::new(),

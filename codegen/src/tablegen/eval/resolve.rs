@@ -115,6 +115,7 @@ impl<'a> Evaluator<'a> {
                 }
                 self.instance(class, &arguments)
             }
+            Kind::Operation(Operator::StrConcat, ..) => self.resolve_chain(term, with),
             Kind::Operation(operator, &tested, operands) => {
                 // What is not chosen must not be evaluated: that is how a recursion ends.
                 let mut resolved = Vec::with_capacity(operands.len());
@@ -139,6 +140,26 @@ impl<'a> Evaluator<'a> {
             }
             _ => Ok(term),
         }
+    }
+
+    /// Resolves `a # b # c`, which nests to the right. The known strings at its end are joined at once, since each
+    /// partial result would be kept.
+    fn resolve_chain(&mut self, mut rest: Term<'a>, with: &mut Substitution<'a>) -> Result<Term<'a>> {
+        let mut parts = Vec::with_capacity(8);
+        while let Kind::Operation(Operator::StrConcat, _, &[first, next]) = rest.kind
+            && rest.mask & with.mask != 0
+        {
+            parts.push(self.resolve(first, with)?);
+            rest = next;
+        }
+        parts.push(self.resolve(rest, with)?);
+        let known = parts.iter().rposition(|part| part.as_str().is_none()).map_or(0, |unknown| unknown + 1);
+        if parts.len() - known > 2 {
+            self.check_size(parts[known..].iter().filter_map(|part| part.as_str()).map(str::len).sum())?;
+            let joined = self.apply_now(Operator::StrConcat, &parts[known..], Type::String)?;
+            parts.splice(known.., [joined]);
+        }
+        self.chain_of(Operator::StrConcat, &parts, Type::String)
     }
 
     fn resolve_bits(&mut self, bits: &[Term<'a>], with: &mut Substitution<'a>) -> Result<Term<'a>> {

@@ -15,6 +15,8 @@ use crate::tablegen::name::Name;
 /// The bit of [`Node::mask`] for an operation whose result depends on which defs exist by now.
 pub const LOOKS_UP_DEFS: u64 = 1 << 63;
 
+const BYTES_PER_TERM: usize = 24;
+
 /// A class or a def.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RecordId<'a> {
@@ -153,8 +155,9 @@ pub struct Terms<'a> {
 }
 
 impl<'a> Terms<'a> {
-    pub fn new(arena: &'a Bump) -> Self {
-        Self { arena, interned: HashTable::new(), at: Position::default(), bytes: 0 }
+    /// With room for the terms that so many bytes of text usually give.
+    pub fn new(arena: &'a Bump, text: usize) -> Self {
+        Self { arena, interned: HashTable::with_capacity((text / BYTES_PER_TERM).min(1 << 18)), at: Position::default(), bytes: 0 }
     }
 
     /// The term equal to `probe`, whose borrowed parts `keep` copies into the arena if it is new.
