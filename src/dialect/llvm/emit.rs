@@ -170,6 +170,9 @@ pub(crate) trait Emit<'a> {
     fn shuffle(&mut self, first: Value, second: Value, positions: impl IntoIterator<Item = i64>) -> Value {
         let (b, positions) = (self.builder(), positions.into_iter().collect::<Vec<_>>());
         let ty = Type::vector(positions.len(), first.ty(b).element());
+        if ty == first.ty(b) && positions.iter().copied().eq(0..positions.len() as i64) {
+            return first;
+        }
         ShuffleVectorOp::build(ty, first, second, &positions, b).res(b)
     }
 

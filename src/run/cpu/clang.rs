@@ -3,16 +3,20 @@
 use std::env::{self, consts};
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use crate::run::Error;
 
 /// The first release that reads opaque pointers by default.
 const OLDEST_VERSION: u32 = 15;
 
-const FLAGS: &[&str] = &[
+const COMPILE: &[&str] = &[
+    "-c",
+    "kernel.ll",
+    "-o",
+    "kernel.o",
     // The IR is vectors already, and unrolled as far as that pays. More only takes longer.
     "-O1",
     if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { "-march=native" } else { "-mcpu=native" },
@@ -23,9 +27,15 @@ const FLAGS: &[&str] = &[
     "-enable-misched=false",
     "-ffp-contract=off",
     "-Wno-override-module",
-    "-shared",
     #[cfg(unix)]
     "-fPIC",
+];
+
+const LINK: &[&str] = &[
+    "kernel.o",
+    "-o",
+    "kernel.out",
+    "-shared",
     #[cfg(unix)]
     "-lm",
     // A missing symbol must fail the load, not kill the process at the first call.
@@ -76,20 +86,15 @@ impl Clang {
     /// Everything but the IR that decides what [`Clang::compile`] produces.
     pub(super) fn identity(&self) -> Vec<u8> {
         let file = fs::metadata(&self.0).ok().map(|file| (file.len(), file.modified().ok()));
-        format!("{:?} {file:?} {FLAGS:?} {} {}", fs::canonicalize(&self.0).ok(), consts::ARCH, cpu_model()).into_bytes()
+        let path = fs::canonicalize(&self.0).ok();
+        format!("{path:?} {file:?} {COMPILE:?} {LINK:?} {} {}", consts::ARCH, cpu_model()).into_bytes()
     }
 
     /// Builds a shared object in `folder`, and returns its path. Only fixed names reach the command line.
     pub(super) fn compile(&self, ir: &str, folder: &Path) -> Result<PathBuf, Error> {
         let clang = self.0.display();
         let output = fs::write(folder.join("kernel.ll"), ir)
-            .and_then(|()| {
-                let mut command = Command::new(&self.0);
-                command.current_dir(folder).args(["kernel.ll", "-o", "kernel.out"]).args(FLAGS);
-                // Its own temporary files then go wherever the folder goes.
-                command.env("TMPDIR", folder);
-                command.stdin(Stdio::null()).output()
-            })
+            .and_then(|()| self.compile_and_link(folder))
             .map_err(|error| Error::Device(format!("cannot run {clang} in {}: {error}", folder.display())))?;
         if !output.status.success() {
             let log = String::from_utf8_lossy(&output.stderr);
@@ -100,6 +105,28 @@ impl Clang {
             )));
         }
         Ok(folder.join("kernel.out"))
+    }
+
+    /// The output of the step that fails, or else of the last.
+    ///
+    /// For both steps in one command clang would start twice in a row, and a start takes as long as a small kernel does.
+    /// So the second starts beside the first, and waits for the end of an empty file of arguments.
+    fn compile_and_link(&self, folder: &Path) -> io::Result<Output> {
+        let command = |arguments: &[&str]| {
+            let mut command = Command::new(&self.0);
+            // Its own temporary files then go wherever the folder goes.
+            command.current_dir(folder).args(arguments).env("TMPDIR", folder);
+            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+            command
+        };
+        let waiting = cfg!(unix).then(|| command(LINK).arg("@/dev/stdin").stdin(Stdio::piped()).spawn()).transpose()?;
+        let compiled = command(COMPILE).output();
+        match (compiled, waiting.map(Child::wait_with_output)) {
+            (Ok(compiled), Some(Ok(linked))) if compiled.status.success() && linked.status.success() => Ok(linked),
+            // A script around clang may have kept it from waiting.
+            (Ok(compiled), _) if compiled.status.success() => command(LINK).output(),
+            (failed, _) => failed,
+        }
     }
 
     #[cfg(test)]

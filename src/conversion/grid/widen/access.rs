@@ -2,21 +2,18 @@
 //! one for each lane. Idle lanes may read, but only in bounds, and never write.
 
 use super::blocks::Blocks;
-use super::frame::{CACHE_LINE, size_of};
+use super::frame::size_of;
 use super::lanewise::{Effect, Place};
 use super::route::{Addresses, Route};
 use super::transpose::{self, Address, Span, by_scalar, concatenate};
 use super::{Widener, atomic};
 use crate::conversion::grid::divergence::is_read;
-use crate::conversion::grid::invocation::Input;
 use crate::conversion::grid::ops::{AccessOp, Action};
 use crate::dialect::llvm::*;
 use crate::ir::{Builder, OpClass, Type, Value, Values};
 
 /// The most lanes that are written out one by one.
 const UNROLLED_LANES: usize = 32;
-/// How many bytes ahead memory is prefetched.
-const AHEAD: i64 = 512;
 
 impl Widener<'_> {
     pub(super) fn access(&mut self, op: AccessOp) -> Values {
@@ -84,7 +81,7 @@ impl Widener<'_> {
         let condition = self.each_of(&conditions);
         let wanted: Vec<_> = op.loaded(source).iter().map(|value| value.is_used(source)).collect();
         if let Addresses::Known(lanes) = &addresses {
-            self.prefetch(lanes, effect);
+            self.prefetch(op, lanes, effect);
         }
         let lookup = self.as_lookup(op, effect, &addresses);
         let row = if lookup.is_none() { self.as_row(effect, &addresses) } else { None };
@@ -106,22 +103,6 @@ impl Widener<'_> {
         }
         let spans = Span::split(lanes, (effect.element, effect.count), lanes.len(), |_| true);
         self.store_spans(&spans.expect("they have one base"), effect, values, None)
-    }
-
-    /// A loop that strides by the size of the grid takes each trip from another page, which no CPU foresees. This
-    /// asks for what a later batch will read there.
-    fn prefetch(&mut self, lanes: &[Address], effect: Effect) {
-        let ((base, first), (other, last)) = (lanes[0], lanes[lanes.len() - 1]);
-        let (bytes, mut inputs) = (last - first + effect.bytes(), self.flow.blocks[0].arguments(self.source).iter());
-        let is_dense = base == other && (CACHE_LINE / 2..=AHEAD).contains(&bytes);
-        let is_grid_size =
-            |&input: &Value| self.input(input) == Some(Input::GroupCount(0)) && input.is_used(self.source);
-        if is_dense && !effect.is_exclusive && self.flow.is_in_loop(self.at) && inputs.any(is_grid_size) {
-            for offset in (first..first + bytes).step_by(CACHE_LINE as usize) {
-                let address = self.offset_by(base, offset + AHEAD);
-                PrefetchOp::build(address, 0, 3, 1, &mut self.out);
-            }
-        }
     }
 
     pub(super) fn is_safe(&self, op: AccessOp) -> bool {

@@ -16,6 +16,7 @@ mod lanewise;
 mod lazy;
 mod overlap;
 mod pending;
+mod prefetch;
 mod private;
 mod rounds;
 mod route;

@@ -6,12 +6,12 @@ use super::frame::size_of;
 use super::lanewise::{Effect, fits};
 use super::transpose::Address;
 use crate::conversion::grid::divergence::Divergence;
-use crate::conversion::grid::integer::IntOp;
+use crate::conversion::grid::integer::{IntOp, known};
 use crate::conversion::grid::invocation::{Input, Memory};
 use crate::conversion::grid::ops::{AccessOp, Action, GuessOp};
 use crate::conversion::memory::FARTHEST;
 use crate::dialect::llvm::*;
-use crate::ir::{Body, Builder, Op, OpClass, Point, Type, Value};
+use crate::ir::{Body, Builder, Op, OpClass, Point, Type, Value, Values};
 
 /// The shortest run of lanes that is worth a guess.
 const SHORTEST_RUN: usize = 4;
@@ -63,12 +63,18 @@ impl Widener<'_> {
     /// `start` plus each term, for one lane or else as a vector.
     pub(super) fn sum(&mut self, start: i64, terms: &[(Value, i64)], lane: Option<usize>) -> Value {
         let ty = if lane.is_some() { Type::I64 } else { Type::vector(self.lanes, Type::I64) };
-        let start = self.integer(ty, start);
-        terms.iter().fold(start, |sum, &(index, stride)| {
+        let (mut fixed, mut parts) = (start, Values::new());
+        for &(index, stride) in terms {
             let index = if let Some(lane) = lane { self.lane(index, lane) } else { self.vector(index) };
-            let bytes = scaled(index, self.integer(ty, stride), &mut self.out);
-            self.apply::<AddOp>(&[sum, bytes])
-        })
+            match known(index, &self.out).filter(|index| index.unsigned_abs() <= FARTHEST as u64) {
+                Some(index) => fixed = fixed.wrapping_add(index.wrapping_mul(stride)),
+                None => parts.push(scaled(index, self.integer(ty, stride), &mut self.out)),
+            }
+        }
+        if fixed != 0 || parts.is_empty() {
+            parts.insert(0, self.integer(ty, fixed));
+        }
+        parts[1..].iter().fold(parts[0], |sum, &bytes| self.apply::<AddOp>(&[sum, bytes]))
     }
 
     /// Whether constants tell the lanes of an index apart. A narrow one may wrap between lanes and still be in bounds.
