@@ -111,7 +111,8 @@ impl Pool {
             leave(core);
             let callers_heap = std::mem::take(&mut *callers_heap.lock().unwrap_or_else(PoisonError::into_inner));
             touch(&mut [widen_heap(), callers_heap], work.saturating_mul(BYTES_PER_OP) / threads, &stop);
-            stay_awake(BETWEEN_JOBS);
+            // The pool may be gone by now, so nothing can be spawned on it.
+            yield_while(BETWEEN_JOBS, || !stop.load(Relaxed));
         };
         let builder = rayon_core::ThreadPoolBuilder::new().stack_size(WORKER_STACK).start_handler(prepare);
         Some(Pool { workers: builder.num_threads(workers.get()).build().ok()?, is_taken: false.into(), has_had_job })
@@ -159,20 +160,20 @@ pub(crate) fn together<'a>(
     }
     std::thread::yield_now();
     work();
-    let end = Instant::now() + LAST_SHARE;
-    while Arc::strong_count(&unfinished) > 1 && Instant::now() < end {
+    yield_while(LAST_SHARE, || Arc::strong_count(&unfinished) > 1);
+}
+
+/// Waits without sleeping, for at most so long.
+fn yield_while(time: Duration, holds: impl Fn() -> bool) {
+    let end = Instant::now() + time;
+    while Instant::now() < end && holds() {
         std::thread::yield_now();
     }
 }
 
 /// Has a worker of this pool look for one more job, for at most so long.
 fn stay_awake(time: Duration) {
-    let end = Instant::now() + time;
-    rayon_core::spawn(move || {
-        while Instant::now() < end && rayon_core::yield_now() == Some(rayon_core::Yield::Idle) {
-            std::thread::yield_now();
-        }
-    });
+    rayon_core::spawn(move || yield_while(time, || rayon_core::yield_now() == Some(rayon_core::Yield::Idle)));
 }
 
 #[cfg(target_os = "linux")]
@@ -200,3 +201,15 @@ fn current_core() -> usize {
 
 #[cfg(not(target_os = "linux"))]
 fn leave(_core: usize) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pool_can_be_dropped_before_its_workers_have_started() {
+        for _ in 0..100 {
+            assert_eq!(Threads::new(3).count_for(PARALLEL_WORK), 3);
+        }
+    }
+}
