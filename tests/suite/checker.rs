@@ -63,8 +63,9 @@ fn races_follow_scopes_and_semantics() {
     let found =
         race(1, &["ordering.comp:22:5: error: data race", "`data[31]`", "ordering.comp:19:5: note: invocation 31"]);
     assert_eq!(found.count, 128);
-    race(3, &["comp:31:", "comp:26:", "different workgroups"]);
-    race(5, &["`result[0]`", "      result[0] += 1;"]);
+    // Its example depends on which workgroup ends last.
+    race(3, &["comp:31:", "comp:26:"]);
+    race(5, &["`result[0]`", "      result[0] += 1;", "different workgroups"]);
     race(7, &["`flag`", "the scopes of the atomics"]);
     race(9, &["comp:64:", "comp:63:", "atomically writes `lock`"]);
 }
