@@ -45,8 +45,12 @@ fn export(kernel: KernelOp, context: &Context, out: &mut Builder<'_>) -> Verdict
         table.set_alignment(Some(16), out);
     }
     let [none, unaliased] = [&[][..], &[(Name::new("llvm.noalias"), Attr::unit())]].map(Attr::dictionary);
-    define(name, widen::signature(), widened.body, out)
-        .set_arg_attrs(Some(&[none, none, none, unaliased, unaliased]), out);
+    let promise = |index| if widen::UNALIASED.contains(&index) { unaliased } else { none };
+    let promises: Vec<_> = (0..widen::signature().inputs().len()).map(promise).collect();
+    define(name, widen::signature(), widened.body, out).set_arg_attrs(Some(&promises), out);
+    for part in widened.parts {
+        define(part.name, part.ty, part.body, out).set_no_inline(true, out).set_arg_attrs(Some(&part.promises), out);
+    }
     for (name, ty, body) in widened.helpers {
         define(name, ty, body, out).set_no_inline(true, out);
     }

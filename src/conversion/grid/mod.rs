@@ -40,6 +40,9 @@ pub(crate) use declare::program;
 /// and a loop whose back edge has it can be stopped.
 pub(crate) const MARK: &str = "opwright.mark";
 
+/// What the name of a function has in it if it is one of the parts of a large kernel.
+pub(crate) const PART_INFIX: &str = ".part.";
+
 /// The buffer of a kernel that has marks. Its fields are words of 64 bits, at these offsets.
 pub(crate) mod console {
     /// Both its set and its binding.

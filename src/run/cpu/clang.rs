@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use crate::run::Error;
 
@@ -14,9 +14,6 @@ const OLDEST_VERSION: u32 = 15;
 
 const COMPILE: &[&str] = &[
     "-c",
-    "kernel.ll",
-    "-o",
-    "kernel.o",
     // The IR is vectors already, and unrolled as far as that pays. More only takes longer.
     "-O1",
     if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { "-march=native" } else { "-mcpu=native" },
@@ -32,7 +29,6 @@ const COMPILE: &[&str] = &[
 ];
 
 const LINK: &[&str] = &[
-    "kernel.o",
     "-o",
     "kernel.out",
     "-shared",
@@ -90,11 +86,11 @@ impl Clang {
         format!("{path:?} {file:?} {COMPILE:?} {LINK:?} {} {}", consts::ARCH, cpu_model()).into_bytes()
     }
 
-    /// Builds a shared object in `folder`, and returns its path. Only fixed names reach the command line.
-    pub(super) fn compile(&self, ir: &str, folder: &Path) -> Result<PathBuf, Error> {
+    /// Builds a shared object from the files of `ir` in `folder`, and returns its path. Only our own names reach the
+    /// command line.
+    pub(super) fn compile(&self, ir: &[String], folder: &Path) -> Result<PathBuf, Error> {
         let clang = self.0.display();
-        let output = fs::write(folder.join("kernel.ll"), ir)
-            .and_then(|()| self.compile_and_link(folder))
+        let output = (self.compile_and_link(ir, folder))
             .map_err(|error| Error::Device(format!("cannot run {clang} in {}: {error}", folder.display())))?;
         if !output.status.success() {
             let log = String::from_utf8_lossy(&output.stderr);
@@ -107,11 +103,11 @@ impl Clang {
         Ok(folder.join("kernel.out"))
     }
 
-    /// The output of the step that fails, or else of the last.
+    /// Compiles each file in a process of its own. Gives the output of a step that fails, or else of the last.
     ///
-    /// For both steps in one command clang would start twice in a row, and a start takes as long as a small kernel does.
-    /// So the second starts beside the first, and waits for the end of an empty file of arguments.
-    fn compile_and_link(&self, folder: &Path) -> io::Result<Output> {
+    /// Clang takes as long to start as to compile a small kernel. So the one that links starts with the others, and
+    /// waits for the end of an empty file of arguments.
+    fn compile_and_link(&self, ir: &[String], folder: &Path) -> io::Result<Output> {
         let command = |arguments: &[&str]| {
             let mut command = Command::new(&self.0);
             // Its own temporary files then go wherever the folder goes.
@@ -119,14 +115,21 @@ impl Clang {
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
             command
         };
-        let waiting = cfg!(unix).then(|| command(LINK).arg("@/dev/stdin").stdin(Stdio::piped()).spawn()).transpose()?;
-        let compiled = command(COMPILE).output();
-        match (compiled, waiting.map(Child::wait_with_output)) {
-            (Ok(compiled), Some(Ok(linked))) if compiled.status.success() && linked.status.success() => Ok(linked),
-            // A script around clang may have kept it from waiting.
-            (Ok(compiled), _) if compiled.status.success() => command(LINK).output(),
-            (failed, _) => failed,
-        }
+        let objects: Vec<_> = (0..ir.len()).map(|unit| format!("kernel{unit}.o")).collect();
+        let start = |(text, object): (&String, &String)| {
+            let source = Path::new(object).with_extension("ll");
+            fs::write(folder.join(&source), text)?;
+            command(COMPILE).arg(source).args(["-o", object]).spawn()
+        };
+        let link = [&objects.iter().map(String::as_str).collect::<Vec<_>>(), LINK].concat();
+        let started: Vec<_> = ir.iter().zip(&objects).map(start).collect();
+        let waiting = cfg!(unix).then(|| command(&link).arg("@/dev/stdin").stdin(Stdio::piped()).spawn());
+        let compiled: Vec<_> = started.into_iter().map(|child| child?.wait_with_output()).collect();
+        let linked = waiting.map(|child| child?.wait_with_output());
+        let succeeded = |output: &io::Result<Output>| output.as_ref().is_ok_and(|output| output.status.success());
+        // A script around clang may have kept it from waiting.
+        let outcome = compiled.into_iter().find(|output| !succeeded(output)).or(linked.filter(succeeded));
+        outcome.unwrap_or_else(|| command(&link).output())
     }
 
     #[cfg(test)]

@@ -7,6 +7,7 @@ mod console;
 mod grid;
 #[cfg(test)]
 mod tests;
+mod units;
 
 use libloading::Library;
 
@@ -16,7 +17,6 @@ use super::source::Source;
 use super::{Error, Kernel, Report};
 use crate::conversion::grid::console::BINDING as CONSOLE;
 use crate::target::abi::{DEFAULT_PREFIX, symbol};
-use crate::target::llvm;
 use crate::target::spirv::interface::Binding;
 use cache::Cache;
 use clang::Clang;
@@ -30,11 +30,11 @@ pub(super) struct Program {
 }
 
 /// The LLVM IR of `kernel`'s entry point, which exports its `opwright_kernel` under the default prefix.
-fn lower(kernel: &Kernel) -> Result<(String, Source), Error> {
+fn lower(kernel: &Kernel) -> Result<(Vec<String>, Source), Error> {
     kernel.with_module(|context, mut module| {
         let (source, mut entries) = (Source::read(kernel, context, &mut module), [kernel.entry_point().clone()]);
         entries[0].bindings.extend(source.has_marks().then(|| Binding::storage(CONSOLE, CONSOLE)));
-        Ok((llvm::write(context, &kernel.choices(&entries).lower(context, module)?)?, source))
+        Ok((units::write(context, kernel.choices(&entries).lower(context, module)?)?, source))
     })
 }
 
@@ -49,9 +49,11 @@ impl Program {
     ///
     /// # Safety
     /// `ir` becomes native code in this process. It must implement `kernel` as the kernel ABI says.
-    unsafe fn load(kernel: &Kernel, ir: &str, source: Source, cache: &Cache) -> Result<Self, Error> {
+    unsafe fn load(kernel: &Kernel, ir: &[String], source: Source, cache: &Cache) -> Result<Self, Error> {
         let clang = Clang::find()?;
-        let path = cache.get_or_build(&[&clang.identity(), ir.as_bytes()], |folder| clang.compile(ir, folder))?;
+        let identity = clang.identity();
+        let key: Vec<_> = [&identity[..]].into_iter().chain(ir.iter().map(String::as_bytes)).collect();
+        let path = cache.get_or_build(&key, |folder| clang.compile(ir, folder))?;
         let failed = |error| Error::Device(format!("cannot load the compiled kernel: {error}"));
         // SAFETY: the file was built from `ir`, and no other user can write to its folder.
         let library = unsafe { Library::new(&path) }.map_err(failed)?;

@@ -17,7 +17,8 @@ fn each_workgroup_runs_once_and_stray_accesses_are_reported() {
     let kernel = add_kernel();
     // SAFETY: add.ll implements add.spv.
     let program =
-        unsafe { Program::load(&kernel, ADD_IR, lower(&kernel).unwrap().1, &Cache::at(None).unwrap()) }.unwrap();
+        unsafe { Program::load(&kernel, &[ADD_IR.into()], lower(&kernel).unwrap().1, &Cache::at(None).unwrap()) }
+            .unwrap();
     for (groups, touched, is_stray) in
         [([0, 5, 5], 0, false), ([1, 1, 1], 1, false), ([7, 11, 13], 1001, false), ([2000, 1, 1], 1024, true)]
     {

@@ -4,6 +4,7 @@
 mod addresses;
 mod ahead_of_time;
 mod halves;
+mod parts;
 mod pointers;
 mod rules;
 mod subgroup;

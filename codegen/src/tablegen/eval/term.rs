@@ -157,7 +157,12 @@ pub struct Terms<'a> {
 impl<'a> Terms<'a> {
     /// With room for the terms that so many bytes of text usually give.
     pub fn new(arena: &'a Bump, text: usize) -> Self {
-        Self { arena, interned: HashTable::with_capacity((text / BYTES_PER_TERM).min(1 << 18)), at: Position::default(), bytes: 0 }
+        Self {
+            arena,
+            interned: HashTable::with_capacity((text / BYTES_PER_TERM).min(1 << 18)),
+            at: Position::default(),
+            bytes: 0,
+        }
     }
 
     /// The term equal to `probe`, whose borrowed parts `keep` copies into the arena if it is new.

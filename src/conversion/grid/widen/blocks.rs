@@ -1,7 +1,8 @@
 //! Small control structures and tests of masks, for any function that is being written.
 
+use crate::conversion::grid::integer::known;
 use crate::dialect::llvm::*;
-use crate::ir::{Block, Point, Region, Type, Value, Values};
+use crate::ir::{Block, Body, Point, Region, Traits, Type, Value, Values};
 
 pub(super) trait Blocks<'a>: Emit<'a> + Sized {
     fn fresh_block(&mut self, arguments: &[Type]) -> Block {
@@ -105,6 +106,9 @@ pub(super) trait Blocks<'a>: Emit<'a> + Sized {
 
     /// The address of element `index` of those that lie `stride` bytes apart from `base`.
     fn element_at(&mut self, base: Value, index: Value, stride: i64) -> Value {
+        if let Some(index @ 0..) = known(index, self.builder()) {
+            return self.offset_by(base, index.wrapping_mul(stride));
+        }
         let index = self.resize::<ZExtOp>(index, Type::I64);
         let bytes = self.with::<MulOp>(index, stride);
         self.offset(base, bytes)
@@ -125,3 +129,17 @@ pub(super) trait Blocks<'a>: Emit<'a> + Sized {
 }
 
 impl<'a, T: Emit<'a>> Blocks<'a> for T {}
+
+/// How many instructions a block becomes.
+pub(super) fn length(block: Block, body: &Body) -> usize {
+    block.ops(body).filter(|op| !op.has(Traits::CONSTANT, body)).count()
+}
+
+/// Erases the arithmetic that nothing has come to use.
+pub(super) fn sweep(body: &mut Body) {
+    for op in body.unordered_ops().collect::<Vec<_>>().into_iter().rev() {
+        if op.has(Traits::PURE, body) && op.is_dead(body) {
+            body.erase(op);
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 use super::blocks::Blocks;
 use super::frame::{Frame, SPARE_BYTES};
+use super::parts::{Division, Part};
 use super::pending::Pending;
 use super::rounds::Rounds;
 use crate::conversion::grid::divergence::Divergence;
@@ -16,6 +17,7 @@ use crate::ir::{Block, Body, Builder, Name, Point, Type, Value};
 pub(in crate::conversion::grid) struct Widened {
     pub body: Body,
     /// The functions that it calls.
+    pub parts: Vec<Part>,
     pub helpers: Vec<(Name, FuncType, Body)>,
     pub scratch_size: i64,
 }
@@ -23,6 +25,9 @@ pub(in crate::conversion::grid) struct Widened {
 pub(in crate::conversion::grid) fn signature() -> FuncType {
     FuncType::of(&[pointer(), Type::I64, Type::I64, pointer(), pointer()], None)
 }
+
+/// Its parameters whose memory nothing else reaches: the scratch and the flags.
+pub(in crate::conversion::grid) const UNALIASED: std::ops::Range<usize> = 3..5;
 
 /// In which order batches run.
 #[derive(Clone, Copy, PartialEq)]
@@ -184,12 +189,15 @@ impl Skeleton {
     }
 
     /// Connects the launch block to `start`, the invocation's first block, and to the blocks after its barriers.
-    pub fn end(self, start: Block, frame: &mut Frame, out: &mut Builder<'_>) {
+    pub fn end(self, start: Block, frame: &mut Frame, division: &mut Division, out: &mut Builder<'_>) {
         let resumptions = self.rounds.as_ref().map_or(&[][..], |rounds| &rounds.resumptions);
+        // These only lead on.
+        resumptions.iter().for_each(|it| division.follow(it.index()..it.index() + 1, it.successors(out)[0]));
+        let copies = if resumptions.is_empty() { 1 } else { self.batches };
         out.point = Point::End(self.launch);
-        frame.place_variables(resumptions, self.batches, self.batch, out);
+        frame.place_variables(&[resumptions, &division.crossings(out)].concat(), copies, self.batch, out);
         match &self.rounds {
-            Some(rounds) => rounds.close([self.launch, start, self.next, self.round_end], out),
+            Some(rounds) => rounds.close([self.launch, start, self.next, self.round_end], division, out),
             None => out.jump(start, &[]),
         }
     }

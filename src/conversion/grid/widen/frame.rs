@@ -19,6 +19,8 @@ pub(super) struct Frame {
     stack_used: i64,
     scratch_used: i64,
     tray: Option<Value>,
+    /// The allocations that hold nothing from one part of the function to another.
+    pub locals: FxHashSet<Value>,
     /// The address of each variable is a placeholder until [`Frame::place_variables`].
     variables: Vec<(Value, Type)>,
 }
@@ -36,6 +38,7 @@ impl Frame {
             stack_used: 0,
             scratch_used: 0,
             tray: None,
+            locals: FxHashSet::default(),
             variables: Vec::new(),
         }
     }
@@ -53,9 +56,10 @@ impl Frame {
 
     /// Room for an i64 of each lane, for the time of one access.
     pub fn tray(&mut self, lanes: usize, out: &mut Body) -> Value {
-        *self
-            .tray
-            .get_or_insert_with(|| Builder::before(self.anchor, out).alloca(Type::vector(lanes, Type::I64), CACHE_LINE))
+        let ty = Type::vector(lanes, Type::I64);
+        let tray = *self.tray.get_or_insert_with(|| Builder::before(self.anchor, out).alloca(ty, CACHE_LINE));
+        self.locals.insert(tray);
+        tray
     }
 
     /// Memory for one call of the function. On the stack it is cleared, since LLVM may take a read of what was never
@@ -90,6 +94,7 @@ impl Frame {
             let alloca = Builder::new(out, Point::Before(self.anchor), Location::UNKNOWN)
                 .alloca(ty, size_of(ty).min(CACHE_LINE));
             out.replace_uses(address, alloca);
+            self.locals.insert(alloca);
         }
         lean::sort_by_key(&mut kept, |&(_, ty)| -size_of(ty));
         let own = self.batch_memory(kept.iter().map(|&(_, ty)| size_of(ty)).sum(), batches, batch, out);

@@ -15,6 +15,7 @@ mod idle;
 mod lanewise;
 mod lazy;
 mod overlap;
+mod parts;
 mod pending;
 mod prefetch;
 mod private;
@@ -35,7 +36,7 @@ use crate::dialect::llvm::*;
 use crate::ir::{Block, Body, Builder, Location, Name, Op, OpClass, OpState, Point, Scope, Traits, Type, Value};
 use blocks::Blocks;
 use dispatch::Order;
-pub(super) use dispatch::{Widened, signature};
+pub(super) use dispatch::{UNALIASED, Widened, signature};
 
 /// The most ops that are repeated at each use of a value, to spare it a variable and show LLVM its range.
 const REPEATED_OPS: u32 = 8;
@@ -129,10 +130,18 @@ pub(super) fn widen(
     for (argument, input) in flow.blocks[0].arguments(source).iter().zip(inputs) {
         (widener.local[argument.index()], widener.costs[argument.index()]) = (Some(input), Some(0));
     }
-    (0..flow.blocks.len()).for_each(|at| widener.block(at));
+    let write = |at| {
+        let first = widener.out.block_bound();
+        widener.block(at);
+        first..widener.out.block_bound()
+    };
+    let made: Vec<_> = (0..flow.blocks.len()).map(write).collect();
     let Widener { mut out, skeleton, mut frame, helpers, starts, .. } = widener;
-    skeleton.end(starts[0], &mut frame, &mut out);
-    Widened { body, helpers: helpers.finish(), scratch_size: frame.scratch_size() }
+    let mut division = parts::Division::of(source, flow, &starts, &made, &out);
+    skeleton.end(starts[0], &mut frame, &mut division, &mut out);
+    blocks::sweep(&mut out);
+    let parts = division.outline(name, &frame.locals, &mut out);
+    Widened { body, parts, helpers: helpers.finish(), scratch_size: frame.scratch_size() }
 }
 
 impl Widener<'_> {

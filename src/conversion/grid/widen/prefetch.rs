@@ -54,7 +54,9 @@ impl Widener<'_> {
         let times = |value, factor: Option<i64>| Some(factor?.wrapping_mul(step(value)));
         match (IntOp::of(op.def(source)), op.operands(source)) {
             (Some(IntOp::Add), &[a, b]) => step(a).wrapping_add(step(b)),
-            (Some(IntOp::Mul), &[a, b]) => times(a, known(b, source)).or_else(|| times(b, known(a, source))).unwrap_or(0),
+            (Some(IntOp::Mul), &[a, b]) => {
+                times(a, known(b, source)).or_else(|| times(b, known(a, source))).unwrap_or(0)
+            }
             (Some(IntOp::Shl), &[a, b]) => known(b, source).map_or(0, |shift| step(a).wrapping_shl(shift as u32)),
             _ => GuessOp::cast(op, source).map_or(0, |guess| step(guess.value(source))),
         }

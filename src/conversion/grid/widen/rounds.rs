@@ -6,10 +6,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::blocks::Blocks;
+use super::blocks::{Blocks, length};
 use super::frame::Frame;
+use super::parts::Division;
 use crate::dialect::llvm::*;
-use crate::ir::{Block, Body, Builder, Mapping, Region, Traits, Type, Value};
+use crate::ir::{Block, Body, Builder, Mapping, Region, Type, Value};
 
 /// The state of a batch that has returned. One that has not started has 0, and one at a barrier its number from 1.
 const FINISHED: i64 = -1;
@@ -90,7 +91,7 @@ impl Rounds {
     }
 
     /// Ends `launch`, whose argument is the batch. The invocation begins at `start`, and stops by going to `next`.
-    pub fn close(&self, [launch, start, next, round_end]: [Block; 4], out: &mut Builder<'_>) {
+    pub fn close(&self, [launch, start, next, round_end]: [Block; 4], division: &mut Division, out: &mut Builder<'_>) {
         let mut entries: Vec<_> = [start].iter().chain(&self.resumptions).copied().collect();
         let stretches: Vec<_> = entries.iter().map(|&entry| stretch(entry, next, out)).collect();
         let mut users = vec![0; out.block_bound()];
@@ -101,7 +102,9 @@ impl Rounds {
             let left = room.checked_sub(shared.map(|&block| length(block, out)).sum());
             let is_short = blocks.iter().map(|&block| length(block, out)).sum::<usize>() <= LONGEST_STRETCH;
             if let (true, Some(left)) = (is_short, left) {
+                let first = out.block_bound();
                 (*entry, room) = (self.own_loop(state, blocks, [launch, next, round_end], out), left);
+                division.follow(first..out.block_bound(), blocks[0]);
             }
         }
         out.enter(launch);
@@ -156,10 +159,6 @@ impl Rounds {
         }
         entry
     }
-}
-
-fn length(block: Block, body: &Body) -> usize {
-    block.ops(body).filter(|op| !op.has(Traits::CONSTANT, body)).count()
 }
 
 fn stretch(entry: Block, end: Block, body: &Body) -> Vec<Block> {

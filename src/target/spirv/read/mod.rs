@@ -49,8 +49,7 @@ fn read(context: &Context, source: Location, bytes: &[u8]) -> Read<Module> {
     let outer = ir::Scope::of(&module, context);
     let Some(table) = outer.enter(module.root) else { return Ok(module) };
     let jobs: Vec<_> = functions.iter().copied().enumerate().collect();
-    let bodies =
-        context.map(jobs, work, |(number, op)| function::read(&declarations, number, op, &table));
+    let bodies = context.map(jobs, work, |(number, op)| function::read(&declarations, number, op, &table));
     let mut untyped = Vec::new();
     if let Some(table) = module.body_mut() {
         for (op, read) in functions.into_iter().zip(bodies) {
