@@ -175,7 +175,8 @@ pub struct Body {
     pub(crate) moves: u32,
     /// Whether any op here has ever had a body of its own.
     pub(super) has_nested: bool,
-    pub(super) seal: Seal,
+    /// Its atomics lie apart, so that the compiler can take all that a `&Body` points at as unchanging.
+    pub(super) seal: Box<Seal>,
     /// How many of the first ops had been erased when it was last sealed. Only speed depends on it.
     pub(super) erased: usize,
     pub(super) stamper: Stamper,
@@ -195,7 +196,7 @@ impl Default for Body {
             symbols: FxHashMap::default(),
             moves: 0,
             has_nested: false,
-            seal: Seal::default(),
+            seal: Box::default(),
             erased: 0,
             stamper: Stamper::default(),
         }

@@ -65,9 +65,13 @@ impl<'a> Cfg<'a> {
         let mut instructions = index.binary.instructions_from(function.head.offset);
         instructions.next();
         for instruction in instructions {
-            let plan = index.plan(instruction);
+            let plan = || index.plan(instruction);
             let number = nodes.len();
             match (instruction.op(), nodes.last_mut().filter(|_| is_open)) {
+                // Most are such, and would otherwise take a search among the opcodes below.
+                (_, Some(node)) if instruction.defining_words == 2 && instruction.opcode != Core::Phi as u16 => {
+                    node.has_code = true
+                }
                 (Some(Core::Line | Core::NoLine | Core::Nop), _) => {}
                 (Some(Core::FunctionEnd), None) => break,
                 (Some(Core::FunctionParameter), None) if number == 0 => {}
@@ -85,7 +89,7 @@ impl<'a> Cfg<'a> {
                         first_mention,
                     });
                 }
-                (_, None) if plan.is_some_and(|plan| plan.opcode.is_non_semantic()) => {}
+                (_, None) if plan().is_some_and(|plan| plan.opcode.is_non_semantic()) => {}
                 (_, None) => return Err(instruction.error("this instruction is in no block")),
                 (Some(Core::Label | Core::FunctionEnd | Core::GraphEndARM), _) => {
                     return Err(instruction.error("the last block has no terminator"));
@@ -98,7 +102,7 @@ impl<'a> Cfg<'a> {
                     node.merge = Some(Merge { instruction, block: 0, continue_target: None });
                 }
                 (_, Some(node))
-                    if plan.and_then(|plan| plan.def).is_some_and(|def| def.has(ir::Traits::TERMINATOR)) =>
+                    if plan().and_then(|plan| plan.def).is_some_and(|def| def.has(ir::Traits::TERMINATOR)) =>
                 {
                     (node.terminator, is_open) = (instruction, false);
                 }

@@ -7,6 +7,8 @@ use crate::ir::{AttrKind, Block, Builder, Point, Region, Value, Values};
 use crate::target::spirv::PHI_DECORATIONS;
 use rustc_hash::FxHashMap;
 
+const RECENT: usize = 256;
+
 pub(super) struct FunctionReader<'a> {
     pub declarations: &'a Declarations<'a>,
     /// The function's op, and the module that holds it.
@@ -18,6 +20,8 @@ pub(super) struct FunctionReader<'a> {
     /// The constants and addresses made so far, by id. They stand at the start of the function, in order of use.
     hoisted: FxHashMap<u32, Value>,
     last_hoisted: Option<Op>,
+    /// Some of both kinds, each at the low bits of its id. One look finds either, where a choice is often mispredicted.
+    recent: Box<[(u32, Option<Value>); RECENT]>,
     /// Room for those of one op.
     pub operands: Vec<Value>,
     /// The last decoration that stood alone on an id, and its dictionary.
@@ -50,6 +54,7 @@ pub(super) fn read<'a>(
         locals: vec![None; function.slots],
         hoisted: FxHashMap::with_capacity_and_hasher(function.instructions / 8, Default::default()),
         last_hoisted: None,
+        recent: Box::new([(0, None); RECENT]),
         operands: Vec::new(),
         last_flag: None,
         block,
@@ -97,16 +102,28 @@ impl<'a> FunctionReader<'a> {
     #[inline]
     pub fn define(&mut self, id: u32, value: Value) {
         self.locals[self.declarations.index.local_slot(id, &self.function)] = Some(value);
+        self.recent[id as usize % RECENT] = (id, Some(value));
     }
 
-    /// The value of an id that the function has defined.
+    /// The value of an id that the function has defined, or of a constant or an address.
     #[inline(always)]
-    pub fn local(&self, id: u32) -> Option<Value> {
-        *self.locals.get(self.declarations.index.local_slot(id, &self.function))?
+    pub fn known(&mut self, id: u32) -> Option<Value> {
+        match self.recent[id as usize % RECENT] {
+            (own, value) if own == id => value,
+            _ => self.find(id),
+        }
+    }
+
+    #[inline(never)]
+    fn find(&mut self, id: u32) -> Option<Value> {
+        let local = self.locals.get(self.declarations.index.local_slot(id, &self.function));
+        let value = local.copied().flatten().or_else(|| self.hoisted(id));
+        self.recent[id as usize % RECENT] = (id, value);
+        value
     }
 
     pub fn value(&mut self, id: u32, user: Instruction<'_>) -> Read<Value> {
-        if let Some(value) = self.local(id).or_else(|| self.hoisted(id)) {
+        if let Some(value) = self.known(id) {
             return Ok(value);
         }
         let undefined = || user.error(format_args!("%{id} is no value that is defined before this, in this function"));
@@ -134,8 +151,7 @@ impl<'a> FunctionReader<'a> {
     }
 
     /// The value of a constant or an address, if `id` is one.
-    #[inline(never)]
-    pub fn hoisted(&mut self, id: u32) -> Option<Value> {
+    fn hoisted(&mut self, id: u32) -> Option<Value> {
         if let Some(&value) = self.hoisted.get(&id) {
             return Some(value);
         }

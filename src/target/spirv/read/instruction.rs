@@ -42,7 +42,7 @@ impl FunctionReader<'_> {
         };
         self.operands.clear();
         for &id in ids {
-            let value = self.local(id).or_else(|| self.hoisted(id))?;
+            let value = self.known(id)?;
             self.operands.push(value);
         }
         let op = self.body.create_plain(def, &self.operands, &[], ty.as_slice(), self.location);

@@ -7,7 +7,7 @@ use super::{BinaryError, Header};
 
 /// A run of instructions: a section, a function or a whole module.
 ///
-/// Writing never fails on the spot. The first instruction that cannot be encoded is reported by [`Writer::finish`].
+/// Writing never fails on the spot. The first instruction that cannot be encoded is reported by [`Writer::finish_with`].
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Writer {
     /// In little-endian order, as the file has them.
@@ -110,15 +110,26 @@ impl Writer {
         self.words.extend_from_slice(&other.words);
     }
 
-    /// The little-endian file of `header` and these instructions.
-    pub(crate) fn finish(mut self, header: Header) -> Result<Vec<u8>, BinaryError> {
-        if let Some((offset, opcode, cause)) = self.fault {
-            return Err(BinaryError::new(HEADER_WORDS + offset, Some(opcode), cause));
-        }
+    /// The little-endian file of `header`, these instructions and those of `rest`, in whose memory it is made.
+    pub(crate) fn finish_with(mut self, mut rest: Writer, header: Header) -> Result<Vec<u8>, BinaryError> {
         let version = u32::from_be_bytes([0, header.version.0, header.version.1, 0]);
         let header = [MAGIC_NUMBER, version, header.generator, header.bound, 0];
-        self.words.splice(..0, header.map(u32::to_le_bytes));
-        Ok(self.words.into_flattened())
+        self.insert(0, Writer { words: header.map(u32::to_le_bytes).into(), ..Writer::default() });
+        rest.insert(0, self);
+        match rest.fault {
+            Some((offset, opcode, cause)) => Err(BinaryError::new(offset, Some(opcode), cause)),
+            None => Ok(rest.words.into_flattened()),
+        }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn finish(self, header: Header) -> Result<Vec<u8>, BinaryError> {
+        self.finish_with(Writer::default(), header)
+    }
+
+    /// How many words it has.
+    pub(crate) fn len(&self) -> usize {
+        self.words.len()
     }
 
     /// Makes room for this many more words.
@@ -126,12 +137,18 @@ impl Writer {
         self.words.reserve(words);
     }
 
-    /// Puts `other` before what it has, which stays in its memory.
-    pub(crate) fn prepend(&mut self, other: Writer) {
-        let length = other.words.len();
-        self.fault = other.fault.or(self.fault.map(|(offset, opcode, cause)| (length + offset, opcode, cause)));
-        self.marks.iter_mut().for_each(|mark| mark.0 += length);
-        self.marks.splice(..0, other.marks);
-        self.words.splice(..0, other.words);
+    /// Puts `other` before the instruction that starts at the word `at`.
+    pub(crate) fn insert(&mut self, at: usize, other: Writer) {
+        let moved = |offset| if offset < at { offset } else { offset + other.words.len() };
+        let own = self.fault.map(|(offset, opcode, cause)| (moved(offset), opcode, cause));
+        let new = other.fault.map(|(offset, opcode, cause)| (at + offset, opcode, cause));
+        self.fault = own.into_iter().chain(new).min();
+        let first = self.marks.partition_point(|mark| mark.0 < at);
+        self.marks[first..].iter_mut().for_each(|mark| mark.0 = moved(mark.0));
+        self.marks.splice(first..first, other.marks.iter().map(|&(offset, origin)| (at + offset, origin)));
+        let (end, length) = (self.words.len(), other.words.len());
+        self.words.resize(end + length, [0; 4]);
+        self.words.copy_within(at..end, at + length);
+        self.words[at..][..length].copy_from_slice(&other.words);
     }
 }

@@ -51,7 +51,6 @@ pub(super) fn write(module: &mut ModuleWriter<'_>, op: Op) -> Verdict {
         incoming: std::iter::repeat_with(SmallVec::new).take(body.block_bound()).collect(),
         detours: FxHashMap::default(),
     };
-    writer.code.reserve(WORDS_PER_OP * body.op_bound());
     match FuncOp::cast(op, table) {
         Some(function) => writer.function(function, ty, id),
         None => writer.graph(ty, id),
@@ -66,15 +65,16 @@ fn construct_region(op: Op, body: &Body) -> Option<Region> {
 
 impl<'a> FunctionWriter<'_, 'a> {
     fn function(&mut self, op: FuncOp, ty: Type, id: u32) -> Verdict {
-        let (table, body, mut head) = (self.module.table, self.body, Writer::default());
+        let (table, body) = (self.module.table, self.body);
+        self.code = std::mem::take(&mut self.module.out.functions);
         let (inputs, results) = ty.signature().expect("its record asks for a function type");
         let result = self.module.ty(results.first().copied().unwrap_or(Type::NONE))?;
-        head.instruction(Core::Function as u16, &[result, id, op.function_control(table).0, self.module.ty(ty)?]);
+        self.code.instruction(Core::Function as u16, &[result, id, op.function_control(table).0, self.module.ty(ty)?]);
         self.module.describe(op.op(), id)?;
         for (index, &input) in inputs.iter().enumerate() {
             let argument = Region::ROOT.arguments(body).get(index).map(|&argument| self.value(argument));
             let parameter = argument.transpose()?.unwrap_or_else(|| self.module.fresh());
-            head.instruction(Core::FunctionParameter as u16, &[self.module.ty(input)?, parameter]);
+            self.code.instruction(Core::FunctionParameter as u16, &[self.module.ty(input)?, parameter]);
             let entry = |name| op.arg_attrs(table)?.get(index)?.entry(name);
             if let Some(decoration) = entry(ARGUMENT_DECORATION).and_then(Decoration::from_attr) {
                 self.module.decorate(parameter, None, decoration, Attr::unit())?;
@@ -83,11 +83,14 @@ impl<'a> FunctionWriter<'_, 'a> {
                 .decorate_all(parameter, entry(ARGUMENT_DECORATIONS).and_then(Attr::as_dictionary).unwrap_or(&[]))?;
         }
         if let Some(entry) = body.entry() {
-            head.instruction(Core::Label as u16, &[self.label(entry)]);
+            let label = self.label(entry);
+            self.code.instruction(Core::Label as u16, &[label]);
+            let start = self.code.len();
             self.region(Region::ROOT, None, None)?;
+            self.code.insert(start, std::mem::take(&mut self.variables));
         }
         self.code.instruction(Core::FunctionEnd as u16, &[]);
-        [&head, &self.variables, &self.code].into_iter().for_each(|part| self.module.out.functions.append(part));
+        self.module.out.functions = std::mem::take(&mut self.code);
         Ok(())
     }
 
@@ -283,10 +286,10 @@ impl<'a> FunctionWriter<'_, 'a> {
             current = self.module.fresh();
             self.branch_to_new(current);
         }
-        // Each op is marked where origins are wanted.
-        let repeats = self.module.origins.is_none();
-        for op in block.ops(body) {
-            if op.next(body).is_none()
+        let mut next = block.first_op(body);
+        while let Some(op) = next.map(|first| self.repeat_from(first)) {
+            next = op.next(body);
+            if next.is_none()
                 && let Some(merge) = &merge
             {
                 // A selection that does not branch selects nothing, and may not be declared.
@@ -294,9 +297,7 @@ impl<'a> FunctionWriter<'_, 'a> {
                     self.code.instruction(merge.opcode as u16, &merge.operands);
                 }
             }
-            if !(repeats && self.repeat(op)) {
-                self.op(op, &mut current).map_err(|error| error.or_at(op, body))?;
-            }
+            self.op(op, &mut current).map_err(|error| error.or_at(op, body))?;
         }
         Ok(())
     }

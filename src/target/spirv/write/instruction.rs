@@ -34,6 +34,46 @@ impl Form {
     }
 }
 
+/// An op is repeated if an earlier one with its signature has left a form, and its operands have ids. The parts of the
+/// writer come one by one, so that the compiler knows them to be apart.
+#[inline(never)]
+fn repeat(
+    mut op: Op,
+    body: &Body,
+    forms: &BySignature<Form>,
+    ids: &mut [u32],
+    bound: &mut u32,
+    code: &mut Writer,
+    annotations: &mut Writer,
+) -> Op {
+    while let (Some(next), Some(form)) = (op.next(body), op.signature(body).and_then(|it| forms.get(it))) {
+        let is_written = code.first_of(&form.words, form.length.into(), |words| {
+            for (word, operand) in words[form.first_operand.into()..].iter_mut().zip(op.operands(body)) {
+                if ids[operand.index()] == 0 {
+                    return false;
+                }
+                *word = ids[operand.index()].to_le_bytes();
+            }
+            if let Some(result) = op.results(body).next() {
+                // A phi may have named it already.
+                let known = ids[result.index()].max(form.declared);
+                let id = if known == 0 { *bound } else { known };
+                (ids[result.index()], words[2]) = (id, id.to_le_bytes());
+                *bound += u32::from(known == 0);
+                if let Some(flag) = form.flag {
+                    annotations.instruction(Core::Decorate as u16, &[id, flag.0]);
+                }
+            }
+            true
+        });
+        if !is_written {
+            break;
+        }
+        op = next;
+    }
+    op
+}
+
 impl FunctionWriter<'_, '_> {
     #[inline(always)]
     pub(super) fn value(&mut self, value: Value) -> Written<u32> {
@@ -94,30 +134,15 @@ impl FunctionWriter<'_, '_> {
         }))
     }
 
-    /// Writes `op` if an earlier one with its signature has left a form and its operands have ids. Returns whether it did.
-    #[inline(always)]
-    pub(super) fn repeat(&mut self, op: Op) -> bool {
-        let (body, ids, module) = (self.body, &mut self.values[..], &mut *self.module);
-        let Some(form) = op.signature(body).and_then(|signature| module.forms.get(signature)) else { return false };
-        self.code.first_of(&form.words, form.length.into(), |words| {
-            for (word, operand) in words[form.first_operand.into()..].iter_mut().zip(op.operands(body)) {
-                if ids[operand.index()] == 0 {
-                    return false;
-                }
-                *word = ids[operand.index()].to_le_bytes();
-            }
-            if let Some(result) = op.results(body).next() {
-                // A phi may have named it already.
-                let known = ids[result.index()].max(form.declared);
-                let id = if known == 0 { module.bound } else { known };
-                (ids[result.index()], words[2]) = (id, id.to_le_bytes());
-                module.bound += u32::from(known == 0);
-                if let Some(flag) = form.flag {
-                    module.out.annotations.instruction(Core::Decorate as u16, &[id, flag.0]);
-                }
-            }
-            true
-        })
+    /// Writes `first` and the ops after it as long as each is like an earlier one, and returns the one that it stops at.
+    /// That is at the latest the last of the block.
+    pub(super) fn repeat_from(&mut self, first: Op) -> Op {
+        let ModuleWriter { forms, bound, out, origins, .. } = &mut *self.module;
+        // Each op is marked where origins are wanted.
+        if origins.is_some() {
+            return first;
+        }
+        repeat(first, self.body, forms, &mut self.values, bound, &mut self.code, &mut out.annotations)
     }
 
     /// Writes an op that has neither successors nor structured regions.

@@ -36,7 +36,9 @@ pub fn serialize_valid(context: &Context, module: &Module, environment: Environm
     // Only now is it worth noting where each instruction comes from.
     let (op, body) = only_module(module)?;
     let mut writer = ModuleWriter { origins: Some(Vec::new()), ..ModuleWriter::new(op.body(body)) };
-    let origin = writer.module(op, body)?.origin_of(error.word_offset()).zip(writer.origins);
+    let [mut file, functions] = writer.module(op, body)?;
+    file.append(&functions);
+    let origin = file.origin_of(error.word_offset()).zip(writer.origins);
     let location = origin.map_or(op.op().location(body), |(origin, locations)| locations[origin]);
     Err(Diagnostic::new(location, format!("this is not valid as SPIR-V: {}", error.without_offset())))
 }
@@ -62,10 +64,10 @@ fn only_module(module: &Module) -> Written<(ModuleOp, &Body)> {
 pub fn serialize_op(op: ModuleOp, body: &Body) -> Result<Vec<u8>, Diagnostic> {
     let write = || {
         let mut writer = ModuleWriter::new(op.body(body));
-        let file = writer.module(op, body)?;
+        let [file, functions] = writer.module(op, body)?;
         let minor = op.vce_triple(body).map_or(0, |triple| triple.version().0 as u8);
         let header = Header { version: (1, minor), generator: super::GENERATOR, bound: writer.bound };
-        Written::Ok(file.finish(header).map_err(|error| format!("cannot be serialized: {error}"))?)
+        Written::Ok(file.finish_with(functions, header).map_err(|error| format!("cannot be serialized: {error}"))?)
     };
     write().map_err(|error| error.or_at(op.op(), body))
 }
@@ -127,8 +129,8 @@ impl<'a> ModuleWriter<'a> {
         }
     }
 
-    /// Every instruction of the module `op`, which stands in `body`.
-    fn module(&mut self, op: ModuleOp, body: &Body) -> Written<Writer> {
+    /// Every instruction of the module `op`, which stands in `body`: those before the functions, and the rest.
+    fn module(&mut self, op: ModuleOp, body: &Body) -> Written<[Writer; 2]> {
         let triple = op.vce_triple(body).ok_or("needs 'requires #spirv.vce<...>'; --spirv-update-vce deduces it")?;
         self.out.functions.reserve(WORDS_PER_OP * self.table.weight());
         self.module_ops()?;
@@ -364,7 +366,7 @@ impl<'a> ModuleWriter<'a> {
         Ok(())
     }
 
-    fn finish(&mut self, triple: VerCapExtAttr, models: [u32; 2]) -> Writer {
+    fn finish(&mut self, triple: VerCapExtAttr, models: [u32; 2]) -> [Writer; 2] {
         self.decorate_blocks();
         let mut file = Writer::default();
         for capability in triple.capabilities() {
@@ -380,9 +382,8 @@ impl<'a> ModuleWriter<'a> {
         for section in [entry_points, modes, strings, names, annotations, globals] {
             file.append(&section);
         }
-        functions.prepend(file);
         functions.append(&graphs);
-        functions
+        [file, functions]
     }
 }
 
