@@ -25,8 +25,8 @@ impl Writer {
     #[inline]
     pub(crate) fn instruction(&mut self, opcode: u16, operands: &[u32]) {
         let Ok(count) = u16::try_from(operands.len() + 1) else { return self.begin(opcode).words(operands).end() };
-        self.word(u32::from(count) << 16 | u32::from(opcode));
-        operands.iter().for_each(|&word| _ = self.word(word));
+        let first = u32::from(count) << 16 | u32::from(opcode);
+        self.words.extend(std::iter::once(&first).chain(operands).map(|word| word.to_le_bytes()));
     }
 
     /// Writes the first `length` of `words`, which are a whole instruction, as `change` leaves them, unless that declines.
@@ -103,7 +103,11 @@ impl Writer {
     }
 
     /// Adds the instructions of `other`.
+    #[inline]
     pub(crate) fn append(&mut self, other: &Writer) {
+        if other.words.is_empty() && other.marks.is_empty() {
+            return;
+        }
         let moved = other.fault.map(|(offset, opcode, cause)| (self.words.len() + offset, opcode, cause));
         self.fault = self.fault.or(moved);
         self.marks.extend(other.marks.iter().map(|&(offset, origin)| (self.words.len() + offset, origin)));

@@ -137,7 +137,7 @@ impl<'a> FunctionWriter<'_, 'a> {
     /// The blocks to write, each after those that dominate it. A construct's merge block is last.
     fn order(&mut self, region: Region, merge: Option<Block>, keeps_order: bool) -> Blocks {
         let body = self.body;
-        let (mut order, mut stack) = (Blocks::new(), Blocks::from_iter(region.entry(body)));
+        let (mut order, mut stack) = (Blocks::new(), Blocks::from_slice(region.entry(body).as_slice()));
         while let Some(block) = stack.pop() {
             if Some(block) != merge && !std::mem::replace(&mut self.visited[block.index()], true) {
                 order.push(block);
@@ -163,7 +163,7 @@ impl<'a> FunctionWriter<'_, 'a> {
         };
         let unreachable: Vec<_> = others().filter(|block| !self.visited[block.index()]).collect();
         let all_void = unreachable.iter().all(|&block| is_void(block));
-        order.extend(unreachable.into_iter().filter(|_| !all_void).chain(merge));
+        unreachable.into_iter().filter(|_| !all_void).chain(merge).for_each(|block| order.push(block));
         order
     }
 
@@ -201,7 +201,7 @@ impl<'a> FunctionWriter<'_, 'a> {
         for (position, &block) in order.iter().enumerate() {
             self.note_edges(block, entered_from.filter(|_| position == 0));
         }
-        let (mut own, mut merges, mut stand_ins) = (merge, FxHashMap::default(), Writer::default());
+        let (mut merges, mut stand_ins) = (FxHashMap::default(), Writer::default());
         for construct in flat {
             merges.insert(construct.header, self.flat_merge(construct, &mut stand_ins));
         }
@@ -213,8 +213,8 @@ impl<'a> FunctionWriter<'_, 'a> {
             if position > 0 {
                 self.start(block)?;
             }
-            let own = own.take_if(|_| position == usize::from(entered_from.is_some()));
-            self.block(block, if merges.is_empty() { own } else { merges.remove(&block).or(own) })?;
+            let own = merge.as_ref().filter(|_| position == usize::from(entered_from.is_some()));
+            self.block(block, merges.get(&block).or(own))?;
         }
         self.code.append(&stand_ins);
         Ok(())
@@ -255,17 +255,17 @@ impl<'a> FunctionWriter<'_, 'a> {
         let incoming = std::mem::take(&mut self.incoming[block.index()]);
         let decorations = block.last_op(body).and_then(|op| op.attr(PHI_DECORATIONS, body)?.as_array()).unwrap_or(&[]);
         for (index, &argument) in block.arguments(body).iter().enumerate() {
-            let mut words = Words::from_slice(&[self.module.ty(argument.ty(body))?, self.value(argument)?]);
+            let (ty, own) = (self.module.ty(argument.ty(body))?, self.value(argument)?);
+            self.code.begin(if incoming.is_empty() { Core::Undef } else { Core::Phi } as u16).word(ty).word(own);
             for &(from, values) in &incoming {
                 let id = match values {
                     Some(values) => self.value(values[index])?,
                     None => self.module.constant(UndefAttr::get().attr(), argument.ty(body))?,
                 };
-                words.extend([id, from]);
+                self.code.word(id).word(from);
             }
-            self.module
-                .decorate_all(words[1], decorations.get(index).and_then(|all| all.as_dictionary()).unwrap_or(&[]))?;
-            self.code.instruction(if incoming.is_empty() { Core::Undef } else { Core::Phi } as u16, &words);
+            self.code.end();
+            self.module.decorate_all(own, decorations.get(index).and_then(|all| all.as_dictionary()).unwrap_or(&[]))?;
         }
         Ok(())
     }
@@ -276,7 +276,7 @@ impl<'a> FunctionWriter<'_, 'a> {
         label
     }
 
-    fn block(&mut self, block: Block, mut merge: Option<Merge>) -> Verdict {
+    fn block(&mut self, block: Block, mut merge: Option<&Merge>) -> Verdict {
         let body = self.body;
         let mut current = self.label(block);
         // A loop's merge instruction belongs in the block that the back edge reaches.
@@ -290,7 +290,7 @@ impl<'a> FunctionWriter<'_, 'a> {
         while let Some(op) = next.map(|first| self.repeat_from(first)) {
             next = op.next(body);
             if next.is_none()
-                && let Some(merge) = &merge
+                && let Some(merge) = merge
             {
                 // A selection that does not branch selects nothing, and may not be declared.
                 if merge.opcode == Core::LoopMerge || op.successors(body).len() > 1 || op.is::<SwitchOp>(body) {
@@ -340,13 +340,13 @@ impl<'a> FunctionWriter<'_, 'a> {
         }
         let detour = |writer: &Self, index| writer.detours.get(&(op, index)).copied();
         let successors = || op.successors(body).iter().copied().enumerate();
-        let targets: Words =
-            successors().map(|(index, to)| detour(self, index).unwrap_or_else(|| self.label(to))).collect();
+        let mut targets = Words::new();
+        successors().for_each(|(index, to)| targets.push(detour(self, index).unwrap_or_else(|| self.label(to))));
         if let Some(conditional) = BranchConditionalOp::cast(op, body) {
             let condition = self.value(conditional.condition(body))?;
-            let weights: Words =
-                conditional.branch_weights(body).into_iter().flatten().map(|weight| weight as u32).collect();
-            self.code.begin(Core::BranchConditional as u16).word(condition).words(&targets).words(&weights).end();
+            self.code.begin(Core::BranchConditional as u16).word(condition).words(&targets);
+            conditional.branch_weights(body).into_iter().flatten().for_each(|weight| _ = self.code.word(weight as u32));
+            self.code.end();
         } else if let Some(switch) = SwitchOp::cast(op, body) {
             let (selector, ty) = (self.value(switch.selector(body))?, switch.selector(body).ty(body));
             self.code.begin(Core::Switch as u16).words(&[selector, targets[0]]);
@@ -377,9 +377,9 @@ impl<'a> FunctionWriter<'_, 'a> {
 }
 
 fn loop_merge(operands: [u32; 3], more: Option<Attr>) -> Merge {
-    let more = if let Some(&AttrKind::DenseArray { values, .. }) = more.map(Attr::kind) { values } else { &[] };
-    Merge {
-        opcode: Core::LoopMerge,
-        operands: operands.into_iter().chain(more.iter().map(|&word| word as u32)).collect(),
+    let mut operands = Words::from_slice(&operands);
+    if let Some(&AttrKind::DenseArray { values, .. }) = more.map(Attr::kind) {
+        operands.extend(values.iter().map(|&word| word as u32));
     }
+    Merge { opcode: Core::LoopMerge, operands }
 }

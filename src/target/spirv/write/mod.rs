@@ -132,7 +132,9 @@ impl<'a> ModuleWriter<'a> {
     /// Every instruction of the module `op`, which stands in `body`: those before the functions, and the rest.
     fn module(&mut self, op: ModuleOp, body: &Body) -> Written<[Writer; 2]> {
         let triple = op.vce_triple(body).ok_or("needs 'requires #spirv.vce<...>'; --spirv-update-vce deduces it")?;
-        self.out.functions.reserve(WORDS_PER_OP * self.table.weight());
+        let ops = self.table.weight();
+        self.out.functions.reserve(WORDS_PER_OP * ops);
+        self.out.annotations.reserve(ops);
         self.module_ops()?;
         self.mark(op.op(), body);
         for entry in op.op().attr(DECORATED_CONSTANTS, body).and_then(Attr::as_array).unwrap_or(&[]) {
