@@ -17,29 +17,31 @@ const MOST_WAITING: usize = 8;
 pub(super) fn write(tables: &Tables, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let mut defs: Vec<_> = tables.defs.iter().collect();
     defs.sort_unstable_by_key(|def| &def.name);
-    // A second thread spells the defs while this one writes.
-    let (defs, (sender, parts)) = (&defs, mpsc::sync_channel(MOST_WAITING));
-    let spell = move || -> io::Result<()> {
+    let spell = |take: &mut dyn FnMut(Vec<u8>) -> io::Result<()>| {
         let (speller, mut defs) = (Speller::new(tables, sources)?, defs.iter().peekable());
         while defs.peek().is_some() {
             let mut part = Vec::with_capacity(PART + PART / 2);
             while let Some(def) = defs.next_if(|_| part.len() < PART) {
                 speller.def(def, &mut part)?;
             }
-            sender.send(part).map_err(io::Error::other)?;
+            take(part)?;
         }
-        Ok(())
+        io::Result::Ok(())
     };
     std::thread::scope(|scope| {
-        let speller = std::thread::Builder::new().stack_size(limits::STACK).spawn_scoped(scope, spell)?;
-        let (parts, mut out) = (parts.into_iter(), BufWriter::with_capacity(PART, out));
+        // A second thread spells the defs while this one writes.
+        let (sender, parts) = mpsc::sync_channel(MOST_WAITING);
+        let send = move || spell(&mut |part| sender.send(part).map_err(io::Error::other));
+        let speller = std::thread::Builder::new().stack_size(limits::STACK).spawn_scoped(scope, send);
+        let mut out = BufWriter::with_capacity(PART, out);
         out.write_all(b"{\"!instanceof\":")?;
-        serde_json::to_writer(&mut out, &instances(defs, tables))?;
+        serde_json::to_writer(&mut out, &instances(&defs, tables))?;
         out.write_all(b",\"!tablegen_json_version\":1")?;
-        for part in parts {
-            out.write_all(&part)?;
-        }
-        speller.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        parts.into_iter().try_for_each(|part| out.write_all(&part))?;
+        match speller {
+            Ok(speller) => speller.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => spell(&mut |part| out.write_all(&part)),
+        }?;
         out.write_all(b"}\n")?;
         out.flush()
     })
