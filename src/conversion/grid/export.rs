@@ -24,7 +24,8 @@ pub(super) fn table_name(function: Name, index: usize) -> Name {
 
 fn export(kernel: KernelOp, context: &Context, out: &mut Builder<'_>) -> Verdict {
     let (invocation, batching) = (Invocation::of(kernel, out, kernel.body(out))?, kernel.batching(out)?);
-    let body = out.take_nested(kernel.op()).expect("a kernel is isolated from above");
+    let mut body = out.take_nested(kernel.op()).expect("a kernel is isolated from above");
+    widen::split_long_blocks(&mut body);
     let flow = Flow::of(&body)?;
     promote::check_done(&body, &flow)?;
 

@@ -38,7 +38,11 @@ fn values_masks_and_memory_pass_from_part_to_part() {
     let exchanges = "s[t] = a + #; barrier(); if (t % 3 != 0) a = a * 3 + s[(t + #) % N] + x[id + #]; barrier();";
     let (mixed, loops) =
         (format!("{diverges} {exchanges}"), "for (uint i = a % 3; i > 0; i--) a = a * 5 + x[i + #] + b;");
+    let straight = "a = a * 3 + x[(a + #) % 500]; b ^= a >> 3; own[a % 4] += b;";
     let programs = [
+        ["", straight, ""],
+        // The lanes leave a loop of one long block at different times.
+        ["for (uint left = a % 3; left > 0; left--) {", straight, "}"],
         ["", diverges, ""],
         ["", loops, ""],
         // Lanes wait at a block of the last part while the others run through all.
@@ -50,9 +54,9 @@ fn values_masks_and_memory_pass_from_part_to_part() {
     let words: Vec<u32> = (1..=600).map(|index: u32| index.wrapping_mul(2_654_435_761) >> 3).collect();
     for program in programs {
         for size in ["local_size_x = 8", "local_size_x = 40", "local_size_x = 16, local_size_y = 4"] {
-            let binary = shader(size, program, if program[1] == loops { 60 } else { 24 });
-            // A workgroup of one batch needs no barriers, and without them a loop stays whole.
-            let is_one_loop = program[0].starts_with("for") && size.ends_with("= 8");
+            let binary = shader(size, program, if [loops, straight].contains(&program[1]) { 60 } else { 24 });
+            // A workgroup of one batch needs no barriers, and without them a loop of short blocks stays whole.
+            let is_one_loop = program[0].contains("round") && size.ends_with("= 8");
             assert_eq!(count_parts(&binary) < 2, is_one_loop, "{size}: {program:?}");
             let [cpu, reference] = [Device::Cpu, Device::Check].map(|device| {
                 let buffers = vec![Buffer::from_slice(&words), Buffer::zeroed(4 * 5 * 64)];

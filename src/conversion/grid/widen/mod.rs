@@ -37,6 +37,7 @@ use crate::ir::{Block, Body, Builder, Location, Name, Op, OpClass, OpState, Poin
 use blocks::Blocks;
 use dispatch::Order;
 pub(super) use dispatch::{UNALIASED, Widened, signature};
+pub(super) use parts::split_long_blocks;
 
 /// The most ops that are repeated at each use of a value, to spare it a variable and show LLVM its range.
 const REPEATED_OPS: u32 = 8;

@@ -19,6 +19,8 @@ use crate::ir::{Attr, Block, Body, Builder, Location, Mapping, Name, OpClass, Po
 /// With fewer ops, a second clang would gain little more than its start takes. Four times the ops give twice the parts.
 const TWO_PARTS: usize = 2000;
 const MOST_PARTS: usize = 8;
+/// Beside a block with this many ops of the invocation, a call costs next to nothing.
+const LONG_BLOCK: usize = 200;
 
 /// The function of a part.
 pub(in crate::conversion::grid) struct Part {
@@ -108,13 +110,25 @@ impl Division {
     }
 }
 
-/// Whether a part may start at each block. Calls would slow a loop, unless its trips are parted by a barrier already.
+/// Splits the invocation's longest blocks into ones that are still long, since a part starts only where a block does.
+pub(in crate::conversion::grid) fn split_long_blocks(source: &mut Body) {
+    for block in Region::ROOT.blocks(source).collect::<Vec<_>>() {
+        let ops: Vec<_> = block.ops(source).filter(|op| !op.has(Traits::CONSTANT, source)).collect();
+        for piece in ops.chunks_exact(LONG_BLOCK).skip(1).rev() {
+            let (rest, location) = (source.split_block(piece[0]), piece[0].location(source));
+            Builder::new(source, Point::End(block), location).jump(rest, &[]);
+        }
+    }
+}
+
+/// Whether a part may start at each block. Calls would slow a loop, except after a barrier or a long block.
 fn may_start_parts(source: &Body, flow: &Flow) -> Vec<bool> {
-    let has_barrier = |block: &Block| block.ops(source).any(|op| op.is::<BarrierOp>(source));
+    let is_slow =
+        |&block: &Block| length(block, source) >= LONG_BLOCK || block.ops(source).any(|op| op.is::<BarrierOp>(source));
     let mut allowed = vec![true; flow.blocks.len()];
     for (header, latch) in flow.latches.iter().enumerate().filter_map(|(header, latch)| Some((header, (*latch)?))) {
         for (allowed, before) in allowed[header + 1..=latch].iter_mut().zip(&flow.blocks[header..]) {
-            *allowed &= has_barrier(before);
+            *allowed &= is_slow(before);
         }
     }
     allowed
