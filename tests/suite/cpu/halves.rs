@@ -43,6 +43,18 @@ fn what_is_computed_in_f32_is_rounded_once() {
 
 #[test]
 #[ignore = "needs clang and glslang"]
+fn the_least_and_the_greatest_pass_over_a_nan() {
+    let (nan, one, minus_two, infinity) = (0x7e00, 0x3c00, 0xc000, 0x7c00);
+    let given = [[nan, one, minus_two, 0], [one, nan, nan, 0], [one, minus_two, infinity, 0], [minus_two, one, one, 0]];
+    let buffers = [16 * 8, 16 * 8, 32 * 2].map(Buffer::zeroed);
+    let buffers = [Buffer::from_slice::<[u16; 4]>(&given.repeat(4))].into_iter().chain(buffers).collect();
+    let (buffers, _) = run(&glsl(SHADER), &Options::new(), Device::Cpu, 1, buffers);
+    let found: Vec<_> = buffers[2].as_slice::<[u16; 4]>()[..4].iter().map(|all| [all[2], all[3]]).collect();
+    assert_eq!(found, [[one, minus_two], [one, one], [minus_two, infinity], [minus_two, one]]);
+}
+
+#[test]
+#[ignore = "needs clang and glslang"]
 fn a_remainder_is_exact() {
     let (greatest, infinity, unit) = (0x7bff, 0x7c00, 0x0001);
     // 65504 is 2047 * 2^29 of the least f16, which leaves 2 of them by 3 and none by 23.
@@ -63,7 +75,14 @@ fn a_remainder_is_exact() {
 #[ignore = "needs clang and glslang"]
 fn each_processor_gets_vector_code_and_no_library_call() {
     let (context, folder) = (context(), tempfile::tempdir().unwrap());
-    let module = compile_for_cpu(&context, "halves.spv", &glsl(SHADER), &Default::default()).unwrap();
+    // LLVM treats an op otherwise where nothing else uses its operands.
+    let lone = ["min(A, B)", "max(A, B)", "clamp(A, B, B)", "max(float(A), float(B))", "min(double(A), double(B))"];
+    let lone = lone.iter().chain(&["floor(A)", "round(A)", "sqrt(A)", "fma(A, B, B)"]).zip(2..).map(|(op, row)| {
+        let [a, b] = [row, row + 20].map(|row| format!("rest[i + {row} * 16]"));
+        format!("{a} = float16_t({});", op.replace('A', &a).replace('B', &b))
+    });
+    let shader = format!("{}{}}}", SHADER.trim_end_matches('}'), lone.collect::<String>());
+    let module = compile_for_cpu(&context, "halves.spv", &glsl(&shader), &Default::default()).unwrap();
     std::fs::write(folder.path().join("kernel.ll"), opwright::target::llvm::write(&context, &module).unwrap()).unwrap();
     for (target, call, vector) in [
         ("--target=x86_64-linux-gnu -march=x86-64-v3", "\tcall", ["vfmadd", "%ymm"]),

@@ -2,6 +2,7 @@
 //! share one.
 
 use super::Widener;
+use super::half::extreme;
 use super::lanewise::{Effect, Place};
 use crate::conversion::grid::ops::Action;
 use crate::dialect::llvm::*;
@@ -21,8 +22,8 @@ pub(super) fn updated(update: AtomicBinOp, old: Value, value: Value, out: &mut B
         AtomicBinOp::Umax => out.apply::<UMaxOp>(operands),
         AtomicBinOp::Umin => out.apply::<UMinOp>(operands),
         AtomicBinOp::Fadd => out.apply::<FAddOp>(operands),
-        AtomicBinOp::Fmax => out.apply::<MaxNumOp>(operands),
-        AtomicBinOp::Fmin => out.apply::<MinNumOp>(operands),
+        AtomicBinOp::Fmax => extreme(true, operands, out),
+        AtomicBinOp::Fmin => extreme(false, operands, out),
         _ => value,
     }
 }

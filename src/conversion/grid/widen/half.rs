@@ -1,15 +1,31 @@
-//! Arithmetic on f16 that LLVM would leave to the C library. It is done in f32, and rounded once.
+//! Arithmetic on f16 that LLVM would leave to the C library. Most is done in f32, and rounded once.
 
 use super::Widener;
 use super::blocks::Blocks;
 use crate::dialect::llvm::*;
-use crate::ir::{OpClass, OpState, Type, Value, Values};
+use crate::ir::{Body, Builder, OpClass, OpState, Type, Value, Values};
+
+pub(super) fn has_halves(body: &Body) -> bool {
+    body.unordered_ops().flat_map(|op| op.results(body)).any(|result| result.ty(body) == Type::F16)
+}
+
+/// `maxnum` or `minnum`. LLVM would do those in f16 wherever it finds that both operands come from there.
+pub(super) fn extreme(is_greater: bool, operands: &[Value], out: &mut Builder<'_>) -> Value {
+    let (a, b) = (operands[0], operands[1]);
+    let order = if is_greater { FCmpPredicate::Oge } else { FCmpPredicate::Ole };
+    let reasons = [out.fcmp(order, a, b), out.fcmp(FCmpPredicate::Uno, b, b)];
+    let is_first = out.apply::<OrOp>(&reasons);
+    out.select(is_first, a, b)
+}
 
 impl Widener<'_> {
     /// The result of an op on operands that are already widened, if it is such an op.
     pub(super) fn half_precision(&mut self, state: &mut OpState) -> Option<Value> {
         let (def, first) = (state.def, *state.operands.first()?);
         let (from, to) = (self.type_of(first).element(), state.results[0].element());
+        if self.has_halves && (def == MinNumOp::def() || def == MaxNumOp::def()) {
+            return Some(extreme(def == MaxNumOp::def(), &state.operands, &mut self.out));
+        }
         if def == FPTruncOp::def() && (from, to) == (Type::F64, Type::F16) {
             let near = self.convert::<FPTruncOp>(first, Type::F32);
             let back = self.convert::<FPExtOp>(near, Type::F64);

@@ -61,6 +61,7 @@ struct Widener<'a> {
     /// The variables of the source's values, and those of the lanes that wait at each block.
     homes: FxHashMap<Value, Value>,
     masks: FxHashMap<usize, Value>,
+    has_halves: bool,
     /// By f16 value of the result, the same as an f32, where that is at hand.
     extensions: FxHashMap<Value, Value>,
     /// The block that is being widened, and its active lanes unless all are.
@@ -114,6 +115,7 @@ pub(super) fn widen(
         invocation,
         safe: super::bounds::safe_accesses(scope, invocation, flow, divergence, batching),
         lazy: lazy::Lazy::of(source),
+        has_halves: half::has_halves(source),
         extensions: FxHashMap::default(),
         batching,
         lanes: batching.lanes as usize,
