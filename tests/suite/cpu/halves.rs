@@ -17,6 +17,8 @@ const SHADER: &str = "layout(local_size_x = 16) in;
         rest[i + 16] = floor(a) + ceil(b) * trunc(c) - roundEven(a / b) + sqrt(abs(c)) + exp(a) + clamp(a, b, c);
     }";
 
+const ATOMICS: &str = "#extension GL_EXT_shader_atomic_float2 : require\n";
+
 #[test]
 #[ignore = "needs clang and glslang"]
 fn what_is_computed_in_f32_is_rounded_once() {
@@ -55,6 +57,23 @@ fn the_least_and_the_greatest_pass_over_a_nan() {
 
 #[test]
 #[ignore = "needs clang and glslang"]
+fn atomics_find_the_least_and_the_greatest() {
+    let shader = "layout(local_size_x = 16) in;
+        layout(binding = 0) buffer All { float16_t least, greatest, before, own; };
+        void main() {
+            float16_t number = float16_t(int(gl_GlobalInvocationID.x * 7 % 1024) - 512);
+            atomicMin(least, number);
+            atomicMax(greatest, number);
+            if (gl_GlobalInvocationID.x == 5) before = atomicMin(own, -2.0hf);
+        }";
+    let (one, binary) = (0x3c00u16, glsl(&[ATOMICS, shader].concat()));
+    let (buffers, _) = run(&binary, &Options::new(), Device::Cpu, 64, vec![Buffer::from_slice(&[one; 4])]);
+    // -512, 511, 1 and -2.
+    assert_eq!(buffers[0].as_slice::<u16>(), [0xe000, 0x5ffc, one, 0xc000]);
+}
+
+#[test]
+#[ignore = "needs clang and glslang"]
 fn a_remainder_is_exact() {
     let (greatest, infinity, unit) = (0x7bff, 0x7c00, 0x0001);
     // 65504 is 2047 * 2^29 of the least f16, which leaves 2 of them by 3 and none by 23.
@@ -81,7 +100,8 @@ fn each_processor_gets_vector_code_and_no_library_call() {
         let [a, b] = [row, row + 20].map(|row| format!("rest[i + {row} * 16]"));
         format!("{a} = float16_t({});", op.replace('A', &a).replace('B', &b))
     });
-    let shader = format!("{}{}}}", SHADER.trim_end_matches('}'), lone.collect::<String>());
+    let (start, lone) = (SHADER.trim_end_matches('}'), lone.collect::<String>());
+    let shader = format!("{ATOMICS}{start}{lone} atomicMax(rest[0], a); }}");
     let module = compile_for_cpu(&context, "halves.spv", &glsl(&shader), &Default::default()).unwrap();
     std::fs::write(folder.path().join("kernel.ll"), opwright::target::llvm::write(&context, &module).unwrap()).unwrap();
     for (target, call, vector) in [

@@ -2,6 +2,7 @@
 //! share one.
 
 use super::Widener;
+use super::blocks::Blocks;
 use super::half::extreme;
 use super::lanewise::{Effect, Place};
 use crate::conversion::grid::ops::Action;
@@ -53,6 +54,9 @@ pub(super) fn perform(effect: Effect, address: Value, values: &[Value], out: &mu
             let outcome = CmpXchgOp::build(address, expected, new, ordering, ordering, out).res(out);
             out.part(outcome, 0)
         }
+        [value] if effect.element == Type::F16 && matches!(effect.update, AtomicBinOp::Fmin | AtomicBinOp::Fmax) => {
+            update_half(effect.update, address, value, out)
+        }
         [value] => AtomicRMWOp::build(effect.update, address, value, ordering, out).res(out),
         _ => {
             let load = LoadOp::build(effect.element, address, out);
@@ -60,6 +64,21 @@ pub(super) fn perform(effect: Effect, address: Value, values: &[Value], out: &mu
             load.res(out)
         }
     }
+}
+
+/// A loop of compare-exchanges. The one that LLVM would write calls the C library.
+fn update_half(update: AtomicBinOp, address: Value, value: Value, out: &mut Builder<'_>) -> Value {
+    let (attempt, done, first) = (out.fresh_block(&[Type::I16]), out.fresh_block(&[]), out.null(Type::I16));
+    out.jump(attempt, &[first]);
+    let expected = out.enter(attempt)[0];
+    let old = out.bitcast(expected, Type::F16);
+    let new = updated(update, old, value, out);
+    let (new, ordering) = (out.bitcast(new, Type::I16), AtomicOrdering::SeqCst);
+    let outcome = CmpXchgOp::build(address, expected, new, ordering, ordering, out).res(out);
+    let [found, is_done] = [0, 1].map(|index| out.part(outcome, index));
+    CondBrOp::build(is_done, &[], &[found], done, attempt, out);
+    out.enter(done);
+    old
 }
 
 /// The value that changes nothing, for the updates that can be combined in any order.
