@@ -2,14 +2,13 @@
 
 use crate::ensure;
 use crate::ir::{Attr, Block, Body, Diagnostic, Dominance, Location, Op, OpDef, Region, Scope, Traits, ValueOwner};
-use crate::ir::{Name, Value, Verdict, check};
+use crate::ir::{Value, Verdict, check};
 
 pub(super) fn check_body(scope: &Scope<'_>) -> Verdict {
     let mut walk = Walk {
         scope,
         dominance: None,
         last_dominated: None,
-        last_plain_name: None,
         passed: vec![false; scope.op_bound()],
         visible: vec![false; scope.value_bound()],
         shown: Vec::with_capacity(scope.value_bound()),
@@ -27,8 +26,6 @@ struct Walk<'a> {
     dominance: Option<Dominance>,
     /// The last two blocks of which the first was found to dominate the second.
     last_dominated: Option<(Block, Block)>,
-    /// The name of the last attribute that was checked, if it is of no dialect.
-    last_plain_name: Option<Name>,
     /// The ops that the walk has left behind.
     passed: Vec<bool>,
     /// The values that need no further thought: those that the walk has passed in the blocks that it is inside, and in
@@ -132,10 +129,7 @@ impl Walk<'_> {
             check_function(op, scope)?;
         }
         for &(name, attr) in op.extra_attrs(body) {
-            if self.last_plain_name != Some(name) {
-                check_dialect_attribute(op, name, attr, scope)?;
-                self.last_plain_name = (!name.as_str().contains('.')).then_some(name);
-            }
+            check_dialect_attribute(op, name, attr, scope)?;
         }
         Ok(())
     }
@@ -202,8 +196,10 @@ fn misuse(op: Op, index: usize, body: &Body) -> Diagnostic {
     }
 }
 
-fn check_dialect_attribute(op: Op, name: Name, attr: Attr, scope: &Scope<'_>) -> Verdict {
-    let dialect = name.as_str().split_once('.').and_then(|(prefix, _)| scope.context.dialect(prefix));
+fn check_dialect_attribute(op: Op, name: crate::ir::Name, attr: Attr, scope: &Scope<'_>) -> Verdict {
+    // Most ops of a compiled kernel come here, and `split_once` is slow to start.
+    let text = name.as_str();
+    let dialect = memchr::memchr(b'.', text.as_bytes()).and_then(|dot| scope.context.dialect(&text[..dot]));
     dialect.and_then(|dialect| dialect.verify_attribute).map_or(Ok(()), |verify| verify(op, name, attr, scope))
 }
 
