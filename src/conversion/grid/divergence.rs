@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use super::flow::Flow;
 use super::integer::{IntOp, signed};
 use super::invocation::{Batching, Input, Invocation};
-use super::ops::{AccessOp, Action, ActiveOp, BallotOp, BarrierOp, FirstOp, GuessOp, LanesOp, ShuffleOp};
+use super::ops::{AccessOp, Action, ActiveOp, BallotOp, FirstOp, GuessOp, LanesOp, ShuffleOp, has_barrier};
 use super::shape::Shape;
 use crate::dialect::llvm::{CondBrOp, FRemOp, Form, ICmpOp, ICmpPredicateCase, SelectOp};
 use crate::ir::{Block, Body, Op, OpClass, Traits, Type, Value};
@@ -58,8 +58,7 @@ impl<'a> Divergence<'a> {
     /// Whether all invocations of a workgroup are sure to reach each barrier together.
     pub fn has_uniform_barriers(body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> bool {
         let whole = Self::among(Span::Workgroup, body, invocation, flow, batching);
-        let has_barrier = |block: &Block| block.ops(body).any(|op| op.is::<BarrierOp>(body));
-        flow.blocks.iter().zip(&whole.waiting).all(|(block, waiting)| waiting.is_empty() || !has_barrier(block))
+        flow.blocks.iter().zip(&whole.waiting).all(|(&block, waiting)| waiting.is_empty() || !has_barrier(block, body))
     }
 
     fn among(span: Span, body: &'a Body, invocation: &Invocation, flow: &'a Flow, batching: Batching) -> Self {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::counted::Counted;
 use super::flow::Flow;
 use super::invocation::{Input, Invocation, Memory};
-use super::ops::{AccessOp, Action, BarrierOp, GetOp, KernelOp, SetOp, ShuffleOp};
+use super::ops::{AccessOp, Action, BarrierOp, GetOp, KernelOp, SetOp, ShuffleOp, has_barrier};
 use super::promote;
 use super::rebuild::{Plan, rebuild};
 use crate::dialect::llvm::{CondBrOp, FMAOp};
@@ -78,7 +78,7 @@ fn plans(body: &Body, flow: &Flow, invocation: &Invocation) -> FxHashMap<usize, 
     let plan = |(header, visits, trips): (usize, usize, usize)| {
         let blocks = flow.innermost(header)?;
         // The trips of a loop with a barrier cost more than their ops, unless each knows which batches have work.
-        let waits = flow.blocks[blocks.clone()].iter().any(|block| block.ops(body).any(|op| op.is::<BarrierOp>(body)));
+        let waits = flow.blocks[blocks.clone()].iter().any(|&block| has_barrier(block, body));
         let is_hot = long.is_empty() || long.iter().any(|blocks| blocks.contains(&header));
         let most = if is_hot {
             MOST_GROWTH

@@ -1,8 +1,9 @@
 //! Kernels that are large enough to be divided into parts, against the checking device.
 
 use super::{glsl, run};
+use opwright::pipeline::{compile_for_cpu, context};
 use opwright::run::{Buffer, Device, Options};
-use opwright::target::{llvm, spirv};
+use opwright::target::llvm;
 
 /// `step` is repeated with its number for `#`, between `before` and `after`. Each step works on `a` and `b`.
 fn shader(size: &str, [before, step, after]: [&str; 3], steps: u32) -> Vec<u8> {
@@ -23,9 +24,8 @@ fn shader(size: &str, [before, step, after]: [&str; 3], steps: u32) -> Vec<u8> {
 }
 
 fn count_parts(binary: &[u8]) -> usize {
-    let context = opwright::pipeline::context();
-    let module = spirv::deserialize(&context, "shader", binary).unwrap();
-    let lowered = opwright::pipeline::lower_for_cpu(&context, module, &Default::default()).unwrap();
+    let context = context();
+    let lowered = compile_for_cpu(&context, "shader", binary, &Default::default()).unwrap();
     let is_part = |line: &&str| line.starts_with("define internal") && line.contains(".part.");
     llvm::write(&context, &lowered).unwrap().lines().filter(is_part).count()
 }

@@ -5,3 +5,7 @@ mod access;
 mod verify;
 
 crate::generated!("conversion.grid.ops");
+
+pub(super) fn has_barrier(block: crate::ir::Block, body: &crate::ir::Body) -> bool {
+    block.ops(body).any(|op| op.is::<BarrierOp>(body))
+}

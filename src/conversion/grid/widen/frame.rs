@@ -85,7 +85,8 @@ impl Frame {
     }
 
     /// Gives each variable its address. One whose value may be read after one of `resumptions`, without being
-    /// written first, gets a place for each batch; its address is computed at the builder's point.
+    /// written first, gets a place for each of `batches`; its address is computed at the builder's point. Those blocks
+    /// follow a barrier, or are entered from another part.
     pub fn place_variables(&mut self, resumptions: &[Block], batches: u32, batch: Value, out: &mut Builder<'_>) {
         let kept = if resumptions.is_empty() { FxHashSet::default() } else { self.live_at(resumptions, out) };
         let (mut kept, plain): (Vec<_>, Vec<_>) =

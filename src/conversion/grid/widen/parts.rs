@@ -12,7 +12,7 @@ use super::blocks::{Blocks, length};
 use super::frame::size_of;
 use crate::conversion::grid::PART_INFIX;
 use crate::conversion::grid::flow::Flow;
-use crate::conversion::grid::ops::BarrierOp;
+use crate::conversion::grid::ops::has_barrier;
 use crate::dialect::llvm::*;
 use crate::ir::{Attr, Block, Body, Builder, Location, Mapping, Name, OpClass, Point, Region, Traits, Type, Value};
 
@@ -35,7 +35,6 @@ pub(in crate::conversion::grid) struct Part {
 }
 
 /// By block, the part that it will go to, if any.
-#[derive(Default)]
 pub(super) struct Division(FxHashMap<usize, usize>);
 
 impl Division {
@@ -123,8 +122,7 @@ pub(in crate::conversion::grid) fn split_long_blocks(source: &mut Body) {
 
 /// Whether a part may start at each block. Calls would slow a loop, except after a barrier or a long block.
 fn may_start_parts(source: &Body, flow: &Flow) -> Vec<bool> {
-    let is_slow =
-        |&block: &Block| length(block, source) >= LONG_BLOCK || block.ops(source).any(|op| op.is::<BarrierOp>(source));
+    let is_slow = |&block: &Block| length(block, source) >= LONG_BLOCK || has_barrier(block, source);
     let mut allowed = vec![true; flow.blocks.len()];
     for (header, latch) in flow.latches.iter().enumerate().filter_map(|(header, latch)| Some((header, (*latch)?))) {
         for (allowed, before) in allowed[header + 1..=latch].iter_mut().zip(&flow.blocks[header..]) {
